@@ -1,0 +1,113 @@
+//! Messages, and the rule that every tool call gets exactly one result.
+
+use chrono::{DateTime, Utc};
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+use uuid::Uuid;
+
+use crate::named_enum;
+
+named_enum! {
+    pub enum MessageRole { System, User, Assistant, Tool }
+}
+
+named_enum! {
+    /// How a tool call ended.
+    pub enum ToolOutcome {
+        Succeeded,
+        Failed,
+        /// Stopped, or never started, because its run ended.
+        Cancelled,
+        /// Its worker was lost after it had started. It was not repeated.
+        Unknown,
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct ToolCall {
+    pub id: String,
+    pub name: String,
+    /// The model's own string, which may not be valid JSON.
+    pub arguments: String,
+}
+
+/// A file sent with a message.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct Attachment {
+    pub id: Uuid,
+    pub media_type: String,
+    pub bytes: u64,
+}
+
+/// What people are shown about a tool's result, beside its text. The model never sees it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct ToolReport {
+    pub name: String,
+    pub outcome: ToolOutcome,
+    pub duration_ms: Option<u64>,
+    /// A command's exit status.
+    pub exit_code: Option<i32>,
+    /// What an edit changed, as a unified diff.
+    pub diff: Option<String>,
+    /// Set when `text` was cut for the model: the size of the whole, which the message's `output` route serves.
+    pub output_bytes: Option<u64>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Message {
+    pub id: Uuid,
+    /// Its place in the session, from 1.
+    pub number: i32,
+    pub run_id: Option<Uuid>,
+    pub role: MessageRole,
+    /// The person who sent it.
+    pub author_id: Option<Uuid>,
+    pub text: String,
+    pub reasoning: Option<String>,
+    pub tool_calls: Vec<ToolCall>,
+    /// The call that a `tool` message answers.
+    pub tool_call_id: Option<String>,
+    pub tool: Option<ToolReport>,
+    pub attachments: Vec<Attachment>,
+    /// Whether it stands for earlier messages in what the model sees.
+    pub summary: bool,
+    /// Whether it is a reply that was cut short by a cancellation or a failure.
+    pub incomplete: bool,
+    pub created_at: DateTime<Utc>,
+    /// The provider's own blocks for this reply, which are replayed to that provider alone.
+    #[serde(skip)]
+    pub native: Option<String>,
+}
+
+impl Message {
+    /// A message that has no place in a session yet.
+    pub fn new(role: MessageRole, text: String) -> Self {
+        Self {
+            id: Uuid::now_v7(),
+            number: 0,
+            run_id: None,
+            role,
+            author_id: None,
+            text,
+            reasoning: None,
+            tool_calls: Vec::new(),
+            tool_call_id: None,
+            tool: None,
+            attachments: Vec::new(),
+            summary: false,
+            incomplete: false,
+            created_at: Utc::now(),
+            native: None,
+        }
+    }
+}
+
+/// The calls of the last reply that have no result yet, in the model's order.
+pub fn open_calls(history: &[Message]) -> Vec<ToolCall> {
+    let Some(reply) = history.iter().rposition(|message| message.role != MessageRole::Tool) else {
+        return Vec::new();
+    };
+    let is_answered =
+        |call: &ToolCall| history[reply + 1..].iter().any(|result| result.tool_call_id.as_ref() == Some(&call.id));
+    history[reply].tool_calls.iter().filter(|call| !is_answered(call)).cloned().collect()
+}

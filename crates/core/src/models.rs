@@ -1,0 +1,77 @@
+//! Providers and their models.
+
+use chrono::{DateTime, Utc};
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+use uuid::Uuid;
+
+use crate::named_enum;
+use crate::usage::Prices;
+
+named_enum! {
+    /// The wire protocol: OpenAI's Chat Completions or Anthropic's Messages.
+    #[derive(Default)]
+    pub enum Protocol { #[default] Openai, Anthropic }
+}
+
+named_enum! {
+    /// How hard a model is asked to think. Each model accepts only some of these.
+    pub enum Effort { None, Minimal, Low, Medium, High, Xhigh, Max }
+}
+
+named_enum! {
+    /// The field in which a Chat Completions server gets its earlier reasoning back.
+    #[derive(Default)]
+    pub enum ReasoningEcho {
+        /// The field in which it arrived.
+        #[default]
+        Auto,
+        Off,
+        Reasoning,
+        ReasoningContent,
+    }
+}
+
+named_enum! {
+    /// The field that limits the length of a Chat Completions reply.
+    #[derive(Default)]
+    pub enum OutputLimitField { #[default] MaxCompletionTokens, MaxTokens }
+}
+
+/// The points on which Chat Completions servers contradict each other.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(default)]
+pub struct Dialect {
+    pub reasoning_echo: ReasoningEcho,
+    pub output_limit_field: OutputLimitField,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
+pub struct Provider {
+    pub id: Uuid,
+    pub name: String,
+    pub protocol: Protocol,
+    pub base_url: String,
+    /// The key itself is never shown.
+    pub has_key: bool,
+    pub dialect: Dialect,
+    pub created_at: DateTime<Utc>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
+pub struct Model {
+    pub id: Uuid,
+    pub provider_id: Uuid,
+    pub provider_name: String,
+    /// The provider's own name for it.
+    pub name: String,
+    /// In tokens. Null leaves it to the provider to refuse a prompt that is too long.
+    pub context_window: Option<i32>,
+    /// Null leaves it to the provider.
+    pub max_output_tokens: Option<i32>,
+    /// Null leaves it to the provider.
+    pub effort: Option<Effort>,
+    /// Null means unknown, not free.
+    pub prices: Option<Prices>,
+    pub is_default: bool,
+}

@@ -1,0 +1,117 @@
+//! Runs: one turn of the agent each.
+
+use chrono::{DateTime, Utc};
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+use uuid::Uuid;
+
+use crate::access::Scope;
+use crate::named_enum;
+use crate::usage::Usage;
+
+named_enum! {
+    pub enum RunStatus { Queued, Running, Waiting, Succeeded, Failed, Cancelled }
+}
+
+impl RunStatus {
+    pub fn is_finished(self) -> bool {
+        matches!(self, Self::Succeeded | Self::Failed | Self::Cancelled)
+    }
+}
+
+named_enum! {
+    pub enum FailureCode {
+        /// No model has been set up.
+        NoModel,
+        /// The provider refused the request. Sending it again will not help.
+        ModelRefused,
+        /// The provider kept failing or could not be reached. Sending it again may help.
+        ModelUnavailable,
+        /// The conversation no longer fits in the model's window.
+        ContextOverflow,
+        /// The model kept sending tool calls that were not valid JSON.
+        BrokenToolCalls,
+        StepLimit,
+        /// The sender may no longer run anything in this session.
+        AccessLost,
+        /// Several workers in a row were lost without making progress.
+        WorkersLost,
+        Internal,
+    }
+}
+
+/// Why a run failed.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct Failure {
+    pub code: FailureCode,
+    /// For people. It has the provider's own words where the provider was the cause.
+    pub message: String,
+}
+
+impl Failure {
+    pub fn new(code: FailureCode, message: impl Into<String>) -> Self {
+        Self { code, message: message.into() }
+    }
+}
+
+/// How a run ends.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Ending {
+    Succeeded,
+    Failed(Failure),
+    Cancelled,
+}
+
+impl Ending {
+    pub fn status(&self) -> RunStatus {
+        match self {
+            Self::Succeeded => RunStatus::Succeeded,
+            Self::Failed(_) => RunStatus::Failed,
+            Self::Cancelled => RunStatus::Cancelled,
+        }
+    }
+
+    pub fn failure(&self) -> Option<&Failure> {
+        match self {
+            Self::Failed(failure) => Some(failure),
+            Self::Succeeded | Self::Cancelled => None,
+        }
+    }
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
+pub struct Run {
+    pub id: Uuid,
+    pub session_id: Uuid,
+    /// The person it acts for.
+    pub user_id: Uuid,
+    pub status: RunStatus,
+    /// Why it failed, for people.
+    pub error: Option<String>,
+    pub error_code: Option<FailureCode>,
+    /// The total of its model calls so far.
+    pub usage: Usage,
+    pub model_calls: i64,
+    /// How many times a worker has taken it up.
+    pub attempt: i32,
+    pub cancel_requested: bool,
+    /// Its message, until the run starts and the message joins the session's history.
+    pub queued_text: Option<String>,
+    pub created_at: DateTime<Utc>,
+    pub started_at: Option<DateTime<Utc>>,
+    pub finished_at: Option<DateTime<Utc>>,
+    #[serde(skip)]
+    pub scope_id: Uuid,
+    #[serde(skip)]
+    pub project_id: Option<Uuid>,
+}
+
+impl Run {
+    pub fn scope(&self) -> Scope {
+        Scope::of(self.scope_id, self.project_id)
+    }
+
+    pub fn failure(&self) -> Option<Failure> {
+        Some(Failure::new(self.error_code?, self.error.clone()?))
+    }
+}

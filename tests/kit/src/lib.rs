@@ -1,0 +1,22 @@
+//! Real Stoa processes, a scripted model and a client, for the black-box tests and the benchmark.
+//!
+//! Nothing here returns an error: what goes wrong panics, and says what was expected.
+
+#![allow(clippy::expect_used, clippy::panic, clippy::print_stderr, clippy::unwrap_used)]
+
+mod answer;
+mod client;
+mod events;
+mod model;
+mod process;
+mod stack;
+mod wait;
+
+pub use answer::Answer;
+pub use client::{Client, field, http_client};
+pub use events::{Event, EventStream, text_of};
+pub use model::{Recorded, Script, ScriptedModel, token_text};
+pub use process::{Process, command};
+pub use reqwest::Method;
+pub use stack::{ADMIN_EMAIL, ADMIN_PASSWORD, Stack, StackBuilder};
+pub use wait::{DEADLINE, eventually, within};

@@ -1,0 +1,113 @@
+//! Running workloads against real stacks, and against the bare model for the floor.
+
+use std::path::PathBuf;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result};
+use stoa_testkit::{ScriptedModel, Stack, StackBuilder};
+
+use crate::driver::Driver;
+use crate::report::{Cost, Figures, Idle};
+use crate::tree::{self, Split};
+use crate::workloads::Workload;
+
+const SAMPLE_INTERVAL: Duration = Duration::from_millis(500);
+/// What a turn leaves to be done after its answer is part of its cost.
+const SETTLING: Duration = Duration::from_millis(100);
+const IDLE_SETTLING: Duration = Duration::from_secs(3);
+const IDLE_PERIOD: Duration = Duration::from_secs(15);
+
+pub struct Bench {
+    pub stoa: PathBuf,
+    pub dir: PathBuf,
+    pub runs: u8,
+}
+
+impl Bench {
+    pub async fn idle(&self) -> Idle {
+        let stack = self.stack().start().await;
+        let root = stack.up().pid();
+        tokio::time::sleep(IDLE_SETTLING).await;
+        let before = tree::cpu_ms(root);
+        tokio::time::sleep(IDLE_PERIOD).await;
+        let cpu_ms_per_s = tree::cpu_ms(root).since(&before, IDLE_PERIOD.as_secs_f64());
+        Idle { cpu_ms_per_s, pss_mib: tree::memory_mib(root) }
+    }
+
+    pub async fn through_stoa(&self, workload: Workload) -> Result<Figures> {
+        let (stacks, runs_each) = if workload.fan_in { (self.runs, 1) } else { (1, self.runs) };
+        let mut runs = Vec::new();
+        for _ in 0..stacks {
+            let mut builder = self.stack();
+            if workload.fan_in {
+                builder = builder.env("STOA_RUNS_PER_USER", workload.concurrency);
+            }
+            let stack = builder.start().await;
+            stack.model.stop_recording();
+            let key = stack.admin().await.new_api_key().await;
+            for _ in 0..runs_each {
+                let driver = Driver::new(&format!("{}/v1", stack.url()), &key);
+                warm_up(&driver, workload).await?;
+                runs.push(costed(&driver, workload, stack.up().pid()).await?);
+            }
+        }
+        Ok(Figures::median(&runs))
+    }
+
+    pub async fn floor(&self, workload: Workload) -> Result<Figures> {
+        let model = ScriptedModel::start().await;
+        model.stop_recording();
+        let mut runs = Vec::new();
+        for _ in 0..self.runs {
+            let driver = Driver::new(&model.url(), ScriptedModel::KEY);
+            warm_up(&driver, workload).await?;
+            runs.push(timed(&driver, workload).await);
+        }
+        Ok(Figures::median(&runs))
+    }
+
+    fn stack(&self) -> StackBuilder {
+        Stack::builder(&self.stoa).parent_dir(&self.dir)
+    }
+}
+
+async fn warm_up(driver: &Driver, workload: Workload) -> Result<()> {
+    for outcome in driver.run(Workload { concurrency: 1, turns: workload.warmup, ..workload }).await {
+        outcome.with_context(|| format!("a warm-up turn of {} failed", workload.name))?;
+    }
+    Ok(())
+}
+
+async fn timed(driver: &Driver, workload: Workload) -> Figures {
+    let start = Instant::now();
+    let outcomes = driver.run(workload).await;
+    Figures::of(&outcomes, start.elapsed())
+}
+
+async fn costed(driver: &Driver, workload: Workload, root: u32) -> Result<Figures> {
+    tokio::time::sleep(SETTLING).await;
+    let (running, stopped) = mpsc::channel();
+    let peak = tokio::task::spawn_blocking(move || peak_memory(root, &stopped));
+    let before = tree::cpu_ms(root);
+    let figures = timed(driver, workload).await;
+    drop(running);
+    tokio::time::sleep(SETTLING).await;
+    let cpu_ms_per_turn = tree::cpu_ms(root).since(&before, figures.whole as f64);
+    Ok(Figures { cost: Some(Cost { cpu_ms_per_turn, peak_pss_mib: peak.await? }), ..figures })
+}
+
+/// The sample with the highest total, until the channel closes.
+fn peak_memory(root: u32, stopped: &mpsc::Receiver<()>) -> Split {
+    let mut peak = Split::default();
+    loop {
+        let is_last = stopped.recv_timeout(SAMPLE_INTERVAL) != Err(RecvTimeoutError::Timeout);
+        let sample = tree::memory_mib(root);
+        if sample.total > peak.total {
+            peak = sample;
+        }
+        if is_last {
+            return peak;
+        }
+    }
+}

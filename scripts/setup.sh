@@ -1,0 +1,103 @@
+# shellcheck shell=bash
+# Sourced by run, test and bench: finds or installs what they need, and builds.
+
+root=$(CDPATH='' cd -- "$(dirname -- "${BASH_SOURCE[0]}")/.." && pwd)
+
+# Cargo runs in the root, to find its configuration; a relative path is still meant from here.
+if [[ -n ${CARGO_TARGET_DIR:-} && $CARGO_TARGET_DIR != /* ]]; then
+  export CARGO_TARGET_DIR=$PWD/$CARGO_TARGET_DIR
+fi
+
+note() { printf '==> %s\n' "$*" >&2; }
+
+fail() {
+  printf 'error: %s\n' "$*" >&2
+  exit 1
+}
+
+have() { command -v "$1" >/dev/null; }
+
+# Whether the thing that this Debian package provides is here, however it was installed.
+provided() {
+  case $1 in
+    build-essential) have cc ;;
+    nodejs) have node ;;
+    postgresql) have initdb || compgen -G '/usr/lib/postgresql/*/bin/initdb' >/dev/null ;;
+    python3-venv) python3 -c 'import ensurepip, venv' 2>/dev/null ;;
+    *) have "$1" ;;
+  esac
+}
+
+as_root() {
+  if ((EUID == 0)); then "$@"; else sudo "$@"; fi
+}
+
+can_be_root() {
+  ((EUID == 0)) || { have sudo && { sudo -n true 2>/dev/null || { [[ -t 0 ]] && sudo -v; }; }; }
+}
+
+apt_get() {
+  as_root env DEBIAN_FRONTEND=noninteractive apt-get -q -o DPkg::Lock::Timeout=120 "$@" </dev/null >&2
+}
+
+# Stoa starts a Postgres and a Redis of its own, so the packages' servers are not wanted.
+install_packages() {
+  local no_cluster=/etc/postgresql-common/createcluster.d/stoa-setup.conf status=0
+  note "Installing $*"
+  # One unreachable source is no reason to stop: the install says so if it mattered.
+  apt_get update || true
+  if [[ " $* " == *' postgresql '* ]]; then
+    as_root mkdir -p "${no_cluster%/*}"
+    echo 'create_main_cluster = false' | as_root tee "$no_cluster" >/dev/null
+  fi
+  apt_get install -y --no-install-recommends "$@" || status=$?
+  as_root rm -f "$no_cluster"
+  ((status == 0)) || fail "apt-get could not install: $*"
+  if [[ " $* " == *' redis-server '* ]]; then
+    if ! as_root invoke-rc.d redis-server stop >&2 || ! as_root update-rc.d redis-server disable >&2; then
+      note "The system's redis-server may still be running. Stoa does not use it."
+    fi
+  fi
+}
+
+require_packages() {
+  local package missing=()
+  for package; do
+    provided "$package" || missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+
+  if [[ ! -e /etc/debian_version ]] || ! have apt-get; then
+    fail "install your system's equivalents of these Debian packages, with their programs on PATH: ${missing[*]}"
+  fi
+  can_be_root || fail "packages are missing and sudo is not usable. As root, run: apt-get install ${missing[*]}"
+  install_packages "${missing[@]}"
+}
+
+require_rust() {
+  local wanted found
+  wanted=$(sed -n 's/^rust-version = "\(.*\)"$/\1/p' "$root/Cargo.toml")
+  # Just after rustup was installed, the shell has not picked it up yet.
+  have cargo || PATH=$PATH:${CARGO_HOME:-${HOME:-}/.cargo}/bin
+  if ! have cargo || ! found=$(cd "$root" && rustc --version 2>/dev/null | cut -d ' ' -f 2); then
+    fail "Stoa needs Rust $wanted or later. Install it with rustup: https://rustup.rs"
+  fi
+  if ! printf '%s\n' "$wanted" "$found" | sort -C -V; then
+    fail "Stoa needs Rust $wanted or later, and this is $found. Run 'rustup update', or see https://rustup.rs"
+  fi
+}
+
+# What building and running need.
+set_up() {
+  require_rust
+  require_packages build-essential postgresql redis-server nodejs npm
+}
+
+target_dir() {
+  (cd "$root" && cargo metadata --no-deps --format-version 1) | sed 's/.*"target_directory":"\([^"]*\)".*/\1/'
+}
+
+# Always the whole workspace: one package alone would resolve other features, and rebuild its dependencies.
+build_release() {
+  (cd "$root" && cargo build --release --locked --workspace)
+}

@@ -1,0 +1,52 @@
+//! What a model is asked, and where.
+
+use std::borrow::Cow;
+use std::collections::HashMap;
+
+use secrecy::{ExposeSecret, SecretString};
+use stoa_core::messages::Message;
+use stoa_core::models::{Dialect, Effort, Protocol};
+use uuid::Uuid;
+
+#[derive(Debug, Clone)]
+pub struct Endpoint {
+    pub protocol: Protocol,
+    pub base_url: String,
+    pub key: Option<SecretString>,
+    pub dialect: Dialect,
+    pub model: String,
+    pub max_output_tokens: Option<i32>,
+    pub effort: Option<Effort>,
+    /// Names the provider and the model. `Message::native` is tagged with it, and replayed only to it.
+    pub source: String,
+}
+
+impl Endpoint {
+    /// Without the line break that pasting often adds.
+    pub(crate) fn trimmed_key(&self) -> Option<&str> {
+        self.key.as_ref().map(|key| key.expose_secret().trim()).filter(|key| !key.is_empty())
+    }
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct ToolSpec {
+    pub name: Cow<'static, str>,
+    pub description: Cow<'static, str>,
+    /// A JSON Schema.
+    pub parameters: serde_json::Value,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Image {
+    pub media_type: String,
+    pub bytes: Vec<u8>,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Request<'a> {
+    pub system: &'a str,
+    pub messages: &'a [Message],
+    /// By `Attachment::id`. An attachment with no entry becomes the text "[image]".
+    pub images: &'a HashMap<Uuid, Image>,
+    pub tools: &'a [ToolSpec],
+}

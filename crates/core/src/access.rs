@@ -63,7 +63,12 @@ pub enum Denied {
 /// Decides whether `actor` may do `action` in `scope`, given their `membership` if it is a project.
 ///
 /// Being an admin counts only in the team's scope: it opens nobody's sessions.
-pub fn check(actor: Actor, scope: Scope, membership: Option<ProjectRole>, action: Action) -> Result<(), Denied> {
+pub fn check(
+    actor: Actor,
+    scope: Scope,
+    membership: Option<ProjectRole>,
+    action: Action,
+) -> Result<(), Denied> {
     let allowed = match scope.kind {
         ScopeKind::User if scope.id == actor.id => true,
         ScopeKind::User => return Err(Denied::Hidden),
@@ -99,7 +104,8 @@ mod tests {
             (admin, Scope::TEAM, None, [Ok(()); 3]),
         ];
         for (actor, scope, membership, expected) in cases {
-            let answers = [Action::Read, Action::Write, Action::Manage].map(|a| check(actor, scope, membership, a));
+            let answers =
+                [Action::Read, Action::Write, Action::Manage].map(|a| check(actor, scope, membership, a));
             assert_eq!(answers, expected, "{actor:?} as {membership:?} in {scope:?}");
         }
     }

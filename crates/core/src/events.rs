@@ -88,10 +88,16 @@ pub struct ToolProgress {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(tag = "phase", rename_all = "snake_case")]
 pub enum ToolPhase {
+    /// The reply that asks for it has been stored, and so is no longer unfinished.
+    Requested,
     Started,
     /// More of a running command's output. Only its beginning is sent live.
-    Output { output: String },
-    Finished { outcome: ToolOutcome },
+    Output {
+        output: String,
+    },
+    Finished {
+        outcome: ToolOutcome,
+    },
 }
 
 /// An event's place in its run. Attempts never repeat, so neither do positions, whatever Redis forgets.

@@ -107,7 +107,8 @@ pub fn open_calls(history: &[Message]) -> Vec<ToolCall> {
     let Some(reply) = history.iter().rposition(|message| message.role != MessageRole::Tool) else {
         return Vec::new();
     };
-    let is_answered =
-        |call: &ToolCall| history[reply + 1..].iter().any(|result| result.tool_call_id.as_ref() == Some(&call.id));
+    let is_answered = |call: &ToolCall| {
+        history[reply + 1..].iter().any(|result| result.tool_call_id.as_ref() == Some(&call.id))
+    };
     history[reply].tool_calls.iter().filter(|call| !is_answered(call)).cloned().collect()
 }

@@ -54,7 +54,9 @@ pub fn mend_json(json: &[u8], nul: Nul) -> Cow<'_, [u8]> {
         at += offset;
         let (replacement, length) = match escaped_unit(json, at) {
             None => (None, 2),
-            Some(0xD800..=0xDBFF) if matches!(escaped_unit(json, at + 6), Some(0xDC00..=0xDFFF)) => (None, 12),
+            Some(0xD800..=0xDBFF) if matches!(escaped_unit(json, at + 6), Some(0xDC00..=0xDFFF)) => {
+                (None, 12)
+            }
             Some(0xD800..=0xDFFF) => (Some(br"\ufffd"), 6),
             Some(0) if nul == Nul::Picture => (Some(br"\u2400"), 6),
             Some(_) => (None, 6),

@@ -42,7 +42,8 @@ pub fn normalise_email(typed: &str) -> String {
 }
 
 pub fn check_email(email: &str) -> Result<(), String> {
-    let has_both_parts = email.rsplit_once('@').is_some_and(|(name, host)| !name.is_empty() && !host.is_empty());
+    let has_both_parts =
+        email.rsplit_once('@').is_some_and(|(name, host)| !name.is_empty() && !host.is_empty());
     let is_one_word = !email.chars().any(|c| c.is_whitespace() || c.is_control());
     if has_both_parts && is_one_word && email.len() <= MAX_EMAIL_BYTES {
         Ok(())

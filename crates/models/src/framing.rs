@@ -53,7 +53,9 @@ impl Framer {
             self.format = match bytes[0] {
                 b'{' | b'[' => Format::Document,
                 b'<' => {
-                    return Err(ModelError::transient("HTTP 200: a web page came instead of a model's reply"));
+                    return Err(ModelError::transient(
+                        "HTTP 200: a web page came instead of a model's reply",
+                    ));
                 }
                 _ => Format::Events,
             };

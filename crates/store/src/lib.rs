@@ -1,0 +1,63 @@
+//! Everything that Stoa keeps: every SQL statement, the Redis structures, and the shared volume.
+//!
+//! Postgres is the only truth. Redis holds wake-ups, live events and rate limits, and may be lost at
+//! any moment.
+
+/// Gathers a row's usage columns, which have the same names wherever they are selected.
+macro_rules! usage_of {
+    ($row:ident) => {
+        stoa_core::usage::Usage {
+            input_tokens: $row.input_tokens,
+            output_tokens: $row.output_tokens,
+            cache_read_tokens: $row.cache_read_tokens,
+            cache_write_tokens: $row.cache_write_tokens,
+            cost: $row.cost,
+            estimated: $row.estimated,
+        }
+    };
+}
+
+pub mod api_keys;
+pub mod database;
+mod error;
+pub mod keys;
+pub mod logins;
+pub mod messages;
+pub mod models;
+pub mod projects;
+pub mod providers;
+pub mod redis;
+pub mod runs;
+pub mod sessions;
+pub mod users;
+pub mod volume;
+pub mod watchers;
+pub mod workspaces;
+
+pub use error::{Error, Result};
+
+use crate::database::Database;
+use crate::keys::Keys;
+use crate::redis::Redis;
+use crate::volume::Volume;
+
+pub struct Store {
+    pub database: Database,
+    pub redis: Redis,
+    pub volume: Volume,
+    pub keys: Keys,
+    /// How many of one person's runs are admitted at once.
+    pub runs_per_user: i32,
+}
+
+impl Store {
+    fn pool(&self) -> &sqlx::PgPool {
+        &self.database.pool
+    }
+
+    /// Fails unless both Postgres and Redis answer.
+    pub async fn check(&self) -> Result<()> {
+        self.database.ping().await?;
+        self.redis.ping().await
+    }
+}

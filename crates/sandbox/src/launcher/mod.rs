@@ -1,0 +1,135 @@
+//! The launcher: a process of one thread that starts a shell and watches over it.
+
+mod attributes;
+mod files;
+mod shell;
+#[allow(unsafe_code)]
+mod sys;
+mod syscalls;
+mod tree;
+
+use std::fs::File;
+use std::io::{self, BufRead, BufReader};
+use std::os::fd::AsFd;
+use std::time::Duration;
+
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::process::{PidfdFlags, getpid, pidfd_open, set_child_subreaper};
+pub(crate) use sys::landlock_abi;
+
+use self::shell::Shell;
+use crate::protocol::{Exit, Moment, Order};
+
+/// How often the deadlines and the limits are checked.
+const TICK: Duration = Duration::from_millis(100);
+const THREADS_PER_PROCESS: u32 = 8;
+
+/// The launcher's `main`. It must be called before any thread is started.
+pub fn launch() {
+    let exit = run().unwrap_or_else(|error| Exit::Failed(error.to_string()));
+    tree::kill_all();
+    // If the worker has gone, nobody is left to tell.
+    let _ = serde_json::to_writer(io::stderr(), &exit);
+}
+
+fn run() -> io::Result<Exit> {
+    // Orphans become the launcher's children, so no process escapes by detaching itself.
+    set_child_subreaper(Some(getpid()))?;
+    sys::block_termination_signals(true)?;
+
+    let mut control = BufReader::new(File::from(io::stdin().as_fd().try_clone_to_owned()?));
+    let order: Order = match read_line(&mut control)? {
+        Some(order) => order,
+        None => return Ok(Exit::Stopped),
+    };
+    // The worker may have been frozen since it last looked at its clock.
+    if Moment::now() >= order.deadline {
+        return Ok(Exit::LeaseEnded);
+    }
+    let free_at_start = free_bytes(&order)?;
+    let shell = shell::start(&order)?;
+    watch(&order, &shell, &mut control, free_at_start)
+}
+
+fn watch(
+    order: &Order,
+    shell: &Shell,
+    control: &mut BufReader<File>,
+    free_at_start: u64,
+) -> io::Result<Exit> {
+    // Without it, which takes an odd kernel, the shell's end is noticed at the next tick.
+    let shell_ended = pidfd_open(shell.pid, PidfdFlags::empty()).ok();
+    let time_out = Moment::now().after(order.timeout);
+    let mut deadline = order.deadline;
+    let mut next_check = Moment::now().after(TICK);
+    let tick = Timespec::try_from(TICK).map_err(io::Error::other)?;
+
+    loop {
+        let [has_control, has_request] = {
+            let watched = [Some(control.get_ref().as_fd()), shell.requests.as_ref().map(AsFd::as_fd)];
+            let all = watched.into_iter().chain([shell_ended.as_ref().map(AsFd::as_fd)]).flatten();
+            let mut fds: Vec<PollFd> = all.map(|fd| PollFd::from_borrowed_fd(fd, PollFlags::IN)).collect();
+            rustix::io::retry_on_intr(|| poll(&mut fds, Some(&tick)))?;
+            [
+                !fds[0].revents().is_empty(),
+                shell.requests.is_some() && fds[1].revents().contains(PollFlags::IN),
+            ]
+        };
+
+        if let Some(exit) = tree::reap(shell.pid) {
+            return Ok(exit);
+        }
+        if has_control || !control.buffer().is_empty() {
+            match read_line(control)? {
+                Some(later) => deadline = later,
+                None => return Ok(Exit::Stopped),
+            }
+            continue;
+        }
+        if let Some(requests) = shell.requests.as_ref().filter(|_| has_request) {
+            attributes::answer(requests.as_fd(), &order.writable);
+        }
+
+        let now = Moment::now();
+        if now >= deadline {
+            return Ok(Exit::LeaseEnded);
+        }
+        if now >= time_out {
+            return Ok(Exit::TimedOut);
+        }
+        if now >= next_check {
+            next_check = now.after(TICK);
+            if let Some(exit) = passed_limit(order, free_at_start)? {
+                return Ok(exit);
+            }
+        }
+    }
+}
+
+fn passed_limit(order: &Order, free_at_start: u64) -> io::Result<Option<Exit>> {
+    let limits = order.limits;
+    let size = tree::measure(limits.processes);
+    if size.processes > limits.processes
+        || size.threads > limits.processes.saturating_mul(THREADS_PER_PROCESS)
+    {
+        return Ok(Some(Exit::TooManyProcesses));
+    }
+    if size.memory_bytes > limits.memory_bytes {
+        return Ok(Some(Exit::TooMuchMemory));
+    }
+    // On a volume that is nearly full already, a command must still be able to clean up.
+    let least_free = limits.disk_reserve_bytes.min(free_at_start / 2);
+    Ok((free_bytes(order)? < least_free).then_some(Exit::DiskFull))
+}
+
+fn free_bytes(order: &Order) -> io::Result<u64> {
+    let volume = rustix::fs::statvfs(order.writable.first().ok_or(io::ErrorKind::InvalidInput)?)?;
+    Ok(volume.f_bavail.saturating_mul(volume.f_frsize))
+}
+
+/// `None` once the worker has closed its end.
+fn read_line<T: serde::de::DeserializeOwned>(control: &mut impl BufRead) -> io::Result<Option<T>> {
+    let mut line = String::new();
+    control.read_line(&mut line)?;
+    Ok(line.strip_suffix('\n').map(serde_json::from_str).transpose()?)
+}

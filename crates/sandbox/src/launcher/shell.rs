@@ -1,0 +1,115 @@
+//! Starting the shell inside its confinement.
+
+use std::io::{self, IoSlice, IoSliceMut};
+use std::mem::MaybeUninit;
+use std::os::fd::{AsFd, OwnedFd};
+use std::os::unix::net::UnixStream;
+use std::os::unix::process::CommandExt;
+use std::process::{Command, Stdio};
+
+use landlock::{RulesetCreated, RulesetStatus};
+use rustix::net::{
+    RecvAncillaryBuffer, RecvAncillaryMessage, RecvFlags, SendAncillaryBuffer, SendAncillaryMessage,
+    SendFlags,
+};
+use rustix::process::{self, Pid, Resource, Rlimit, Signal};
+use rustix::thread::{self, CapabilitySet, CapabilitySets};
+
+use super::syscalls::Filters;
+use super::{files, sys};
+use crate::protocol::Order;
+
+/// Below the worker, which must be able to renew its leases while commands use every core.
+const NICENESS: i32 = 10;
+const OPEN_FILES: u64 = 16_384;
+
+pub struct Shell {
+    pub pid: Pid,
+    /// Where the kernel asks about the calls that [`super::attributes`] answers.
+    pub requests: Option<OwnedFd>,
+}
+
+pub fn start(order: &Order) -> io::Result<Shell> {
+    let (ours, theirs) = UnixStream::pair()?;
+    let mut confinement = None;
+    if order.confined {
+        // The launcher acts on the command's behalf, so it must have no more power than the command.
+        drop_capabilities()?;
+        let ruleset = files::ruleset(&order.writable, &order.readable).map_err(io::Error::other)?;
+        confinement = Some((ruleset, Filters::new(sys::landlock_abi()).map_err(io::Error::other)?));
+    }
+
+    let mut command = Command::new("/bin/bash");
+    command
+        .arg0("bash")
+        .args(["--noprofile", "--norc", "-c", "--", &order.script])
+        .current_dir(&order.workdir);
+    command.env_clear().envs(order.environment.iter().cloned());
+    command.stdin(Stdio::null()).stdout(io::stdout()).stderr(io::stdout());
+    sys::before_exec(&mut command, move || {
+        restrain()?;
+        confinement.take().map_or(Ok(()), |(ruleset, filters)| confine(ruleset, &filters, &theirs))
+    });
+
+    let pid = Pid::from_child(&command.spawn()?);
+    Ok(Shell { pid, requests: order.confined.then(|| receive_fd(&ours)).transpose()? })
+}
+
+fn drop_capabilities() -> io::Result<()> {
+    // With this set, not even root gets its capabilities back by running a program.
+    thread::set_no_new_privs(true)?;
+    let none = CapabilitySet::empty();
+    Ok(thread::set_capabilities(
+        None,
+        CapabilitySets { effective: none, permitted: none, inheritable: none },
+    )?)
+}
+
+/// What holds for every command, confined or not.
+fn restrain() -> io::Result<()> {
+    // A session of its own has no terminal to read from or type into.
+    process::setsid()?;
+    process::set_parent_process_death_signal(Some(Signal::KILL))?;
+    sys::block_termination_signals(false)?;
+    sys::close_inherited_files_on_exec();
+
+    let lower = |resource, limit: u64| {
+        let limit = Some(process::getrlimit(resource).maximum.map_or(limit, |maximum| maximum.min(limit)));
+        process::setrlimit(resource, Rlimit { current: limit, maximum: limit })
+    };
+    lower(Resource::Core, 0)?;
+    lower(Resource::Nofile, OPEN_FILES)?;
+    // Both only give way to others, and may be refused where that has been done already.
+    let _ = process::setpriority_process(None, NICENESS);
+    let _ = std::fs::write("/proc/self/oom_score_adj", "1000");
+    Ok(())
+}
+
+fn confine(ruleset: RulesetCreated, filters: &Filters, launcher: &UnixStream) -> io::Result<()> {
+    // The ruleset is best effort, and on a kernel without Landlock would quietly do nothing.
+    if ruleset.restrict_self().map_err(io::Error::other)?.ruleset == RulesetStatus::NotEnforced {
+        return Err(rustix::io::Errno::NOTSUP.into());
+    }
+    send_fd(launcher, &filters.apply()?)
+}
+
+fn send_fd(socket: &UnixStream, fd: &OwnedFd) -> io::Result<()> {
+    let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(1))];
+    let mut control = SendAncillaryBuffer::new(&mut space);
+    let fds = [fd.as_fd()];
+    control.push(SendAncillaryMessage::ScmRights(&fds));
+    rustix::net::sendmsg(socket, &[IoSlice::new(&[0])], &mut control, SendFlags::empty())?;
+    Ok(())
+}
+
+fn receive_fd(socket: &UnixStream) -> io::Result<OwnedFd> {
+    let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(1))];
+    let mut control = RecvAncillaryBuffer::new(&mut space);
+    let flags = RecvFlags::CMSG_CLOEXEC | RecvFlags::DONTWAIT;
+    rustix::net::recvmsg(socket, &mut [IoSliceMut::new(&mut [0])], &mut control, flags)?;
+    let fd = control.drain().find_map(|message| match message {
+        RecvAncillaryMessage::ScmRights(mut fds) => fds.next(),
+        _ => None,
+    });
+    fd.ok_or_else(|| io::ErrorKind::UnexpectedEof.into())
+}

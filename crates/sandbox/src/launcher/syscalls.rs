@@ -1,0 +1,136 @@
+//! The system calls that a command may not make, as seccomp filters.
+
+use std::collections::BTreeMap;
+use std::io;
+use std::os::fd::OwnedFd;
+
+use libc::*;
+use seccompiler::{
+    BackendError, BpfProgram, SeccompAction, SeccompCmpArgLen, SeccompCmpOp, SeccompCondition, SeccompFilter,
+    SeccompRule, sock_filter,
+};
+
+use super::{attributes, sys};
+
+/// From this ABI on, Landlock stops the truncation of files outside.
+const ABI_WITH_TRUNCATE: u32 = 3;
+const SOCKET_TYPE_MASK: u64 = 0xf;
+const IOPRIO_WHO_PROCESS: u64 = 1;
+const X32_SYSCALL_BIT: u32 = 0x4000_0000;
+
+/// Each reaches the network, another process, the kernel's own surface, or something shared by uid.
+const FORBIDDEN: &[c_long] = &[
+    SYS_socket, SYS_ptrace, SYS_process_vm_readv, SYS_process_vm_writev, SYS_pidfd_getfd, SYS_kcmp,
+    SYS_migrate_pages, SYS_move_pages, SYS_unshare, SYS_setns, SYS_bpf, SYS_perf_event_open, SYS_userfaultfd,
+    SYS_syslog, SYS_keyctl, SYS_add_key, SYS_request_key, SYS_shmget, SYS_shmat, SYS_shmctl, SYS_semget,
+    SYS_semop, SYS_semtimedop, SYS_semctl, SYS_msgget, SYS_msgsnd, SYS_msgrcv, SYS_msgctl, SYS_mq_open,
+    SYS_mq_unlink, SYS_fanotify_init,
+];
+
+/// Reported as not implemented, which makes programs fall back to something that can be checked.
+const ABSENT: &[c_long] = &[
+    // Their arguments are out of a filter's sight.
+    SYS_clone3, SYS_io_uring_setup, SYS_io_uring_enter, SYS_io_uring_register,
+    // Landlock does not stop a watch on a folder outside, which would report the names in it.
+    SYS_inotify_add_watch,
+];
+
+type Rules = BTreeMap<i64, Vec<SeccompRule>>;
+
+pub struct Filters {
+    forbidden: BpfProgram,
+    absent: BpfProgram,
+    referred: BpfProgram,
+}
+
+impl Filters {
+    pub fn new(landlock_abi: u32) -> Result<Self, BackendError> {
+        let mut forbidden = always(FORBIDDEN.iter().copied());
+        forbidden.extend(forbidden_uses()?);
+        let mut absent = always(ABSENT.iter().copied());
+        if landlock_abi < ABI_WITH_TRUNCATE {
+            forbidden.extend(truncations()?);
+            absent.insert(SYS_openat2, Vec::new());
+        }
+        // seccompiler has no action that refers a call to a listener, so another stands in for it.
+        let mut referred = compile(always(attributes::referred_calls()), SeccompAction::Log)?;
+        for instruction in
+            referred.iter_mut().filter(|it| it.code == BPF_RET as u16 && it.k == SECCOMP_RET_LOG)
+        {
+            instruction.k = SECCOMP_RET_USER_NOTIF;
+        }
+        Ok(Self {
+            forbidden: refuse_x32(compile(forbidden, SeccompAction::Errno(EPERM as u32))?),
+            absent: compile(absent, SeccompAction::Errno(ENOSYS as u32))?,
+            referred,
+        })
+    }
+
+    /// Filters this process and all that it starts. Returns the listener for referred calls.
+    pub fn apply(&self) -> io::Result<OwnedFd> {
+        seccompiler::apply_filter(&self.forbidden).map_err(io::Error::other)?;
+        seccompiler::apply_filter(&self.absent).map_err(io::Error::other)?;
+        sys::apply_filter_with_listener(&self.referred)
+    }
+}
+
+fn forbidden_uses() -> Result<Rules, BackendError> {
+    let is_another_process = || when(0, SeccompCmpOp::Ne, 0);
+    let is_not_oneself = |process| Ok([when(0, SeccompCmpOp::Ne, process)?, when(1, SeccompCmpOp::Ne, 0)?]);
+    // Unlike a stream, one of a pair of datagram sockets can send to any path.
+    let is_type = |kind| when(1, SeccompCmpOp::MaskedEq(SOCKET_TYPE_MASK), kind as u64);
+    let new_user = CLONE_NEWUSER as u64;
+    let mut rules = Rules::from([
+        (
+            SYS_socketpair,
+            vec![when(0, SeccompCmpOp::Ne, AF_UNIX as u64)?, is_type(SOCK_DGRAM)?, is_type(SOCK_RAW)?],
+        ),
+        (SYS_clone, vec![when(0, SeccompCmpOp::MaskedEq(new_user), new_user)?]),
+        (SYS_setpriority, is_not_oneself(u64::from(PRIO_PROCESS))?.into()),
+        (SYS_ioprio_set, is_not_oneself(IOPRIO_WHO_PROCESS)?.into()),
+    ]);
+    for call in
+        [SYS_prlimit64, SYS_sched_setaffinity, SYS_sched_setattr, SYS_sched_setparam, SYS_sched_setscheduler]
+    {
+        rules.insert(call, vec![is_another_process()?]);
+    }
+    Ok(rules)
+}
+
+/// The ways to empty a file without opening it for writing.
+fn truncations() -> Result<Rules, BackendError> {
+    let without_writing = |flags: u8| -> Result<Vec<SeccompRule>, BackendError> {
+        let mode_is =
+            |mode| when(flags, SeccompCmpOp::MaskedEq((O_ACCMODE | O_TRUNC) as u64), (mode | O_TRUNC) as u64);
+        Ok(vec![mode_is(O_RDONLY)?, mode_is(O_ACCMODE)?])
+    };
+    Ok(Rules::from([
+        (SYS_truncate, Vec::new()),
+        (SYS_openat, without_writing(2)?),
+        #[cfg(target_arch = "x86_64")]
+        (SYS_open, without_writing(1)?),
+    ]))
+}
+
+fn when(argument: u8, comparison: SeccompCmpOp, value: u64) -> Result<SeccompRule, BackendError> {
+    SeccompRule::new(vec![SeccompCondition::new(argument, SeccompCmpArgLen::Dword, comparison, value)?])
+}
+
+fn always(calls: impl Iterator<Item = c_long>) -> Rules {
+    calls.map(|call| (call, Vec::new())).collect()
+}
+
+fn compile(rules: Rules, action: SeccompAction) -> Result<BpfProgram, BackendError> {
+    SeccompFilter::new(rules, SeccompAction::Allow, action, std::env::consts::ARCH.try_into()?)?.try_into()
+}
+
+/// On x86-64 every call has a second number, with one more bit set, which no list above names.
+fn refuse_x32(program: BpfProgram) -> BpfProgram {
+    let instruction = |code: u32, jf, k| sock_filter { code: code as u16, jt: 0, jf, k };
+    let guard = [
+        instruction(BPF_LD | BPF_W | BPF_ABS, 0, 0),
+        instruction(BPF_JMP | BPF_JGE | BPF_K, 1, X32_SYSCALL_BIT),
+        instruction(BPF_RET | BPF_K, 0, SECCOMP_RET_ERRNO | ENOSYS as u32),
+    ];
+    guard.into_iter().chain(program).collect()
+}

@@ -1,0 +1,73 @@
+//! The connection to Postgres, and its migrations.
+
+use std::time::Duration;
+
+use sqlx::postgres::{PgConnectOptions, PgPoolOptions};
+use sqlx::{ConnectOptions, Connection, PgPool};
+
+use crate::keys::Keys;
+use crate::{Error, Result};
+
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
+/// A connection that has rested this long is tried before it is used.
+const TRUSTED_WHILE_IDLE: Duration = Duration::from_secs(1);
+
+pub struct Database {
+    pub(crate) pool: PgPool,
+    /// For renewing leases alone, so that they do not run out in the queue for a busy pool.
+    pub(crate) lease_pool: PgPool,
+}
+
+impl Database {
+    pub async fn connect(url: &str, connections: u32) -> Result<Self> {
+        let options = url.parse::<PgConnectOptions>()?.application_name("stoa").disable_statement_logging();
+        // A pool retries until it times out, and then cannot say what was wrong.
+        let timed_out = sqlx::Error::Io(std::io::ErrorKind::TimedOut.into());
+        tokio::time::timeout(CONNECT_TIMEOUT, options.connect())
+            .await
+            .unwrap_or(Err(timed_out))?
+            .close()
+            .await?;
+
+        let pool = |size| {
+            PgPoolOptions::new()
+                .max_connections(size)
+                .acquire_timeout(CONNECT_TIMEOUT)
+                .test_before_acquire(false)
+                .before_acquire(|connection, meta| {
+                    Box::pin(async move {
+                        Ok(meta.idle_for < TRUSTED_WHILE_IDLE || connection.ping().await.is_ok())
+                    })
+                })
+                .connect_lazy_with(options.clone())
+        };
+        Ok(Self { pool: pool(connections), lease_pool: pool(1) })
+    }
+
+    /// Safe to call from many processes at once: they take turns under an advisory lock.
+    pub async fn migrate(&self) -> Result<()> {
+        let mut migrator = sqlx::migrate!("../../migrations");
+        // During a rolling update the previous release starts on the next one's schema.
+        migrator.set_ignore_missing(true);
+        Ok(migrator.run(&self.pool).await?)
+    }
+
+    /// Binds a new database to this key, and fails if it is bound to another.
+    pub async fn check_key(&self, keys: &Keys) -> Result<()> {
+        let known = sqlx::query_scalar!(
+            "UPDATE team SET secret_key_id = coalesce(secret_key_id, $1) RETURNING secret_key_id",
+            keys.id()
+        )
+        .fetch_one(&self.pool)
+        .await?;
+        if known.as_deref() == Some(keys.id()) { Ok(()) } else { Err(Error::WrongKey) }
+    }
+
+    pub async fn ping(&self) -> Result<()> {
+        Ok(self.pool.acquire().await?.ping().await?)
+    }
+
+    pub async fn close(&self) {
+        tokio::join!(self.pool.close(), self.lease_pool.close());
+    }
+}

@@ -1,0 +1,65 @@
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("Postgres: {0}")]
+    Database(sqlx::Error),
+    #[error("Postgres restarted before a commit had reached its disk")]
+    CommitLost,
+    #[error("migrating the database: {0}")]
+    Migration(#[from] sqlx::migrate::MigrateError),
+    #[error("Redis: {0}")]
+    Redis(#[from] redis::RedisError),
+    #[error("the data folder: {0}")]
+    Volume(#[from] std::io::Error),
+    #[error("a stored secret cannot be read with this STOA_SECRET_KEY")]
+    WrongKey,
+    #[error("the system's cryptography failed")]
+    Crypto(#[from] aws_lc_rs::error::Unspecified),
+
+    #[error("Someone already has this email address.")]
+    EmailTaken,
+    #[error("This name is already taken.")]
+    NameTaken,
+    #[error("A project needs at least one owner.")]
+    LastOwner,
+    #[error("This Idempotency-Key was already used for a different request.")]
+    IdempotencyKeyReused,
+    /// The request names a thing of this kind that does not exist.
+    #[error("There is no such {0}.")]
+    Missing(&'static str),
+}
+
+/// Constraints are the source of truth, so a violated one is turned into what it means.
+impl From<sqlx::Error> for Error {
+    fn from(error: sqlx::Error) -> Self {
+        match error.as_database_error().and_then(|error| error.constraint()) {
+            Some("users_email_key") => Self::EmailTaken,
+            Some("providers_name_key" | "models_name_key") => Self::NameTaken,
+            Some("jobs_idempotency_key") => Self::IdempotencyKeyReused,
+            Some("project_members_user_id_fkey") => Self::Missing("user"),
+            Some("models_provider_fkey") => Self::Missing("provider"),
+            Some("sessions_model_fkey") => Self::Missing("model"),
+            _ => Self::Database(error),
+        }
+    }
+}
+
+impl Error {
+    /// Whether a store is out of reach or too busy, so that the same request may work later.
+    pub fn is_transient(&self) -> bool {
+        match self {
+            Self::Database(sqlx::Error::Database(error)) => {
+                // Connection exceptions, rolled-back transactions, exhausted resources, shutdowns,
+                // and a primary that has become a standby.
+                let classes = ["08", "40", "53", "57", "25006"];
+                error.code().is_some_and(|code| classes.iter().any(|class| code.starts_with(class)))
+            }
+            Self::Database(error) => {
+                matches!(error, sqlx::Error::Io(_) | sqlx::Error::Tls(_) | sqlx::Error::PoolTimedOut)
+            }
+            Self::CommitLost | Self::Redis(_) => true,
+            _ => false,
+        }
+    }
+}

@@ -1,0 +1,89 @@
+//! Reading messages. They are written only by [`crate::runs`], as a run is accepted and as it steps.
+
+use serde::Serialize;
+use sqlx::types::Json;
+use stoa_core::messages::{Attachment, Message, MessageRole, ToolCall, ToolReport};
+use uuid::Uuid;
+
+use crate::{Result, Store};
+
+macro_rules! select_messages {
+    ($rest:literal $(, $argument:expr)*) => {
+        sqlx::query!(
+            r#"SELECT id, number AS "number!", run_id, role AS "role: MessageRole", author_id, text, reasoning,
+                      tool_calls AS "tool_calls: Json<Vec<ToolCall>>", tool_call_id, tool AS "tool: Json<ToolReport>",
+                      attachments AS "attachments: Json<Vec<Attachment>>", native, summary, incomplete, created_at
+               FROM messages "# + $rest
+            $(, $argument)*
+        )
+        .map(|row| Message {
+            id: row.id,
+            number: row.number,
+            run_id: row.run_id,
+            role: row.role,
+            author_id: row.author_id,
+            text: row.text,
+            reasoning: row.reasoning,
+            tool_calls: row.tool_calls.0,
+            tool_call_id: row.tool_call_id,
+            tool: row.tool.map(|tool| tool.0),
+            attachments: row.attachments.0,
+            native: row.native,
+            summary: row.summary,
+            incomplete: row.incomplete,
+            created_at: row.created_at,
+        })
+    };
+}
+
+/// Messages as one parameter, which `jsonb_populate_recordset(NULL::messages, …)` turns into rows.
+pub(crate) fn as_rows<'a>(messages: impl IntoIterator<Item = &'a Message>) -> Json<Vec<Row<'a>>> {
+    Json(messages.into_iter().map(|message| Row { message, native: message.native.as_deref() }).collect())
+}
+
+#[derive(Serialize)]
+pub(crate) struct Row<'a> {
+    #[serde(flatten)]
+    message: &'a Message,
+    native: Option<&'a str>,
+}
+
+/// The messages after this number, oldest first.
+pub async fn after(store: &Store, session_id: Uuid, number: i32, limit: i64) -> Result<Vec<Message>> {
+    let select = select_messages!(
+        "WHERE session_id = $1 AND number > $2 ORDER BY number LIMIT $3",
+        session_id,
+        number,
+        limit
+    );
+    Ok(select.fetch_all(store.pool()).await?)
+}
+
+/// The messages before this number, newest first.
+pub async fn before(store: &Store, session_id: Uuid, number: i32, limit: i64) -> Result<Vec<Message>> {
+    let select = select_messages!(
+        "WHERE session_id = $1 AND number < $2 ORDER BY number DESC LIMIT $3",
+        session_id,
+        number,
+        limit
+    );
+    Ok(select.fetch_all(store.pool()).await?)
+}
+
+pub async fn get(store: &Store, session_id: Uuid, id: Uuid) -> Result<Option<Message>> {
+    let select = select_messages!("WHERE session_id = $1 AND id = $2 AND number IS NOT NULL", session_id, id);
+    Ok(select.fetch_optional(store.pool()).await?)
+}
+
+/// A run's messages up to and including this number, oldest first.
+pub async fn of_run(store: &Store, session_id: Uuid, run_id: Uuid, through: i32) -> Result<Vec<Message>> {
+    let select = select_messages!(
+        "WHERE session_id = $1 AND run_id = $2 AND number <= $3
+           AND number >= (SELECT first.number FROM jobs JOIN messages first ON first.id = message_id WHERE jobs.id = $2)
+         ORDER BY number",
+        session_id,
+        run_id,
+        through
+    );
+    Ok(select.fetch_all(store.pool()).await?)
+}

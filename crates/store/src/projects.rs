@@ -1,0 +1,119 @@
+//! Projects and their members.
+
+use stoa_core::access::{Scope, ScopeKind};
+use stoa_core::events::ChangeKind;
+use stoa_core::projects::{Member, Project, ProjectColor, ProjectRole};
+use uuid::Uuid;
+
+use crate::{Error, Result, Store, workspaces};
+
+macro_rules! select_projects {
+    ($rest:literal $(, $argument:expr)*) => {
+        sqlx::query_as!(
+            Project,
+            r#"SELECT id, name, color AS "color: _", role AS "role: _", created_at
+               FROM projects JOIN project_members ON project_id = id "# + $rest
+            $(, $argument)*
+        )
+    };
+}
+
+pub async fn create(store: &Store, owner: Uuid, name: String, color: ProjectColor) -> Result<Project> {
+    let id = Uuid::now_v7();
+    let mut transaction = store.pool().begin().await?;
+    workspaces::create_scope(&mut transaction, Scope::project(id)).await?;
+    let created_at = sqlx::query_scalar!(
+        "WITH owner AS (INSERT INTO project_members (project_id, user_id, role) VALUES ($1, $4, 'owner'))
+         INSERT INTO projects (id, name, color) VALUES ($1, $2, $3) RETURNING created_at",
+        id,
+        name,
+        color as _,
+        owner,
+    )
+    .fetch_one(&mut *transaction)
+    .await?;
+    transaction.commit().await?;
+    store.redis.batch().change(ChangeKind::Project, id, Scope::user(owner)).send().await;
+    Ok(Project { id, name, color, role: ProjectRole::Owner, created_at })
+}
+
+/// The project as this user sees it, if they are a member.
+pub async fn get(store: &Store, id: Uuid, user_id: Uuid) -> Result<Option<Project>> {
+    Ok(select_projects!("WHERE id = $1 AND user_id = $2", id, user_id).fetch_optional(store.pool()).await?)
+}
+
+/// Oldest first.
+pub async fn list(store: &Store, user_id: Uuid, after: Option<Uuid>, limit: i64) -> Result<Vec<Project>> {
+    let select = select_projects!(
+        "WHERE user_id = $1 AND id > $2 ORDER BY id LIMIT $3",
+        user_id,
+        after.unwrap_or_default(),
+        limit
+    );
+    Ok(select.fetch_all(store.pool()).await?)
+}
+
+/// The user's role in a scope. Only projects have members.
+pub async fn membership(store: &Store, scope: Scope, user_id: Uuid) -> Result<Option<ProjectRole>> {
+    if scope.kind != ScopeKind::Project {
+        return Ok(None);
+    }
+    Ok(get(store, scope.id, user_id).await?.map(|project| project.role))
+}
+
+/// Every scope that the user can read.
+pub async fn visible_scopes(store: &Store, user_id: Uuid) -> Result<Vec<Scope>> {
+    let projects = list(store, user_id, None, i64::MAX).await?;
+    let shared = projects.iter().map(|project| Scope::project(project.id));
+    Ok([Scope::user(user_id), Scope::TEAM].into_iter().chain(shared).collect())
+}
+
+pub async fn members(store: &Store, id: Uuid, after: Option<Uuid>, limit: i64) -> Result<Vec<Member>> {
+    let select = sqlx::query_as!(
+        Member,
+        r#"SELECT user_id, name, email, member.role AS "role: _"
+           FROM project_members member JOIN users ON users.id = user_id
+           WHERE project_id = $1 AND user_id > $2 ORDER BY user_id LIMIT $3"#,
+        id,
+        after.unwrap_or_default(),
+        limit
+    );
+    Ok(select.fetch_all(store.pool()).await?)
+}
+
+/// Gives the user this role, or with `None` removes them.
+pub async fn set_member(store: &Store, id: Uuid, user_id: Uuid, role: Option<ProjectRole>) -> Result<()> {
+    let mut transaction = store.pool().begin().await?;
+    // Two owners who demote each other take turns here, so that one of them remains.
+    sqlx::query!("SELECT id FROM projects WHERE id = $1 FOR NO KEY UPDATE", id)
+        .fetch_optional(&mut *transaction)
+        .await?;
+    let change = match role {
+        Some(role) => sqlx::query!(
+            "INSERT INTO project_members (project_id, user_id, role) VALUES ($1, $2, $3)
+             ON CONFLICT (project_id, user_id) DO UPDATE SET role = $3",
+            id,
+            user_id,
+            role as _
+        ),
+        None => {
+            sqlx::query!("DELETE FROM project_members WHERE project_id = $1 AND user_id = $2", id, user_id)
+        }
+    };
+    if change.execute(&mut *transaction).await?.rows_affected() == 0 {
+        return Err(Error::Missing("member"));
+    }
+    let owner =
+        sqlx::query!("SELECT user_id FROM project_members WHERE project_id = $1 AND role = 'owner'", id);
+    owner.fetch_optional(&mut *transaction).await?.ok_or(Error::LastOwner)?;
+    transaction.commit().await?;
+
+    let mut batch = store.redis.batch();
+    batch.change(ChangeKind::Project, id, Scope::user(user_id)).change(
+        ChangeKind::Project,
+        id,
+        Scope::project(id),
+    );
+    batch.access_changed().send().await;
+    Ok(())
+}

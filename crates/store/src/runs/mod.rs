@@ -1,0 +1,99 @@
+//! A run's life in Postgres. Each change of state is one guarded statement.
+//!
+//! Invariants:
+//! - A session has at most one admitted, unfinished run, and it is the session's oldest.
+//! - Only the worker that holds the newest attempt of a `running` run can write to it.
+//! - A run that has ever been claimed is ended by a worker, which first answers its open tool calls.
+//! - Redis is told after the commit. If it never hears, [`leases::sweep`] tells it again.
+
+mod accept;
+mod cancel;
+pub mod leases;
+pub mod steps;
+
+pub use accept::{Accepted, Idempotency, NewRun, Target, accept};
+pub use cancel::cancel;
+use stoa_core::runs::{FailureCode, Run, RunStatus};
+use uuid::Uuid;
+
+use crate::{Error, Result, Store};
+
+macro_rules! select_runs {
+    ($rest:literal $(, $argument:expr)*) => {
+        sqlx::query!(
+            r#"SELECT j.id, j.session_id, j.user_id, j.status AS "status: RunStatus", j.error, j.attempt,
+                      j.error_code AS "error_code: FailureCode", j.cancel_requested,
+                      j.created_at, j.started_at, j.finished_at, s.scope_id,
+                      (SELECT id FROM projects WHERE id = s.scope_id) AS project_id,
+                      (SELECT text FROM messages WHERE id = j.message_id AND number IS NULL) AS queued_text,
+                      spent.calls AS "calls!", spent.input_tokens AS "input_tokens!", spent.output_tokens AS "output_tokens!",
+                      spent.cache_read_tokens AS "cache_read_tokens!", spent.cache_write_tokens AS "cache_write_tokens!",
+                      spent.cost, spent.estimated AS "estimated!"
+               FROM jobs j JOIN sessions s ON s.id = j.session_id, LATERAL (
+                   SELECT count(*) AS calls, sum(cost) AS cost, coalesce(bool_or(estimated), false) AS estimated,
+                          coalesce(sum(input_tokens), 0)::bigint AS input_tokens,
+                          coalesce(sum(output_tokens), 0)::bigint AS output_tokens,
+                          coalesce(sum(cache_read_tokens), 0)::bigint AS cache_read_tokens,
+                          coalesce(sum(cache_write_tokens), 0)::bigint AS cache_write_tokens
+                   FROM model_calls WHERE run_id = j.id
+               ) spent "# + $rest
+            $(, $argument)*
+        )
+        .map(|row| Run {
+            id: row.id,
+            session_id: row.session_id,
+            user_id: row.user_id,
+            status: row.status,
+            error: row.error,
+            error_code: row.error_code,
+            usage: usage_of!(row),
+            model_calls: row.calls,
+            attempt: row.attempt,
+            cancel_requested: row.cancel_requested,
+            queued_text: row.queued_text,
+            created_at: row.created_at,
+            started_at: row.started_at,
+            finished_at: row.finished_at,
+            scope_id: row.scope_id,
+            project_id: row.project_id,
+        })
+    };
+}
+
+/// Waits until all that has been committed to a run is on disk. Every statement that calls `admit_runs`
+/// is followed by this before its outcome is reported.
+///
+/// Locking the row is a write, whose own commit waits for the whole log before it. Reading the row back
+/// shows that Postgres did not restart in between, and lose the commit.
+async fn await_disk(store: &Store, id: Uuid, must_be_finished: bool) -> Result<()> {
+    let select = sqlx::query!(
+        "SELECT id FROM jobs WHERE id = $1 AND (finished_at IS NOT NULL OR NOT $2) FOR KEY SHARE",
+        id,
+        must_be_finished
+    );
+    select.fetch_optional(store.pool()).await?.map(drop).ok_or(Error::CommitLost)
+}
+
+pub async fn get(store: &Store, id: Uuid) -> Result<Option<Run>> {
+    Ok(select_runs!("WHERE j.id = $1", id).fetch_optional(store.pool()).await?)
+}
+
+/// Newest first.
+pub async fn list(store: &Store, session_id: Uuid, before: Option<Uuid>, limit: i64) -> Result<Vec<Run>> {
+    let select = select_runs!(
+        "WHERE j.session_id = $1 AND j.id < $2 ORDER BY j.id DESC LIMIT $3",
+        session_id,
+        before.unwrap_or(Uuid::max()),
+        limit
+    );
+    Ok(select.fetch_all(store.pool()).await?)
+}
+
+/// The session's oldest unfinished run: the one that is running, or will be next.
+pub async fn current(store: &Store, session_id: Uuid) -> Result<Option<Run>> {
+    let select = select_runs!(
+        "WHERE j.session_id = $1 AND j.finished_at IS NULL ORDER BY j.position LIMIT 1",
+        session_id
+    );
+    Ok(select.fetch_optional(store.pool()).await?)
+}

@@ -1,0 +1,68 @@
+-- Who owns a thing: one user, one project, or the team. A user's or a project's scope has that
+-- user's or project's id; the team's has the nil id.
+CREATE TABLE scopes (
+    id uuid PRIMARY KEY,
+    kind text NOT NULL CHECK (kind IN ('user', 'project', 'team'))
+);
+INSERT INTO scopes VALUES ('00000000-0000-0000-0000-000000000000', 'team');
+
+CREATE TABLE users (
+    id uuid PRIMARY KEY REFERENCES scopes ON DELETE CASCADE,
+    email text NOT NULL CONSTRAINT users_email_key UNIQUE,
+    name text NOT NULL,
+    role text NOT NULL CHECK (role IN ('admin', 'member')),
+    password_hash text NOT NULL,
+    created_at timestamptz NOT NULL DEFAULT now()
+);
+
+-- One sign-in, and the family of refresh tokens that descends from it. Deleting it signs out.
+CREATE TABLE logins (
+    id uuid PRIMARY KEY,
+    user_id uuid NOT NULL REFERENCES users ON DELETE CASCADE,
+    expires_at timestamptz NOT NULL,
+    created_at timestamptz NOT NULL DEFAULT now()
+);
+CREATE INDEX ON logins (user_id);
+
+CREATE TABLE refresh_tokens (
+    hash bytea PRIMARY KEY,
+    login_id uuid NOT NULL REFERENCES logins ON DELETE CASCADE,
+    used_at timestamptz
+);
+CREATE INDEX ON refresh_tokens (login_id);
+
+CREATE TABLE api_keys (
+    id uuid PRIMARY KEY,
+    user_id uuid NOT NULL REFERENCES users ON DELETE CASCADE,
+    name text NOT NULL,
+    hash bytea NOT NULL UNIQUE,
+    hint text NOT NULL,
+    created_at timestamptz NOT NULL DEFAULT now(),
+    last_used_at timestamptz
+);
+CREATE INDEX ON api_keys (user_id);
+
+CREATE TABLE projects (
+    id uuid PRIMARY KEY REFERENCES scopes ON DELETE CASCADE,
+    name text NOT NULL,
+    color text NOT NULL,
+    created_at timestamptz NOT NULL DEFAULT now()
+);
+
+CREATE TABLE project_members (
+    project_id uuid REFERENCES projects ON DELETE CASCADE,
+    user_id uuid REFERENCES users ON DELETE CASCADE,
+    role text NOT NULL CHECK (role IN ('owner', 'editor', 'viewer')),
+    PRIMARY KEY (project_id, user_id)
+);
+CREATE INDEX ON project_members (user_id);
+
+CREATE TABLE workspaces (
+    id uuid PRIMARY KEY,
+    scope_id uuid NOT NULL REFERENCES scopes ON DELETE CASCADE,
+    name text NOT NULL,
+    -- Random and unrelated to the id, so that a command cannot name another workspace's folder.
+    folder text NOT NULL UNIQUE DEFAULT replace(gen_random_uuid()::text, '-', ''),
+    created_at timestamptz NOT NULL DEFAULT now()
+);
+CREATE INDEX ON workspaces (scope_id, id);

@@ -1,0 +1,31 @@
+CREATE TABLE providers (
+    id uuid PRIMARY KEY,
+    name text NOT NULL CONSTRAINT providers_name_key UNIQUE,
+    protocol text NOT NULL,
+    base_url text NOT NULL,
+    sealed_key text,
+    dialect jsonb NOT NULL DEFAULT '{}',
+    -- Made from STOA_MODEL_*, which it follows until an admin changes it.
+    follows_settings boolean NOT NULL DEFAULT false,
+    created_at timestamptz NOT NULL DEFAULT now()
+);
+
+CREATE TABLE models (
+    id uuid PRIMARY KEY,
+    provider_id uuid NOT NULL CONSTRAINT models_provider_fkey REFERENCES providers ON DELETE CASCADE,
+    name text NOT NULL,
+    context_window integer,
+    max_output_tokens integer,
+    effort text,
+    prices jsonb,
+    CONSTRAINT models_name_key UNIQUE (provider_id, name)
+);
+
+-- The one row of what the whole team shares.
+CREATE TABLE team (
+    only_row boolean PRIMARY KEY DEFAULT true CHECK (only_row),
+    -- Names the STOA_SECRET_KEY that this database was first started with.
+    secret_key_id text,
+    default_model_id uuid REFERENCES models ON DELETE SET NULL
+);
+INSERT INTO team DEFAULT VALUES;

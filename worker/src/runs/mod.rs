@@ -1,0 +1,155 @@
+//! The agent's loop.
+//!
+//! The stored history alone decides each step: if the last reply has calls without results, run them;
+//! otherwise ask the model. So going on with another worker's run is no different from beginning one.
+
+mod calls;
+mod journal;
+mod reply;
+
+use std::panic::AssertUnwindSafe;
+use std::sync::Arc;
+
+use futures::FutureExt;
+use stoa_core::access::{self, Action};
+use stoa_core::messages::{Message, MessageRole, open_calls};
+use stoa_core::runs::{Ending, Failure, FailureCode};
+use stoa_store::runs::leases::{self, Claim};
+use stoa_store::runs::steps::Step;
+use uuid::Uuid;
+
+use crate::Worker;
+use crate::events::RunLog;
+use crate::leases::{Hold, Interruption};
+
+/// A run that has cost this many workers in a row their lease, with nothing to show, is not tried again.
+const MAX_STALLS: i32 = 4;
+
+/// One attempt at a run.
+struct Run<'a> {
+    worker: &'a Worker,
+    claim: Claim,
+    hold: Arc<Hold>,
+    log: Arc<RunLog>,
+    /// The session's messages, exactly as they are stored.
+    history: Vec<Message>,
+    /// The system prompt is new, and is stored with the next commit.
+    prompt_is_unsaved: bool,
+}
+
+/// Why the loop stops.
+enum Halt {
+    /// The run is over, and this step is its last.
+    End(Ending, Box<Step>),
+    HandBack,
+    LeaseLost,
+}
+
+impl Halt {
+    fn end(ending: Ending) -> Self {
+        Self::End(ending, Box::default())
+    }
+
+    fn fail(code: FailureCode, message: impl Into<String>) -> Self {
+        Self::end(Ending::Failed(Failure::new(code, message)))
+    }
+
+    fn internal(error: impl std::fmt::Display) -> Self {
+        tracing::error!(%error, "a run failed for a reason of Stoa's own");
+        Self::fail(
+            FailureCode::Internal,
+            "Stoa could not go on with this run. The worker's log has the reason.",
+        )
+    }
+}
+
+impl From<Interruption> for Halt {
+    fn from(interruption: Interruption) -> Self {
+        match interruption {
+            Interruption::Cancelled => Self::end(Ending::Cancelled),
+            Interruption::ShutDown => Self::HandBack,
+            Interruption::LeaseLost => Self::LeaseLost,
+        }
+    }
+}
+
+/// Claims a run and works on it. If anything goes wrong on the way, the sweep gives it to another worker.
+pub async fn take_up(worker: &Worker, run_id: Uuid) {
+    let registration = worker.leases.register(run_id);
+    let opened = async {
+        let Some(claim) = leases::claim(&worker.store, run_id, worker.settings.lease).await? else {
+            return Ok(None);
+        };
+        Run::open(worker, claim, registration.hold.clone()).await.map(Some)
+    };
+    let mut run = match opened.await {
+        Ok(Some(run)) => run,
+        Ok(None) => return,
+        Err(error) => return tracing::warn!(%error, "could not take up a run"),
+    };
+
+    let halt =
+        AssertUnwindSafe(run.go_on()).catch_unwind().await.unwrap_or_else(|_| Halt::internal("a panic"));
+    let left = match halt {
+        Halt::End(ending, step) => run.end(ending, *step).await,
+        Halt::HandBack => run.hand_back().await,
+        Halt::LeaseLost => Err(Halt::LeaseLost),
+    };
+    if left.is_err() {
+        tracing::warn!(attempt = run.claim.lease.attempt, "lost the lease on a run");
+    }
+}
+
+impl Run<'_> {
+    async fn go_on(&mut self) -> Halt {
+        if let Err(halt) = self.resume().await {
+            return halt;
+        }
+        loop {
+            if let Err(halt) = self.step().await {
+                return halt;
+            }
+        }
+    }
+
+    async fn resume(&mut self) -> Result<(), Halt> {
+        let Claim { actor, scope, membership, stalls, .. } = self.claim;
+        if access::check(actor, scope, membership, Action::Write).is_err() {
+            return Err(Halt::fail(
+                FailureCode::AccessLost,
+                "Its sender may no longer send messages in this chat.",
+            ));
+        }
+        if stalls >= MAX_STALLS && !self.claim.cancel_requested {
+            let message = format!("{stalls} workers in a row were lost while working on this run.");
+            return Err(Halt::fail(FailureCode::WorkersLost, message));
+        }
+        self.report_unknown_outcome().await
+    }
+
+    async fn step(&mut self) -> Result<(), Halt> {
+        if let Some(interruption) = self.hold.interruption() {
+            return Err(interruption.into());
+        }
+        if self.worker.shutdown.begun.is_cancelled() {
+            return Err(Halt::HandBack);
+        }
+        let calls = open_calls(&self.history);
+        if !calls.is_empty() {
+            return self.run_next_calls(&calls).await;
+        }
+        let max_steps = self.worker.settings.max_steps;
+        if self.replies().count() >= max_steps {
+            let message = format!("The run reached its limit of {max_steps} steps. Send a message to go on.");
+            return Err(Halt::fail(FailureCode::StepLimit, message));
+        }
+        self.ask_model().await
+    }
+
+    /// The model's replies in this run, newest first.
+    fn replies(&self) -> impl Iterator<Item = &Message> {
+        let of_this_run =
+            self.history.iter().rev().take_while(|message| message.run_id == Some(self.claim.lease.run_id));
+        of_this_run.filter(|message| message.role == MessageRole::Assistant)
+    }
+}

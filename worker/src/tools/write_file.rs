@@ -1,0 +1,47 @@
+use serde::Deserialize;
+use serde_json::{Value, json};
+use stoa_store::volume::FileError;
+
+use super::edit::{Edit, MAX_DIFFED_BYTES};
+use super::{Context, Effect, Output, Tool, ToolError};
+
+pub struct WriteFile;
+
+#[derive(Deserialize)]
+pub struct Arguments {
+    path: String,
+    content: String,
+}
+
+impl Tool for WriteFile {
+    const NAME: &'static str = "write_file";
+    const DESCRIPTION: &'static str =
+        "Create a file, with its folders, or replace all of one. To change a part, use patch.";
+    const EFFECT: Effect = Effect::Outside;
+    type Arguments = Arguments;
+
+    fn parameters() -> Value {
+        json!({
+            "type": "object",
+            "properties": { "path": { "type": "string" }, "content": { "type": "string" } },
+            "required": ["path", "content"],
+        })
+    }
+
+    async fn run(
+        &self,
+        context: Context,
+        Arguments { path, content }: Arguments,
+    ) -> Result<Output, ToolError> {
+        context
+            .in_workspace(move |workspace, context| {
+                let (before, verb) = match workspace.read(&path, MAX_DIFFED_BYTES as u64) {
+                    Err(FileError::NotFound) => (Some(Vec::new()), "Created"),
+                    before => (before.ok(), "Replaced"),
+                };
+                let edit = Edit { path: &path, before: before.as_deref(), after: content.as_bytes() };
+                edit.save(workspace, &context.hold, format!("{verb} {path} ({} bytes).", content.len()))
+            })
+            .await
+    }
+}

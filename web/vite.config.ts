@@ -34,7 +34,9 @@ export default defineConfig({
       output: {
         // What every screen shares stays in one file; left alone it becomes dozens of tiny requests.
         codeSplitting: {
-          groups: [{ name: "shared", test: /\/web\/src\/(api|lib|shell|ui)\/|\/lucide-react\/|\/@tanstack\// }],
+          groups: [
+            { name: "shared", test: /\/web\/src\/(api|lib|shell|ui)\/|\/lucide-react\/|\/@tanstack\// },
+          ],
         },
       },
     },

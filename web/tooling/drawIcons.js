@@ -8,7 +8,9 @@ const maskable = rounded
   .replace('viewBox="0 0 32 32"', 'viewBox="-3 -3 38 38"')
   .replace('width="32" height="32" rx="7.5"', 'x="-3" y="-3" width="38" height="38"');
 
-const browser = await chromium.launch({ executablePath: process.env.STOA_TEST_CHROMIUM ?? "/usr/bin/chromium" });
+const browser = await chromium.launch({
+  executablePath: process.env.STOA_TEST_CHROMIUM ?? "/usr/bin/chromium",
+});
 for (const [name, size, svg] of [
   ["icon-192", 192, rounded],
   ["icon-512", 512, rounded],

@@ -33,7 +33,10 @@ const PROBLEMS: Record<string, string | null> = {
 function findRecognition(): RecognitionClass | undefined {
   // Chrome has the class on plain-http origins too, but never gives it the microphone.
   if (window.isSecureContext === false) return undefined;
-  const scope = window as { SpeechRecognition?: RecognitionClass; webkitSpeechRecognition?: RecognitionClass };
+  const scope = window as {
+    SpeechRecognition?: RecognitionClass;
+    webkitSpeechRecognition?: RecognitionClass;
+  };
   return scope.SpeechRecognition ?? scope.webkitSpeechRecognition;
 }
 

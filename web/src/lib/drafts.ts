@@ -1,6 +1,6 @@
 import { type SetStateAction, useCallback, useSyncExternalStore } from "react";
-import { createStore } from "./store";
 import { readStored, removeStoredUnder, writeStored } from "./storage";
+import { createStore } from "./store";
 
 const isText = (value: unknown) => typeof value === "string";
 

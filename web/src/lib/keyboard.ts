@@ -14,10 +14,12 @@ export function isComposing(event: KeyboardEvent): boolean {
   return event.isComposing || event.keyCode === IME_KEY_CODE;
 }
 
-/** Whether a key is being typed into a field, the editor's (in a shadow root) included. */
+/** Whether a key is being typed into a field or the editor. */
 export function isTyping(event: KeyboardEvent): boolean {
-  const [target] = event.composedPath();
-  return target instanceof HTMLElement && (target.isContentEditable || target.matches("input, textarea, select"));
+  const { target } = event;
+  return (
+    target instanceof HTMLElement && (target.isContentEditable || target.matches("input, textarea, select"))
+  );
 }
 
 /** Where an arrow, Home or End leads in a list that wraps round. `undefined` for any other key. */

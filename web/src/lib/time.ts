@@ -21,7 +21,9 @@ export const useClock = () => useStore(clock);
 export function setTimeZone(name: string | null | undefined): void {
   let timeZone: string | undefined;
   try {
-    timeZone = name ? new Intl.DateTimeFormat("en", { timeZone: name }).resolvedOptions().timeZone : undefined;
+    timeZone = name
+      ? new Intl.DateTimeFormat("en", { timeZone: name }).resolvedOptions().timeZone
+      : undefined;
   } catch {
     timeZone = undefined;
   }
@@ -56,7 +58,8 @@ export function formatTime(moment: Moment, { timeZone }: Clock): string {
 
 /** "Mar 4", with the year if it is another. */
 export function formatDate(moment: Moment, { now, timeZone }: Clock): string {
-  const isThisYear = calendarDay(moment, timeZone).getUTCFullYear() === calendarDay(now, timeZone).getUTCFullYear();
+  const isThisYear =
+    calendarDay(moment, timeZone).getUTCFullYear() === calendarDay(now, timeZone).getUTCFullYear();
   const year = isThisYear ? undefined : "numeric";
   return formatter({ day: "numeric", month: "short", year, timeZone }).format(new Date(moment));
 }

@@ -23,7 +23,16 @@ interface BannerProps {
 }
 
 export function Banner(props: BannerProps) {
-  const { tone = "accent", icon: Icon = ICONS[tone], title, action, details, bar, onDismiss, className } = props;
+  const {
+    tone = "accent",
+    icon: Icon = ICONS[tone],
+    title,
+    action,
+    details,
+    bar,
+    onDismiss,
+    className,
+  } = props;
   return (
     <div
       role={tone === "danger" ? "alert" : "status"}

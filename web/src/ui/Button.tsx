@@ -25,7 +25,16 @@ export interface ButtonProps extends Look, ComponentProps<"button"> {
 
 const ignore = (event: MouseEvent) => event.preventDefault();
 
-export function Button({ variant, size, className, icon: Icon, busy, onClick, children, ...rest }: ButtonProps) {
+export function Button({
+  variant,
+  size,
+  className,
+  icon: Icon,
+  busy,
+  onClick,
+  children,
+  ...rest
+}: ButtonProps) {
   return (
     <button
       type="button"

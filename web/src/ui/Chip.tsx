@@ -31,7 +31,12 @@ type FilterChipProps = ComponentProps<"button"> & { pressed: boolean; leading?: 
 
 export function FilterChip({ pressed, leading, className, children, ...button }: FilterChipProps) {
   return (
-    <button type="button" aria-pressed={pressed} className={cx(styles.chip, styles.filter, className)} {...button}>
+    <button
+      type="button"
+      aria-pressed={pressed}
+      className={cx(styles.chip, styles.filter, className)}
+      {...button}
+    >
       {leading}
       <span className="truncate">{children}</span>
     </button>

@@ -21,7 +21,16 @@ interface DialogProps {
 }
 
 /** Open while rendered; a bottom sheet on a phone. An element with `data-autofocus` gets the focus. */
-export function Dialog({ title, description, onClose, onSubmit, actions, size, role, children }: DialogProps) {
+export function Dialog({
+  title,
+  description,
+  onClose,
+  onSubmit,
+  actions,
+  size,
+  role,
+  children,
+}: DialogProps) {
   const id = useId();
   const Frame = onSubmit ? "form" : "div";
   return (

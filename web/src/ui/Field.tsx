@@ -46,7 +46,15 @@ export function Field(props: Labelling & { children(control: ControlProps): Reac
 
 type TextFieldProps = Labelling & ComponentProps<"input"> & { icon?: LucideIcon };
 
-export function TextField({ label, hideLabel, hint, error, className, icon: Icon, ...input }: TextFieldProps) {
+export function TextField({
+  label,
+  hideLabel,
+  hint,
+  error,
+  className,
+  icon: Icon,
+  ...input
+}: TextFieldProps) {
   return (
     <Field {...{ label, hideLabel, hint, error, className }}>
       {(control) => (
@@ -59,7 +67,14 @@ export function TextField({ label, hideLabel, hint, error, className, icon: Icon
   );
 }
 
-export function TextArea({ label, hideLabel, hint, error, className, ...area }: Labelling & ComponentProps<"textarea">) {
+export function TextArea({
+  label,
+  hideLabel,
+  hint,
+  error,
+  className,
+  ...area
+}: Labelling & ComponentProps<"textarea">) {
   return (
     <Field {...{ label, hideLabel, hint, error, className }}>
       {(control) => <textarea rows={3} className={cx(styles.control, styles.area)} {...control} {...area} />}
@@ -68,7 +83,14 @@ export function TextArea({ label, hideLabel, hint, error, className, ...area }: 
 }
 
 /** The native list, with `<option>` children. */
-export function Select({ label, hideLabel, hint, error, className, ...select }: Labelling & ComponentProps<"select">) {
+export function Select({
+  label,
+  hideLabel,
+  hint,
+  error,
+  className,
+  ...select
+}: Labelling & ComponentProps<"select">) {
   return (
     <Field {...{ label, hideLabel, hint, error, className }}>
       {(control) => (

@@ -1,6 +1,16 @@
 import styles from "./Identity.module.css";
 
-export const PROJECT_COLORS = ["blue", "teal", "green", "yellow", "orange", "red", "pink", "purple", "gray"] as const;
+export const PROJECT_COLORS = [
+  "blue",
+  "teal",
+  "green",
+  "yellow",
+  "orange",
+  "red",
+  "pink",
+  "purple",
+  "gray",
+] as const;
 export type ProjectColor = (typeof PROJECT_COLORS)[number];
 
 /** The CSS value of a project's colour in the current theme. */
@@ -18,7 +28,11 @@ export function Avatar({ name }: { name: string }) {
   const sum = [...name].reduce((total, letter) => total + (letter.codePointAt(0) ?? 0), 0);
   const color = projectColor(PROJECT_COLORS[sum % PROJECT_COLORS.length] ?? "gray");
   return (
-    <span aria-hidden className={styles.avatar} style={{ background: `color-mix(in srgb, ${color} 24%, transparent)` }}>
+    <span
+      aria-hidden
+      className={styles.avatar}
+      style={{ background: `color-mix(in srgb, ${color} 24%, transparent)` }}
+    >
       {initials.toUpperCase()}
     </span>
   );

@@ -40,12 +40,23 @@ export function Progress({ label, value }: ProgressProps) {
 }
 
 /** How full something is, at the size of an icon. */
-export function ProgressRing({ label, value, tone = "accent" }: ProgressProps & { tone?: "accent" | "warn" | "danger" }) {
+export function ProgressRing({
+  label,
+  value,
+  tone = "accent",
+}: ProgressProps & { tone?: "accent" | "warn" | "danger" }) {
   const percent = Math.round(Math.min(1, Math.max(0, value)) * 100);
   return (
     <svg role="img" aria-label={`${label}: ${percent}%`} viewBox="0 0 16 16" className={styles.ring}>
       <circle cx="8" cy="8" r="6.5" stroke="var(--line-strong)" />
-      <circle cx="8" cy="8" r="6.5" stroke={`var(--${tone})`} pathLength="100" strokeDasharray={`${percent} 100`} />
+      <circle
+        cx="8"
+        cy="8"
+        r="6.5"
+        stroke={`var(--${tone})`}
+        pathLength="100"
+        strokeDasharray={`${percent} 100`}
+      />
     </svg>
   );
 }

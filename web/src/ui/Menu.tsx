@@ -59,7 +59,8 @@ interface MenuItemProps {
 
 export function MenuItem({ icon: Icon, checked, danger, disabled, hint, onSelect, children }: MenuItemProps) {
   const close = use(CloseMenu);
-  const semantics = checked === undefined ? { role: "menuitem" } : { role: "menuitemradio", "aria-checked": checked };
+  const semantics =
+    checked === undefined ? { role: "menuitem" } : { role: "menuitemradio", "aria-checked": checked };
   return (
     <button
       type="button"

@@ -23,7 +23,14 @@ const contain = (event: SyntheticEvent) => event.stopPropagation();
  * The native modal `<dialog>` under every dialog, sheet, menu and picker; it is open while it is rendered.
  * The browser holds the focus inside, and closes it on Escape and on Android's Back.
  */
-export function Modal({ shape, anchor, placement = "bottom-start", onClose, className, ...rest }: ModalProps) {
+export function Modal({
+  shape,
+  anchor,
+  placement = "bottom-start",
+  onClose,
+  className,
+  ...rest
+}: ModalProps) {
   const ref = useRef<HTMLDialogElement>(null);
   const pressedBackdrop = useRef(false);
 
@@ -66,7 +73,8 @@ export function Modal({ shape, anchor, placement = "bottom-start", onClose, clas
       onPointerDown={(event) => {
         contain(event);
         // Otherwise a text selection that ends outside would count as a click there.
-        pressedBackdrop.current = event.target === event.currentTarget && isOutside(event.currentTarget, event);
+        pressedBackdrop.current =
+          event.target === event.currentTarget && isOutside(event.currentTarget, event);
       }}
       onClick={(event) => {
         contain(event);

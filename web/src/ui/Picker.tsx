@@ -31,7 +31,12 @@ interface Choice<Value extends string> {
 type PickerProps<Value extends string> = Choice<Value> & Pick<PopoverProps, "trigger" | "placement">;
 
 /** One choice from a long list, with search and groups. For a short list use `Select` or `Menu`. */
-export function Picker<Value extends string>({ trigger, placement, onChange, ...choice }: PickerProps<Value>) {
+export function Picker<Value extends string>({
+  trigger,
+  placement,
+  onChange,
+  ...choice
+}: PickerProps<Value>) {
   return (
     <Popover label={choice.label} trigger={trigger} placement={placement}>
       {(close) => (

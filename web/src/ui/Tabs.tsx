@@ -13,7 +13,14 @@ interface TabsProps<Value extends string> {
   children: ReactNode;
 }
 
-export function Tabs<Value extends string>({ label, tabs, value, onChange, className, children }: TabsProps<Value>) {
+export function Tabs<Value extends string>({
+  label,
+  tabs,
+  value,
+  onChange,
+  className,
+  children,
+}: TabsProps<Value>) {
   const id = useId();
 
   function onKeyDown(event: KeyboardEvent) {

@@ -11,7 +11,12 @@ interface ToggleProps {
   onChange(checked: boolean): void;
 }
 
-function Toggle({ label, hideLabel, onChange, ...input }: ToggleProps & { role?: "switch"; className?: string }) {
+function Toggle({
+  label,
+  hideLabel,
+  onChange,
+  ...input
+}: ToggleProps & { role?: "switch"; className?: string }) {
   return (
     <label className={styles.toggle}>
       <input type="checkbox" onChange={(event) => onChange(event.target.checked)} {...input} />
@@ -44,7 +49,12 @@ export function Segmented<Value extends string>({ label, options, value, onChang
     <div role="radiogroup" aria-label={label} className={styles.segmented}>
       {options.map(({ icon: Icon, ...option }) => (
         <label key={option.value} className={styles.segment}>
-          <input type="radio" name={name} checked={option.value === value} onChange={() => onChange(option.value)} />
+          <input
+            type="radio"
+            name={name}
+            checked={option.value === value}
+            onChange={() => onChange(option.value)}
+          />
           {Icon && <Icon />}
           {option.label}
         </label>

@@ -1,4 +1,12 @@
-import { cloneElement, type DOMAttributes, type ReactElement, useEffect, useLayoutEffect, useRef, useState } from "react";
+import {
+  cloneElement,
+  type DOMAttributes,
+  type ReactElement,
+  useEffect,
+  useLayoutEffect,
+  useRef,
+  useState,
+} from "react";
 import { createPortal } from "react-dom";
 import { keepAnchored } from "./anchoring";
 import styles from "./Tooltip.module.css";

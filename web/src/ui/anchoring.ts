@@ -17,7 +17,8 @@ export function keepAnchored(anchor: Element, floating: HTMLElement, placement: 
     shift({ padding }),
     size({
       padding,
-      apply: ({ availableHeight }) => floating.style.setProperty("--available-height", `${availableHeight}px`),
+      apply: ({ availableHeight }) =>
+        floating.style.setProperty("--available-height", `${availableHeight}px`),
     }),
   ];
   return autoUpdate(anchor, floating, async () => {

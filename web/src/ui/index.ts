@@ -1,8 +1,8 @@
 export { Banner } from "./Banner";
 export { Button, ButtonLink, IconButton, IconLink } from "./Button";
 export { Chip, FilterChip, Kbd } from "./Chip";
-export { ConfirmHost, confirm } from "./confirm";
 export { CopyButton } from "./CopyButton";
+export { ConfirmHost, confirm } from "./confirm";
 export { Dialog } from "./Dialog";
 export { EmptyState } from "./EmptyState";
 export { ErrorBoundary } from "./ErrorBoundary";
@@ -18,6 +18,6 @@ export { SettingsRow, SettingsSection } from "./Settings";
 export { type Column, Table } from "./Table";
 export { Tabs } from "./Tabs";
 export { Time } from "./Time";
-export { ToastHost, toast } from "./toast";
 export { Checkbox, Segmented, Switch } from "./Toggles";
 export { Tooltip } from "./Tooltip";
+export { ToastHost, toast } from "./toast";

@@ -1,0 +1,27 @@
+import type { ReactNode } from "react";
+import { CopyButton } from "@/ui";
+import { Code } from "./Code";
+import { CodeFrame } from "./CodeFrame";
+
+interface CodeBlockProps {
+  source: string;
+  language?: string;
+  title?: string;
+  actions?: ReactNode;
+}
+
+export function CodeBlock({ source, language, title = language || "text", actions }: CodeBlockProps) {
+  return (
+    <CodeFrame
+      title={title}
+      actions={
+        <>
+          {actions}
+          <CopyButton text={source} label="Copy code" size="small" />
+        </>
+      }
+    >
+      <Code source={source} language={language} />
+    </CodeFrame>
+  );
+}

@@ -1,0 +1,124 @@
+import createParser, {
+  type Env,
+  type MarkdownIt,
+  type StateCore,
+  type StateInline,
+  type Token,
+} from "markdown-it";
+import { mathRules } from "./mathRules";
+import { closeUnfinished } from "./unfinished";
+
+/** A token with those between it and its closing token. */
+export interface Node {
+  token: Token;
+  children: Node[];
+}
+
+/** A top-level paragraph, list, table and so on. All plain values, so that React can tell it has not changed. */
+export interface Block {
+  line: number;
+  source: string;
+  /** The document's link definitions, as JSON. */
+  references: string;
+  /** The level of the heading that it is, or that it stands under. */
+  outlineLevel: number;
+}
+
+/** The page's title is the only first-level heading. */
+const TOP_OUTLINE_LEVEL = 1;
+
+/** The one piece of HTML that is understood, since a table cell has no other way to break a line. */
+function lineBreakTag(state: StateInline, silent: boolean): boolean {
+  const tag = state.src[state.pos] === "<" && /^<br ?\/?>/i.exec(state.src.slice(state.pos, state.pos + 6));
+  if (!tag) return false;
+  if (!silent) state.push("hardbreak", "br", 0);
+  state.pos += tag[0].length;
+  return true;
+}
+
+function markTasks({ tokens }: StateCore) {
+  for (const [index, token] of tokens.entries()) {
+    const item = tokens[index - 2];
+    const box =
+      token.type === "inline" && item?.type === "list_item_open" && /^\[([ xX])\] +/.exec(token.content);
+    if (!box) continue;
+    item.meta = { done: box[1] !== " " };
+    token.content = token.content.slice(box[0].length);
+  }
+}
+
+function markUnfinished({ tokens, env }: StateCore) {
+  const last = env.unfinished ? tokens.findLast((token) => token.nesting === 0) : undefined;
+  if (last?.type === "inline") last.content = closeUnfinished(last.content);
+  if (last?.type === "fence" && last.map) {
+    const contentLines = last.content === "" ? 0 : last.content.replace(/\n$/, "").split("\n").length;
+    last.meta = { open: last.map[1] - last.map[0] < contentLines + 2 };
+  }
+}
+
+function newParser(): MarkdownIt {
+  const parser = createParser({ html: false, linkify: true }).use(mathRules);
+  // Otherwise "main.rs" and "setup.py" would be taken for web sites.
+  parser.linkify.set({ fuzzyLink: false });
+  parser.inline.ruler.before("autolink", "line_break_tag", lineBreakTag);
+  parser.core.ruler.after("block", "tasks", markTasks);
+  parser.core.ruler.after("tasks", "unfinished", markUnfinished);
+  return parser;
+}
+
+const parser = newParser();
+const blockFinder = newParser();
+blockFinder.core.ruler.enableOnly(["block"]);
+
+/** Finds the blocks without reading inside them, which is cheap enough to do for every streamed token. */
+export function splitBlocks(markdown: string): Block[] {
+  const text = markdown.replace(/\r\n?/g, "\n");
+  const env: Env = {};
+  const tokens = blockFinder.parse(text, env);
+  const references = JSON.stringify(env.references ?? {});
+  const lines = text.split("\n");
+  // Levels are counted, not copied, so that the outline never skips one.
+  let openHeadings: string[] = [];
+
+  return tokens.flatMap(({ level, map, type, tag, hidden }) => {
+    if (level > 0 || !map || hidden) return [];
+    if (type === "heading_open") openHeadings = [...openHeadings.filter((open) => open < tag), tag];
+    const source = `${lines.slice(...map).join("\n")}\n`;
+    return { line: map[0], source, references, outlineLevel: TOP_OUTLINE_LEVEL + openHeadings.length };
+  });
+}
+
+export function parseBlock(source: string, references: string, unfinished: boolean): Node[] {
+  return toTree(parser.parse(source, { references: JSON.parse(references), unfinished }));
+}
+
+function toTree(tokens: Token[]): Node[] {
+  const top: Node[] = [];
+  const open = [top];
+  for (const token of tokens) {
+    if (token.nesting === -1) {
+      open.pop();
+      continue;
+    }
+    const node = { token, children: toTree(token.children ?? []) };
+    open.at(-1)?.push(node);
+    if (token.nesting === 1) open.push(node.children);
+  }
+  return top;
+}
+
+export function textOf(nodes: Node[]): string {
+  return nodes
+    .map(({ token, children }) => {
+      if (token.type === "inline") return `${textOf(children)}\n`;
+      if (token.type.endsWith("break")) return " ";
+      if (token.type === "fence" || token.type === "code_block") return "";
+      return children.length > 0 ? textOf(children) : token.content;
+    })
+    .join("");
+}
+
+/** The words without their marks or code blocks, for reading aloud. */
+export function plainText(markdown: string): string {
+  return textOf(toTree(parser.parse(markdown, {}))).trim();
+}

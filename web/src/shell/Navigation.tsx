@@ -1,0 +1,78 @@
+import type { LucideIcon } from "lucide-react";
+import type { ReactNode } from "react";
+import { Link, useLocation } from "wouter";
+import { cx } from "@/lib/cx";
+import { Logo } from "@/ui";
+import styles from "./Navigation.module.css";
+
+export interface Destination {
+  href: string;
+  label: string;
+  icon: LucideIcon;
+  /** Leaves it out of the other layout. A phone has room for five tabs. */
+  only?: "desk" | "phone";
+  /** A shortcut or a count, shown in the sidebar. */
+  hint?: ReactNode;
+}
+
+function useCurrent(href: string): "page" | undefined {
+  const [location] = useLocation();
+  return location === href || location.startsWith(`${href}/`) ? "page" : undefined;
+}
+
+/** A row of the sidebar or of a list of sections. */
+export function NavLink({ href, label, icon: Icon, hint, current }: Destination & { current?: boolean }) {
+  const byLocation = useCurrent(href);
+  return (
+    <Link href={href} aria-current={current ? "page" : byLocation} className={styles.link}>
+      <Icon />
+      <span className={cx("truncate", styles.label)}>{label}</span>
+      {hint && <span className={styles.hint}>{hint}</span>}
+    </Link>
+  );
+}
+
+interface SidebarProps {
+  destinations: readonly Destination[];
+  skip: ReactNode;
+  footer?: ReactNode;
+  children?: ReactNode;
+}
+
+export function Sidebar({ destinations, skip, footer, children }: SidebarProps) {
+  return (
+    <nav aria-label="Main" className={styles.sidebar}>
+      {skip}
+      <Link href="/" className={styles.brand}>
+        <Logo />
+        Stoa
+      </Link>
+      <div className={styles.links}>
+        {destinations.map((each) => each.only !== "phone" && <NavLink key={each.href} {...each} />)}
+      </div>
+      <div className={styles.content}>{children}</div>
+      {footer && <div className={styles.footer}>{footer}</div>}
+    </nav>
+  );
+}
+
+export function TabBar({ destinations }: { destinations: readonly Destination[] }) {
+  const tabs = destinations.filter(({ only }) => only !== "desk");
+  if (tabs.length === 0) return null;
+  return (
+    <nav aria-label="Main" className={styles.tabBar}>
+      {tabs.map((tab) => (
+        <Tab key={tab.href} {...tab} />
+      ))}
+    </nav>
+  );
+}
+
+function Tab({ href, label, icon: Icon }: Destination) {
+  return (
+    <Link href={href} aria-current={useCurrent(href)} className={styles.tab}>
+      <Icon />
+      {label}
+    </Link>
+  );
+}

@@ -1,4 +1,4 @@
-import { useMemo, useState } from "react";
+import { type CSSProperties, useMemo, useState } from "react";
 import { cx } from "@/lib/cx";
 import { formatCount } from "@/lib/format";
 import { CopyButton } from "@/ui";
@@ -36,7 +36,7 @@ function FileView({ file, copied }: { file: FileDiff; copied?: string }) {
   const [isWhole, setIsWhole] = useState(false);
   const lines = isWhole ? file.lines : file.lines.slice(0, FIRST_LINES);
   const highest = lines.reduce((most, line) => Math.max(most, line.oldNumber ?? 0, line.newNumber ?? 0), 0);
-  const width = { "--digits": String(highest).length } as React.CSSProperties;
+  const width = { "--digits": String(highest).length } as CSSProperties;
   return (
     <CodeFrame
       title={file.path || "Changes"}

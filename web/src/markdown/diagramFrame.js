@@ -16,6 +16,7 @@ async function draw({ source, themeVariables }) {
     suppressErrorRendering: true,
     htmlLabels: false,
     theme: "base",
+    themeCSS: ".edgeLabel rect { opacity: 1 }",
     fontFamily: themeVariables.fontFamily,
     themeVariables,
   });

@@ -18,14 +18,11 @@ const PLAIN_TAGS = new Set(["blockquote", "em", "s", "strong", "tbody", "thead",
 const ALIGNMENTS = ["left", "center", "right"] as const;
 
 export function renderNodes(nodes: Node[], setting: Setting): ReactNode {
-  return nodes.map((node, index) =>
+  return nodes.map((node, index) => {
+    if (node.token.type === "text") return node.token.content;
     // biome-ignore lint/suspicious/noArrayIndexKey: streamed text only grows at its end
-    node.token.type === "text" ? (
-      node.token.content
-    ) : (
-      <Fragment key={index}>{render(node, setting)}</Fragment>
-    ),
-  );
+    return <Fragment key={index}>{render(node, setting)}</Fragment>;
+  });
 }
 
 function render(node: Node, setting: Setting): ReactNode {

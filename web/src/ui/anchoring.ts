@@ -7,7 +7,7 @@ const SCREEN_MARGIN = 8;
 
 /**
  * Keeps a fixed element beside its anchor and on the screen, until the returned function is called.
- * The room it has is given to its styles as `--available-height`.
+ * Its styles are given `--available-height` and `--anchor-width`.
  */
 export function keepAnchored(anchor: Element, floating: HTMLElement, placement: Placement): () => void {
   const padding = SCREEN_MARGIN;
@@ -17,8 +17,10 @@ export function keepAnchored(anchor: Element, floating: HTMLElement, placement: 
     shift({ padding }),
     size({
       padding,
-      apply: ({ availableHeight }) =>
-        floating.style.setProperty("--available-height", `${availableHeight}px`),
+      apply({ availableHeight, rects }) {
+        floating.style.setProperty("--available-height", `${availableHeight}px`);
+        floating.style.setProperty("--anchor-width", `${rects.reference.width}px`);
+      },
     }),
   ];
   return autoUpdate(anchor, floating, async () => {

@@ -1,1 +1,105 @@
+//! The HTTP API. It holds no state of its own, so any process can answer any request.
 
+mod access;
+mod api_keys;
+mod auth;
+mod downloads;
+mod events;
+mod export;
+mod extract;
+mod health;
+mod messages;
+mod middleware;
+mod models;
+mod openai;
+mod problem;
+mod projects;
+mod providers;
+mod router;
+mod runs;
+mod sessions;
+pub mod setup;
+mod spec;
+mod users;
+mod viewer;
+mod workspaces;
+
+use std::net::SocketAddr;
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::ServiceExt;
+use axum::serve::ListenerExt;
+use ipnet::IpNet;
+pub use spec::spec;
+use stoa_store::Store;
+use stoa_store::redis::Hub;
+use tokio::net::TcpListener;
+use tokio_util::sync::CancellationToken;
+use url::Url;
+
+use crate::auth::AccessTokens;
+use crate::events::Heartbeat;
+
+/// Time for the last words of the streams that were told to end.
+const LAST_WORDS: Duration = Duration::from_millis(250);
+
+pub struct Settings {
+    /// The outside address. Its path ends in a slash.
+    pub public_url: Option<Url>,
+    pub trusted_proxies: Vec<IpNet>,
+    pub max_upload_bytes: u64,
+    pub heartbeat: Duration,
+}
+
+impl Settings {
+    /// The path that browsers see Stoa under, with no slash at its end.
+    fn base_path(&self) -> &str {
+        self.public_url.as_ref().map_or("", |url| url.path().trim_end_matches('/'))
+    }
+}
+
+struct Shared {
+    store: Arc<Store>,
+    settings: Settings,
+    tokens: AccessTokens,
+    hub: Hub,
+    heartbeat: Heartbeat,
+    /// Streams that can be resumed on another process end at this.
+    stopping: CancellationToken,
+    /// The others end at this.
+    grace_over: CancellationToken,
+}
+
+type App = Arc<Shared>;
+
+/// Serves until `stopping`, and then finishes the requests in hand until `grace_over`.
+pub async fn serve(
+    store: Arc<Store>,
+    settings: Settings,
+    listener: TcpListener,
+    stopping: CancellationToken,
+    grace_over: CancellationToken,
+) -> anyhow::Result<()> {
+    let app = Arc::new(Shared {
+        tokens: AccessTokens::new(&store.keys)?,
+        hub: Hub::start(&store.redis),
+        heartbeat: Heartbeat::default(),
+        stopping: stopping.clone(),
+        grace_over: grace_over.clone(),
+        store,
+        settings,
+    });
+    tracing::info!(address = %listener.local_addr()?, "api ready");
+
+    // Without this a token would wait for the acknowledgement of the one before.
+    let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
+    let service = router::service(app.clone()).into_make_service_with_connect_info::<SocketAddr>();
+    tokio::select! {
+        served = axum::serve(listener, service).with_graceful_shutdown(stopping.cancelled_owned()) => served?,
+        () = events::beat(&app) => {}
+        () = async { grace_over.cancelled().await; tokio::time::sleep(LAST_WORDS).await } => {}
+    }
+    tracing::info!("api stopped");
+    Ok(())
+}

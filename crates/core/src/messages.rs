@@ -100,6 +100,23 @@ impl Message {
             native: None,
         }
     }
+
+    /// Whether `text` is only a part of a tool's result, whose whole is kept beside the session.
+    pub fn was_cut(&self) -> bool {
+        self.tool.as_ref().is_some_and(|tool| tool.output_bytes.is_some())
+    }
+}
+
+/// The media type of a picture that models accept. Names and labels are often wrong, and a provider
+/// refuses a picture that is not what it is said to be.
+pub fn image_type(bytes: &[u8]) -> Option<&'static str> {
+    match bytes {
+        [0x89, b'P', b'N', b'G', ..] => Some("image/png"),
+        [0xff, 0xd8, 0xff, ..] => Some("image/jpeg"),
+        [b'G', b'I', b'F', b'8', ..] => Some("image/gif"),
+        [b'R', b'I', b'F', b'F', _, _, _, _, b'W', b'E', b'B', b'P', ..] => Some("image/webp"),
+        _ => None,
+    }
 }
 
 /// The calls of the last reply that have no result yet, in the model's order.

@@ -2,6 +2,7 @@
 
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
+use url::Url;
 use utoipa::ToSchema;
 use uuid::Uuid;
 
@@ -74,4 +75,23 @@ pub struct Model {
     /// Null means unknown, not free.
     pub prices: Option<Prices>,
     pub is_default: bool,
+}
+
+/// A provider's address as it is stored.
+pub fn check_base_url(typed: &str) -> Result<String, String> {
+    let url = Url::parse(typed.trim()).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+    let url = url.ok_or("must be an address that starts with http:// or https://")?;
+    if !url.username().is_empty() || url.password().is_some() {
+        return Err("must not hold a name or a password: the key has a setting of its own".into());
+    }
+    Ok(url.as_str().trim_end_matches('/').to_owned())
+}
+
+/// A provider's key without the spaces that pasting leaves, or `None` if it is blank.
+pub fn check_key(typed: &str) -> Result<Option<&str>, String> {
+    match typed.trim() {
+        "" => Ok(None),
+        key if key.bytes().all(|byte| byte.is_ascii_graphic()) => Ok(Some(key)),
+        _ => Err("must be one word of ASCII characters".into()),
+    }
 }

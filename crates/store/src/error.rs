@@ -12,7 +12,7 @@ pub enum Error {
     Redis(#[from] redis::RedisError),
     #[error("the data folder: {0}")]
     Volume(#[from] std::io::Error),
-    #[error("a stored secret cannot be read with this STOA_SECRET_KEY")]
+    #[error("STOA_SECRET_KEY is not the key that this database's secrets were stored with")]
     WrongKey,
     #[error("the system's cryptography failed")]
     Crypto(#[from] aws_lc_rs::error::Unspecified),

@@ -1,5 +1,7 @@
 //! Reading server-sent events.
 
+use std::time::Duration;
+
 use futures::StreamExt;
 use futures::stream::BoxStream;
 use reqwest::RequestBuilder;
@@ -43,7 +45,11 @@ impl EventStream {
 
     /// `None` once the stream has ended or broken. Heartbeats are passed over.
     pub async fn next(&mut self) -> Option<Event> {
-        within("the next event", self.read()).await
+        self.next_within(DEADLINE).await
+    }
+
+    pub async fn next_within(&mut self, patience: Duration) -> Option<Event> {
+        tokio::time::timeout(patience, self.read()).await.expect("timed out waiting for the next event")
     }
 
     /// The events up to and including the first with this name.

@@ -189,7 +189,7 @@ fn describe(
             killed(format!("it passed the limit of {} processes", limits.processes))
         }
         (Exit::TooMuchMemory, _) => {
-            killed(format!("it passed the limit of {} MiB of memory", limits.memory_bytes >> 20))
+            killed(format!("it passed the limit of {} MB of memory", limits.memory_bytes / 1_000_000))
         }
         (Exit::DiskFull, _) => killed("the disk was nearly full".into()),
         (Exit::Failed(reason), _) => (ToolOutcome::Failed, Some(format!("The command failed: {reason}"))),

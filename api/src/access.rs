@@ -1,0 +1,192 @@
+//! Access as argument types: a handler gets a row only through the check, so it cannot forget it.
+
+use std::marker::PhantomData;
+
+use axum::extract::FromRequestParts;
+use axum::http::request::Parts;
+use axum::http::{StatusCode, header};
+use stoa_core::access::{self, Action, Actor, Scope};
+use stoa_core::projects::Project;
+use stoa_core::runs::Run;
+use stoa_core::sessions::Session;
+use stoa_core::workspaces::Workspace;
+use stoa_store::{Store, api_keys, logins, projects, runs, sessions, workspaces};
+use uuid::Uuid;
+
+use crate::App;
+use crate::auth::cookies;
+use crate::extract::PathId;
+use crate::problem::{Problem, Result};
+
+/// Whoever is signed in. Postgres is asked each time, so signing out takes effect at once.
+#[derive(Clone, Copy)]
+pub struct Caller {
+    pub actor: Actor,
+    /// The id of the sign-in or of the API key.
+    pub credential: Uuid,
+}
+
+impl FromRequestParts<App> for Caller {
+    type Rejection = Problem;
+
+    async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self> {
+        let token = match (bearer_token(parts), cookies::access_token(&parts.headers)) {
+            (Some(token), _) => token.to_owned(),
+            (None, Some(token)) if parts.method.is_safe() => token,
+            (None, Some(token)) => cookies::check_origin(&app.settings, &parts.headers).map(|()| token)?,
+            (None, None) => {
+                return Err(Problem::signed_out(
+                    "unauthenticated",
+                    "Sign in, or send an API key as a bearer token.",
+                ));
+            }
+        };
+        let found = if token.starts_with(api_keys::PREFIX) {
+            api_keys::authenticate(&app.store, &token).await?
+        } else if let Some(login) = app.tokens.verify(&token) {
+            logins::actor(&app.store, login).await?.map(|actor| (login, actor))
+        } else {
+            None
+        };
+        let (credential, actor) = found.ok_or(Problem::signed_out(
+            "invalid_token",
+            "This token is wrong, has expired or was revoked.",
+        ))?;
+        Ok(Self { actor, credential })
+    }
+}
+
+/// Another scheme is not Stoa's: a proxy in front of it may ask for Basic.
+fn bearer_token(parts: &Parts) -> Option<&str> {
+    let (scheme, token) = parts.headers.get(header::AUTHORIZATION)?.to_str().ok()?.split_once(' ')?;
+    scheme.eq_ignore_ascii_case("bearer").then(|| token.trim())
+}
+
+impl Caller {
+    /// For a scope that the body names. `thing` is what a refusal speaks of.
+    pub async fn check(&self, store: &Store, scope: Scope, action: Action, thing: &str) -> Result<()> {
+        let membership = projects::membership(store, scope, self.actor.id).await?;
+        access::check(self.actor, scope, membership, action).map_err(|denied| match denied {
+            access::Denied::Hidden => Problem::denied(denied, thing),
+            access::Denied::Forbidden => Problem::denied(denied, "project"),
+        })
+    }
+
+    /// For a row that the query or the body names.
+    pub async fn load<T: Owned>(&self, store: &Store, id: Uuid, action: Action) -> Result<T> {
+        let row = T::load(store, id, self.actor).await?.ok_or(Problem::not_found(T::NAME))?;
+        self.check(store, row.scope(), action, T::NAME).await?;
+        Ok(row)
+    }
+}
+
+/// A caller who may change what the team owns.
+pub struct Admin;
+
+impl FromRequestParts<App> for Admin {
+    type Rejection = Problem;
+
+    async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self> {
+        let caller = Caller::from_request_parts(parts, app).await?;
+        match access::check(caller.actor, Scope::TEAM, None, Action::Write) {
+            Ok(()) => Ok(Self),
+            Err(_) => Err(Problem::new(StatusCode::FORBIDDEN, "forbidden", "Only an admin may do that.")),
+        }
+    }
+}
+
+/// The row that the path's first id names, given that the caller may do `A` to it.
+pub struct Allowed<A, T> {
+    pub row: T,
+    pub caller: Caller,
+    action: PhantomData<A>,
+}
+
+pub type Readable<T> = Allowed<Read, T>;
+pub type Writable<T> = Allowed<Write, T>;
+pub type Manageable<T> = Allowed<Manage, T>;
+
+impl<A: Needs, T: Owned> FromRequestParts<App> for Allowed<A, T> {
+    type Rejection = Problem;
+
+    async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self> {
+        let caller = Caller::from_request_parts(parts, app).await?;
+        let id =
+            PathId::<0>::from_request_parts(parts, app).await.map_err(|_| Problem::not_found(T::NAME))?;
+        Ok(Self { row: caller.load(&app.store, id.0, A::ACTION).await?, caller, action: PhantomData })
+    }
+}
+
+pub trait Needs {
+    const ACTION: Action;
+}
+
+macro_rules! needs {
+    ($($action:ident),*) => {$(
+        pub struct $action;
+
+        impl Needs for $action {
+            const ACTION: Action = Action::$action;
+        }
+    )*};
+}
+needs!(Read, Write, Manage);
+
+/// A row that belongs to a scope.
+pub trait Owned: Sized + Send {
+    const NAME: &'static str;
+    fn load(
+        store: &Store,
+        id: Uuid,
+        actor: Actor,
+    ) -> impl Future<Output = stoa_store::Result<Option<Self>>> + Send;
+    fn scope(&self) -> Scope;
+}
+
+impl Owned for Session {
+    const NAME: &'static str = "session";
+
+    async fn load(store: &Store, id: Uuid, _: Actor) -> stoa_store::Result<Option<Self>> {
+        sessions::get(store, id).await
+    }
+
+    fn scope(&self) -> Scope {
+        self.scope()
+    }
+}
+
+impl Owned for Run {
+    const NAME: &'static str = "run";
+
+    async fn load(store: &Store, id: Uuid, _: Actor) -> stoa_store::Result<Option<Self>> {
+        runs::get(store, id).await
+    }
+
+    fn scope(&self) -> Scope {
+        self.scope()
+    }
+}
+
+impl Owned for Workspace {
+    const NAME: &'static str = "workspace";
+
+    async fn load(store: &Store, id: Uuid, _: Actor) -> stoa_store::Result<Option<Self>> {
+        workspaces::get(store, id).await
+    }
+
+    fn scope(&self) -> Scope {
+        Scope::of(self.scope_id, self.project_id)
+    }
+}
+
+impl Owned for Project {
+    const NAME: &'static str = "project";
+
+    async fn load(store: &Store, id: Uuid, actor: Actor) -> stoa_store::Result<Option<Self>> {
+        projects::get(store, id, actor.id).await
+    }
+
+    fn scope(&self) -> Scope {
+        Scope::project(self.id)
+    }
+}

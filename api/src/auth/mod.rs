@@ -1,0 +1,123 @@
+//! Signing in and out.
+
+pub mod cookies;
+mod limits;
+pub mod passwords;
+mod tokens;
+
+use axum::extract::State;
+use axum::http::{HeaderMap, StatusCode};
+use axum::response::{IntoResponse, Response};
+use secrecy::SecretString;
+use serde::{Deserialize, Serialize};
+use stoa_core::users::{User, normalise_email};
+use stoa_store::logins::{self, Login, Refreshed};
+use stoa_store::users;
+pub use tokens::AccessTokens;
+use utoipa::ToSchema;
+
+use crate::App;
+use crate::access::Caller;
+use crate::extract::{ClientAddress, Json};
+use crate::problem::{Problem, Result};
+
+#[derive(Deserialize, ToSchema)]
+pub struct Credentials {
+    email: String,
+    #[schema(value_type = String, format = Password)]
+    password: SecretString,
+    /// For browsers: put the tokens in HttpOnly cookies, and not in the answer.
+    #[serde(default)]
+    cookies: bool,
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct SignedIn {
+    /// A JWT. Null when it is in a cookie.
+    access_token: Option<String>,
+    /// Always `Bearer`.
+    token_type: &'static str,
+    /// The access token's lifetime in seconds.
+    expires_in: u64,
+    /// Gets the next pair of tokens, once. Null when it is in a cookie.
+    refresh_token: Option<String>,
+    user: User,
+}
+
+/// Sign in.
+#[utoipa::path(post, path = "/auth/login", tag = "auth", security(()), request_body = Credentials,
+    responses((status = OK, body = SignedIn)))]
+pub async fn login(
+    State(app): State<App>,
+    ClientAddress(address): ClientAddress,
+    headers: HeaderMap,
+    Json(given): Json<Credentials>,
+) -> Result<Response> {
+    if given.cookies {
+        cookies::check_origin(&app.settings, &headers)?;
+    }
+    let email = normalise_email(&given.email);
+    let attempt = limits::Attempt::begin(&app.store, &email, address).await?;
+    let (user_id, hash) = users::password_hash(&app.store, &email).await?.unzip();
+    let is_right = passwords::verify(given.password, hash).await?;
+    let Some(user_id) = user_id.filter(|_| is_right) else {
+        tracing::info!(%address, "a sign-in was refused");
+        return Err(Problem::signed_out("wrong_credentials", "The email address or the password is wrong."));
+    };
+    attempt.succeeded(&app.store).await;
+    issue(&app, logins::create(&app.store, user_id).await?, given.cookies).await
+}
+
+#[derive(Deserialize, ToSchema)]
+pub struct Refresh {
+    /// Browsers leave it out: theirs is in a cookie.
+    refresh_token: Option<String>,
+}
+
+/// Trade a refresh token for a new pair of tokens.
+///
+/// A token that is used again more than 30 seconds after its first use ends the sign-in.
+#[utoipa::path(post, path = "/auth/refresh", tag = "auth", security(()), request_body = Refresh,
+    responses((status = OK, body = SignedIn)))]
+pub async fn refresh(
+    State(app): State<App>,
+    headers: HeaderMap,
+    Json(given): Json<Refresh>,
+) -> Result<Response> {
+    let ended = || Problem::signed_out("invalid_token", "This sign-in has ended. Sign in again.");
+    let in_cookies = given.refresh_token.is_none();
+    let token = given.refresh_token.or_else(|| cookies::refresh_token(&headers)).ok_or_else(ended)?;
+    if in_cookies {
+        cookies::check_origin(&app.settings, &headers)?;
+    }
+    match logins::refresh(&app.store, &token).await? {
+        Refreshed::Rotated(login) => issue(&app, login, in_cookies).await,
+        Refreshed::Reused { user_id } => {
+            tracing::warn!(%user_id, "a refresh token was used twice, so its sign-in was ended");
+            Err(ended())
+        }
+        Refreshed::Unknown => Err(ended()),
+    }
+}
+
+/// Sign out. This sign-in's tokens and open streams end at once.
+///
+/// An API key is not a sign-in: it ends when it is deleted.
+#[utoipa::path(post, path = "/auth/logout", tag = "auth", responses((status = NO_CONTENT)))]
+pub async fn logout(State(app): State<App>, caller: Caller) -> Result<impl IntoResponse> {
+    logins::end(&app.store, caller.credential).await?;
+    Ok((StatusCode::NO_CONTENT, cookies::cleared(&app.settings)))
+}
+
+async fn issue(app: &App, login: Login, in_cookies: bool) -> Result<Response> {
+    let user = users::get(&app.store, login.user_id).await?.ok_or(Problem::not_found("user"))?;
+    let access_token = app.tokens.sign(&login)?;
+    let expires_in = tokens::LIFETIME.as_secs();
+    let answer = SignedIn { access_token: None, token_type: "Bearer", expires_in, refresh_token: None, user };
+    Ok(if in_cookies {
+        (cookies::holding(&app.settings, access_token, login.refresh_token), Json(answer)).into_response()
+    } else {
+        let (access_token, refresh_token) = (Some(access_token), Some(login.refresh_token));
+        Json(SignedIn { access_token, refresh_token, ..answer }).into_response()
+    })
+}

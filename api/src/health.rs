@@ -1,0 +1,22 @@
+//! Probes.
+
+use axum::extract::State;
+
+use crate::App;
+use crate::problem::{Problem, Result};
+
+/// Whether the process is alive.
+#[utoipa::path(get, path = "/healthz", tag = "health", security(()), responses((status = OK, body = String)))]
+pub async fn check_alive() -> &'static str {
+    "ok\n"
+}
+
+/// Whether the process can serve: Postgres and Redis answer, and it is not stopping.
+#[utoipa::path(get, path = "/readyz", tag = "health", security(()), responses((status = OK, body = String)))]
+pub async fn check_ready(State(app): State<App>) -> Result<&'static str> {
+    if app.stopping.is_cancelled() {
+        return Err(Problem::unavailable("This process is stopping."));
+    }
+    app.store.check().await?;
+    Ok("ok\n")
+}

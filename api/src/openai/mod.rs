@@ -1,0 +1,122 @@
+//! OpenAI's protocol, for tools that know no other. Each call is an ordinary run in a new session.
+
+mod answer;
+mod reply;
+mod request;
+
+use axum::body::Body;
+use axum::extract::State;
+use axum::http::{HeaderValue, StatusCode, header};
+use axum::response::{IntoResponse, Response};
+use serde::Serialize;
+use serde_json::json;
+use stoa_core::access::Scope;
+use stoa_core::sessions::SessionKind;
+use stoa_store::redis::Channel;
+use stoa_store::runs::{self, NewRun, Target};
+use stoa_store::volume::blocking;
+use utoipa::ToSchema;
+use uuid::Uuid;
+
+use self::answer::{Completion, CompletionChunk};
+use self::request::{CompletionRequest, Conversation};
+use crate::App;
+use crate::access::Caller;
+use crate::events::{Follower, RunFeed};
+use crate::extract::{IdempotencyKey, Json};
+use crate::problem::{Problem, Result};
+
+/// The name of the default agent.
+const MODEL: &str = "stoa";
+
+#[derive(Serialize, ToSchema)]
+pub struct OpenAiModels {
+    object: &'static str,
+    data: Vec<OpenAiModel>,
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct OpenAiModel {
+    id: &'static str,
+    object: &'static str,
+    created: i64,
+    owned_by: &'static str,
+}
+
+/// The agents that can be named as `model`.
+#[utoipa::path(get, path = "/models", tag = "openai", responses((status = OK, body = OpenAiModels)))]
+pub async fn list_openai_models(_: Caller) -> Json<OpenAiModels> {
+    let default = OpenAiModel { id: MODEL, object: "model", created: 0, owned_by: "stoa" };
+    Json(OpenAiModels { object: "list", data: vec![default] })
+}
+
+/// Run the agent on a conversation, in a new session of kind `api`.
+///
+/// The run goes on if you disconnect. The `X-Stoa-Run-Id` and `X-Stoa-Session-Id` headers name it.
+#[utoipa::path(post, path = "/chat/completions", tag = "openai", params(IdempotencyKey),
+    request_body = CompletionRequest,
+    responses((status = OK, content((Completion = "application/json"), (CompletionChunk = "text/event-stream")))))]
+pub async fn create_chat_completion(
+    State(app): State<App>,
+    caller: Caller,
+    key: IdempotencyKey,
+    Json(request): Json<CompletionRequest>,
+) -> Result<Response> {
+    if request.model != MODEL {
+        let detail = format!("There is no agent of this name. The default one is \"{MODEL}\".");
+        return Err(Problem::new(StatusCode::NOT_FOUND, "model_not_found", detail).about("model"));
+    }
+    let (streams, with_usage) = (request.streams(), request.wants_usage_chunk());
+    let idempotency = key.for_request(&request.messages)?;
+    let Conversation { history, message, images } = request.into_conversation()?;
+
+    let (session_id, scope) = (Uuid::now_v7(), Scope::user(caller.actor.id));
+    let has_images = !images.is_empty();
+    save_images(&app, session_id, images).await?;
+    let listener = app.hub.listen([Channel::Session(session_id)]).await;
+    let target = Target::New { kind: SessionKind::Api, history };
+    let run = NewRun { user_id: caller.actor.id, session_id, scope, target, message, idempotency };
+    let accepted = crate::runs::accept(&app, run).await?;
+
+    let feed = if accepted.repeated {
+        if has_images {
+            let volume = app.store.volume.clone();
+            blocking(move || volume.remove_session_files(session_id)).await.map_err(Problem::internal)?;
+        }
+        let run = runs::get(&app.store, accepted.run_id).await?.ok_or(Problem::not_found("run"))?;
+        RunFeed::resume(&app, caller, &run, None).await
+    } else {
+        RunFeed::new(&app, caller, scope, listener, Follower::new(accepted.run_id, session_id))
+    };
+    let mut response = if streams {
+        answer::streamed(&app, feed, accepted.run_id, with_usage)
+    } else {
+        answer::whole(&app, feed, accepted.run_id).await.into_response()
+    };
+    for (name, id) in [("x-stoa-run-id", accepted.run_id), ("x-stoa-session-id", accepted.session_id)] {
+        response.headers_mut().insert(name, id.to_string().try_into().map_err(Problem::internal)?);
+    }
+    // OpenAI's clients repeat a failed request by themselves, which would do the run's work again.
+    response.headers_mut().insert("x-should-retry", HeaderValue::from_static("false"));
+    Ok(response)
+}
+
+async fn save_images(app: &App, session_id: Uuid, images: Vec<(Uuid, Vec<u8>)>) -> Result<()> {
+    for (id, bytes) in images {
+        let volume = app.store.volume.clone();
+        let saved = blocking(move || volume.save_session_file(session_id, id, &bytes)).await;
+        saved.map_err(|error| Problem::file("image", error.into()))?;
+    }
+    Ok(())
+}
+
+/// A problem from these routes has OpenAI's `error` member too, which is where its clients look.
+pub async fn add_openai_error(mut response: Response) -> Response {
+    if let Some(problem) = response.extensions().get::<Problem>() {
+        let mut document = json!(problem);
+        document["error"] = answer::error_of(problem);
+        response.headers_mut().remove(header::CONTENT_LENGTH);
+        *response.body_mut() = Body::from(document.to_string());
+    }
+    response
+}

@@ -1,0 +1,99 @@
+//! Projects and their members.
+
+use axum::extract::State;
+use axum::http::StatusCode;
+use serde::Deserialize;
+use stoa_core::access::{Action, Scope};
+use stoa_core::projects::{Member, Project, ProjectColor, ProjectRole};
+use stoa_store::{projects, users};
+use utoipa::ToSchema;
+
+use crate::App;
+use crate::access::{Caller, Manageable, Readable};
+use crate::extract::{Json, Page, Paging, PathId, label};
+use crate::problem::{Problem, Result};
+
+#[derive(Deserialize, ToSchema)]
+pub struct NewProject {
+    name: String,
+    #[serde(default)]
+    color: ProjectColor,
+}
+
+#[derive(Deserialize, ToSchema)]
+pub struct Membership {
+    role: ProjectRole,
+}
+
+/// The projects that you are a member of, oldest first.
+#[utoipa::path(get, path = "/projects", tag = "projects", params(Paging),
+    responses((status = OK, body = Page<Project>)))]
+pub async fn list_projects(
+    State(app): State<App>,
+    caller: Caller,
+    paging: Paging,
+) -> Result<Json<Page<Project>>> {
+    let projects = projects::list(&app.store, caller.actor.id, paging.cursor()?, paging.rows()).await?;
+    Ok(paging.page(projects, |project| project.id))
+}
+
+/// Create a project, which you then own.
+#[utoipa::path(post, path = "/projects", tag = "projects", request_body = NewProject,
+    responses((status = CREATED, body = Project)))]
+pub async fn create_project(
+    State(app): State<App>,
+    caller: Caller,
+    Json(new): Json<NewProject>,
+) -> Result<(StatusCode, Json<Project>)> {
+    let project = projects::create(&app.store, caller.actor.id, label("name", &new.name)?, new.color).await?;
+    Ok((StatusCode::CREATED, Json(project)))
+}
+
+/// A project.
+#[utoipa::path(get, path = "/projects/{id}", tag = "projects", params(("id" = Uuid, Path)),
+    responses((status = OK, body = Project)))]
+pub async fn get_project(project: Readable<Project>) -> Json<Project> {
+    Json(project.row)
+}
+
+/// A project's members.
+#[utoipa::path(get, path = "/projects/{id}/members", tag = "projects", params(("id" = Uuid, Path), Paging),
+    responses((status = OK, body = Page<Member>)))]
+pub async fn list_members(
+    State(app): State<App>,
+    project: Readable<Project>,
+    paging: Paging,
+) -> Result<Json<Page<Member>>> {
+    let members = projects::members(&app.store, project.row.id, paging.cursor()?, paging.rows()).await?;
+    Ok(paging.page(members, |member| member.user_id))
+}
+
+/// Add a member, or change their role. For owners.
+#[utoipa::path(put, path = "/projects/{id}/members/{user_id}", tag = "projects",
+    params(("id" = Uuid, Path), ("user_id" = Uuid, Path)), request_body = Membership,
+    responses((status = OK, body = Member)))]
+pub async fn set_member(
+    State(app): State<App>,
+    project: Manageable<Project>,
+    PathId(user_id): PathId<1>,
+    Json(Membership { role }): Json<Membership>,
+) -> Result<Json<Member>> {
+    let user = users::get(&app.store, user_id).await?.ok_or(Problem::not_found("user"))?;
+    projects::set_member(&app.store, project.row.id, user_id, Some(role)).await?;
+    Ok(Json(Member { user_id, name: user.name, email: user.email, role }))
+}
+
+/// Remove a member, whose open streams end. Owners may remove anyone, and anyone may leave.
+#[utoipa::path(delete, path = "/projects/{id}/members/{user_id}", tag = "projects",
+    params(("id" = Uuid, Path), ("user_id" = Uuid, Path)), responses((status = NO_CONTENT)))]
+pub async fn remove_member(
+    State(app): State<App>,
+    project: Readable<Project>,
+    PathId(user_id): PathId<1>,
+) -> Result<StatusCode> {
+    if user_id != project.caller.actor.id {
+        project.caller.check(&app.store, Scope::project(project.row.id), Action::Manage, "project").await?;
+    }
+    projects::set_member(&app.store, project.row.id, user_id, None).await?;
+    Ok(StatusCode::NO_CONTENT)
+}

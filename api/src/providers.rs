@@ -1,0 +1,120 @@
+//! Model providers. Only admins see them, since an address may be private.
+
+use axum::extract::State;
+use axum::http::StatusCode;
+use secrecy::{ExposeSecret, SecretString};
+use serde::Deserialize;
+use stoa_core::models::{Dialect, Protocol, Provider, check_base_url, check_key};
+use stoa_store::providers::{self, ProviderFields};
+use utoipa::ToSchema;
+use uuid::Uuid;
+
+use crate::App;
+use crate::access::Admin;
+use crate::extract::{Json, Page, Paging, PathId, label, present};
+use crate::problem::{Problem, Result};
+
+#[derive(Deserialize, ToSchema)]
+pub struct NewProvider {
+    name: String,
+    #[serde(default)]
+    protocol: Protocol,
+    /// Such as `https://api.openai.com/v1` or `https://api.anthropic.com`.
+    base_url: String,
+    #[schema(value_type = Option<String>, format = Password)]
+    key: Option<SecretString>,
+    #[serde(default)]
+    dialect: Dialect,
+}
+
+/// What is left out stays as it is.
+#[derive(Deserialize, ToSchema)]
+pub struct ProviderPatch {
+    name: Option<String>,
+    protocol: Option<Protocol>,
+    base_url: Option<String>,
+    /// Null removes it. It must be given again when `base_url` moves to another host.
+    #[serde(default, deserialize_with = "present")]
+    #[schema(value_type = Option<String>, format = Password)]
+    key: Option<Option<SecretString>>,
+    dialect: Option<Dialect>,
+}
+
+/// The providers, oldest first. For admins.
+#[utoipa::path(get, path = "/providers", tag = "models", params(Paging),
+    responses((status = OK, body = Page<Provider>)))]
+pub async fn list_providers(
+    State(app): State<App>,
+    _: Admin,
+    paging: Paging,
+) -> Result<Json<Page<Provider>>> {
+    Ok(paging
+        .page(providers::list(&app.store, paging.cursor()?, paging.rows()).await?, |provider| provider.id))
+}
+
+/// Add a provider. For admins.
+#[utoipa::path(post, path = "/providers", tag = "models", request_body = NewProvider,
+    responses((status = CREATED, body = Provider)))]
+pub async fn create_provider(
+    State(app): State<App>,
+    _: Admin,
+    Json(new): Json<NewProvider>,
+) -> Result<(StatusCode, Json<Provider>)> {
+    let NewProvider { name, protocol, base_url, key, dialect } = new;
+    let fields = ProviderFields { name, protocol, base_url, dialect };
+    Ok((StatusCode::CREATED, save(&app, Uuid::now_v7(), fields, Some(key)).await?))
+}
+
+/// Change a provider. For admins.
+#[utoipa::path(patch, path = "/providers/{id}", tag = "models", params(("id" = Uuid, Path)),
+    request_body = ProviderPatch, responses((status = OK, body = Provider)))]
+pub async fn update_provider(
+    State(app): State<App>,
+    _: Admin,
+    PathId(id): PathId,
+    Json(patch): Json<ProviderPatch>,
+) -> Result<Json<Provider>> {
+    let old = load(&app, id).await?;
+    let origin = |address: &str| url::Url::parse(address).ok().map(|url| url.origin());
+    let moves = patch.base_url.as_deref().is_some_and(|new| origin(new) != origin(&old.base_url));
+    // Otherwise a stored key could be read, by having it sent to a server of one's own.
+    if moves && old.has_key && patch.key.is_none() {
+        return Err(Problem::invalid("key", "must be given again when base_url moves to another host"));
+    }
+    let fields = ProviderFields {
+        name: patch.name.unwrap_or(old.name),
+        protocol: patch.protocol.unwrap_or(old.protocol),
+        base_url: patch.base_url.unwrap_or(old.base_url),
+        dialect: patch.dialect.unwrap_or(old.dialect),
+    };
+    save(&app, id, fields, patch.key).await
+}
+
+/// Remove a provider and its models. For admins.
+#[utoipa::path(delete, path = "/providers/{id}", tag = "models", params(("id" = Uuid, Path)),
+    responses((status = NO_CONTENT)))]
+pub async fn delete_provider(State(app): State<App>, _: Admin, PathId(id): PathId) -> Result<StatusCode> {
+    providers::delete(&app.store, load(&app, id).await?.id).await?;
+    Ok(StatusCode::NO_CONTENT)
+}
+
+async fn load(app: &App, id: Uuid) -> Result<Provider> {
+    providers::get(&app.store, id).await?.ok_or(Problem::not_found("provider"))
+}
+
+async fn save(
+    app: &App,
+    id: Uuid,
+    typed: ProviderFields,
+    key: Option<Option<SecretString>>,
+) -> Result<Json<Provider>> {
+    let base_url =
+        check_base_url(&typed.base_url).map_err(|complaint| Problem::invalid("base_url", complaint))?;
+    let fields = ProviderFields { name: label("name", &typed.name)?, base_url, ..typed };
+    let key = key.map(|key| {
+        check_key(key.as_ref().map_or("", |key| key.expose_secret())).map(|key| key.map(Into::into))
+    });
+    let key = key.transpose().map_err(|complaint| Problem::invalid("key", complaint))?;
+    providers::save(&app.store, id, &fields, key.as_ref().map(Option::as_ref)).await?;
+    load(app, id).await.map(Json)
+}

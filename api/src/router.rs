@@ -1,0 +1,88 @@
+//! Every route. Those that are registered with `routes!` are in the spec too.
+
+use std::convert::Infallible;
+
+use axum::extract::Request;
+use axum::http::StatusCode;
+use axum::middleware::{from_fn, map_response};
+use axum::response::{IntoResponse, Response};
+use axum::routing::get;
+use tower::{Service, ServiceBuilder};
+use tower_http::catch_panic::CatchPanicLayer;
+use utoipa_axum::router::OpenApiRouter;
+use utoipa_axum::routes;
+
+use crate::problem::Problem;
+use crate::{
+    App, api_keys, auth, events, export, health, messages, middleware, models, openai, projects, providers,
+    runs, sessions, setup, spec, users, viewer, workspaces,
+};
+
+pub fn documented() -> OpenApiRouter<App> {
+    let stoa = OpenApiRouter::new()
+        .routes(routes!(setup::finish_setup))
+        .routes(routes!(auth::login))
+        .routes(routes!(auth::refresh))
+        .routes(routes!(auth::logout))
+        .routes(routes!(users::get_me))
+        .routes(routes!(users::list_users, users::create_user))
+        .routes(routes!(api_keys::list_api_keys, api_keys::create_api_key))
+        .routes(routes!(api_keys::delete_api_key))
+        .routes(routes!(projects::list_projects, projects::create_project))
+        .routes(routes!(projects::get_project))
+        .routes(routes!(projects::list_members))
+        .routes(routes!(projects::set_member, projects::remove_member))
+        .routes(routes!(providers::list_providers, providers::create_provider))
+        .routes(routes!(providers::update_provider, providers::delete_provider))
+        .routes(routes!(models::list_models, models::create_model))
+        .routes(routes!(models::update_model, models::delete_model))
+        .routes(routes!(workspaces::list_workspaces))
+        .routes(routes!(workspaces::read_file, workspaces::write_file))
+        .routes(routes!(sessions::list_sessions, sessions::create_session))
+        .routes(routes!(sessions::get_session, sessions::update_session))
+        .routes(routes!(messages::list_messages, messages::send_message))
+        .routes(routes!(messages::read_output))
+        .routes(routes!(messages::read_attachment))
+        .routes(routes!(export::export_session))
+        .routes(routes!(runs::list_runs))
+        .routes(routes!(runs::get_run))
+        .routes(routes!(runs::cancel_run))
+        .routes(routes!(events::stream_run))
+        .routes(routes!(events::stream_changes));
+    let openai = OpenApiRouter::new()
+        .routes(routes!(openai::create_chat_completion))
+        .routes(routes!(openai::list_openai_models))
+        .layer(map_response(openai::add_openai_error));
+    OpenApiRouter::with_openapi(spec::outline())
+        .nest("/api/v1", stoa)
+        .nest("/v1", openai)
+        .routes(routes!(health::check_alive))
+        .routes(routes!(health::check_ready))
+}
+
+pub fn service(
+    app: App,
+) -> impl Service<Request, Response = Response, Error = Infallible, Future: Send> + Clone {
+    let router = axum::Router::from(documented())
+        .route("/api/openapi.json", get(viewer::spec))
+        .route("/api/docs", get(viewer::enter))
+        .route("/api/docs/", get(viewer::file))
+        .route("/api/docs/{file}", get(viewer::file))
+        .route("/setup", get(setup::form).post(setup::submit_form))
+        .fallback(async || Problem::not_found("route"))
+        .method_not_allowed_fallback(async || {
+            Problem::new(
+                StatusCode::METHOD_NOT_ALLOWED,
+                "method_not_allowed",
+                "This route has no such method.",
+            )
+        })
+        .layer(CatchPanicLayer::custom(|_| Problem::internal("a panic").into_response()))
+        .layer(from_fn(middleware::observe))
+        .with_state(app.clone());
+    ServiceBuilder::new()
+        .map_request(move |request| middleware::strip_base_path(app.settings.base_path(), request))
+        .map_request(middleware::linger)
+        .map_response(middleware::add_security_headers)
+        .service(router)
+}

@@ -1,0 +1,53 @@
+//! Runs.
+
+use axum::extract::State;
+use stoa_core::runs::Run;
+use stoa_core::sessions::Session;
+use stoa_store::runs::{self, Accepted, NewRun};
+use tracing::Instrument;
+
+use crate::App;
+use crate::access::{Readable, Writable};
+use crate::extract::{Json, Page, Paging};
+use crate::problem::{Problem, Result};
+
+/// A session's runs, newest first.
+#[utoipa::path(get, path = "/sessions/{id}/runs", tag = "runs", params(("id" = Uuid, Path), Paging),
+    responses((status = OK, body = Page<Run>)))]
+pub async fn list_runs(
+    State(app): State<App>,
+    session: Readable<Session>,
+    paging: Paging,
+) -> Result<Json<Page<Run>>> {
+    Ok(paging
+        .page(runs::list(&app.store, session.row.id, paging.cursor()?, paging.rows()).await?, |run| run.id))
+}
+
+/// A run.
+#[utoipa::path(get, path = "/runs/{id}", tag = "runs", params(("id" = Uuid, Path)),
+    responses((status = OK, body = Run)))]
+pub async fn get_run(run: Readable<Run>) -> Json<Run> {
+    Json(run.row)
+}
+
+/// Cancel a run.
+///
+/// One that has started ends a moment later, when its worker has stopped the model and the command. What
+/// it had said is kept. Cancelling a finished run changes nothing.
+#[utoipa::path(post, path = "/runs/{id}/cancel", tag = "runs", params(("id" = Uuid, Path)),
+    responses((status = OK, body = Run)))]
+pub async fn cancel_run(State(app): State<App>, run: Writable<Run>) -> Result<Json<Run>> {
+    runs::cancel(&app.store, &run.row).await?;
+    runs::get(&app.store, run.row.id).await?.map(Json).ok_or(Problem::not_found("run"))
+}
+
+/// In a task of its own: a client that hangs up after the commit must not keep a worker from being woken.
+pub async fn accept(app: &App, run: NewRun) -> Result<Accepted> {
+    let store = app.store.clone();
+    let accepting = async move {
+        let accepted = runs::accept(&store, run).await?;
+        tracing::info!(run_id = %accepted.run_id, session_id = %accepted.session_id, "run accepted");
+        Ok(accepted)
+    };
+    tokio::spawn(accepting.in_current_span()).await.map_err(Problem::internal)?
+}

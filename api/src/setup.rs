@@ -1,0 +1,83 @@
+//! Creating the first admin: from the settings, or through a link that works while there is no user.
+
+use axum::Form;
+use axum::extract::State;
+use axum::extract::rejection::FormRejection;
+use axum::http::StatusCode;
+use axum::response::Html;
+use secrecy::SecretString;
+use serde::Deserialize;
+use stoa_core::text::storable;
+use stoa_core::users::{Role, User};
+use stoa_store::keys::sha256;
+use stoa_store::{Store, users};
+use utoipa::ToSchema;
+
+use crate::App;
+use crate::extract::{Json, Query};
+use crate::problem::{Problem, Result};
+use crate::users::NewUser;
+
+/// Every process derives the same one, so the link works on any of them.
+pub fn token(store: &Store) -> String {
+    store.keys.derive("set-up link", "")
+}
+
+/// Does nothing if there is a user already.
+pub async fn create_admin(store: &Store, email: &str, password: SecretString) -> anyhow::Result<()> {
+    if !users::exist(store).await? {
+        let new = NewUser { email: email.to_owned(), name: "Admin".to_owned(), password, role: Role::Admin };
+        let new = new.checked().await.map_err(|problem| anyhow::anyhow!(problem.detail))?;
+        users::create_first(store, &new).await?;
+    }
+    Ok(())
+}
+
+#[derive(Deserialize, ToSchema)]
+pub(crate) struct Setup {
+    /// From the link that Stoa prints when it starts without a user.
+    #[serde(default)]
+    #[schema(required)]
+    token: String,
+    email: String,
+    name: String,
+    #[schema(value_type = String, format = Password)]
+    password: SecretString,
+}
+
+/// Create the first admin.
+#[utoipa::path(post, path = "/setup", tag = "auth", security(()), request_body = Setup,
+    responses((status = CREATED, body = User)))]
+pub(crate) async fn finish_setup(
+    State(app): State<App>,
+    Json(setup): Json<Setup>,
+) -> Result<(StatusCode, Json<User>)> {
+    let used = || Problem::new(StatusCode::CONFLICT, "already_set_up", "Stoa has been set up. Sign in.");
+    // Hashes are compared, so that the time taken says nothing about the token.
+    if sha256(setup.token.trim()) != sha256(token(&app.store)) {
+        return Err(Problem::signed_out("invalid_token", "This is not the set-up link that Stoa printed."));
+    }
+    let new = NewUser { email: setup.email, name: setup.name, password: setup.password, role: Role::Admin };
+    let user = users::create_first(&app.store, &new.checked().await?).await?.ok_or_else(used)?;
+    Ok((StatusCode::CREATED, Json(user)))
+}
+
+pub(crate) async fn form() -> Html<&'static str> {
+    Html(include_str!("setup.html"))
+}
+
+#[derive(Deserialize)]
+pub(crate) struct Link {
+    token: String,
+}
+
+pub(crate) async fn submit_form(
+    app: State<App>,
+    Query(Link { token }): Query<Link>,
+    form: Result<Form<Setup>, FormRejection>,
+) -> Result<&'static str> {
+    let Form(setup) =
+        form.map_err(|rejection| Problem::bad_request("invalid_field", rejection.body_text()))?;
+    finish_setup(app, Json(Setup { token, email: storable(setup.email), ..setup })).await?;
+    Ok("Stoa is set up. Sign in with `stoa login`.")
+}

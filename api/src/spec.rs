@@ -1,0 +1,91 @@
+//! The OpenAPI document: what the routes declare, plus what holds for all of them.
+
+use std::collections::BTreeSet;
+
+use serde_json::{Value, json};
+use utoipa::OpenApi;
+
+use crate::problem::Problem;
+
+#[derive(OpenApi)]
+#[openapi(
+    info(
+        title = "Stoa",
+        description = "Send `Authorization: Bearer` with an API key or with the `access_token` of a sign-in. \
+                       Errors are RFC 9457 documents with a stable `code`. Ignore fields and events that you do not know."
+    ),
+    components(schemas(
+        Problem,
+        crate::sessions::KindFilter,
+        crate::sessions::ArchivedFilter,
+        crate::export::ExportFormat
+    ))
+)]
+struct Outline;
+
+pub fn outline() -> utoipa::openapi::OpenApi {
+    let mut outline = Outline::openapi();
+    outline.info.license = None;
+    outline
+}
+
+pub fn spec() -> Value {
+    let mut spec = json!(crate::router::documented().into_openapi());
+    // Relative to the document, so that it holds under any sub-path.
+    spec["servers"] = json!([{"url": ".."}]);
+    spec["security"] = json!([{"bearer": []}]);
+    spec["components"]["securitySchemes"] = json!({"bearer": {"type": "http", "scheme": "bearer"}});
+
+    let mut sent_by_clients = BTreeSet::new();
+    let schemas = spec["components"]["schemas"].clone();
+    for operation in members(&mut spec["paths"]).flat_map(members) {
+        operation["responses"]["default"] = json!({
+            "description": "A problem.",
+            "content": {"application/problem+json": {"schema": {"$ref": "#/components/schemas/Problem"}}},
+        });
+        if let Some(body) = operation.get("requestBody") {
+            collect_references(body, &schemas, &mut sent_by_clients);
+        }
+    }
+    for (name, schema) in spec["components"]["schemas"].as_object_mut().into_iter().flatten() {
+        if !sent_by_clients.contains(name) {
+            require_every_field(schema);
+        }
+    }
+    spec
+}
+
+fn members(object: &mut Value) -> impl Iterator<Item = &mut Value> {
+    object.as_object_mut().into_iter().flat_map(|object| object.values_mut())
+}
+
+fn collect_references(value: &Value, schemas: &Value, found: &mut BTreeSet<String>) {
+    match value {
+        Value::Object(object) => object.values().for_each(|value| collect_references(value, schemas, found)),
+        Value::Array(items) => items.iter().for_each(|value| collect_references(value, schemas, found)),
+        Value::String(text) => {
+            if let Some(name) = text.strip_prefix("#/components/schemas/")
+                && found.insert(name.to_owned())
+            {
+                collect_references(&schemas[name], schemas, found);
+            }
+        }
+        _ => {}
+    }
+}
+
+/// An answer has every field, null or not, and generated clients are simpler for knowing it.
+fn require_every_field(schema: &mut Value) {
+    if let Some(properties) = schema.get_mut("properties") {
+        members(properties).for_each(require_every_field);
+        let names = properties.as_object().into_iter().flat_map(|properties| properties.keys().cloned());
+        schema["required"] = names.collect();
+    }
+    if let Some(items) = schema.get_mut("items") {
+        require_every_field(items);
+    }
+    for combination in ["allOf", "oneOf"] {
+        let parts = schema.get_mut(combination).and_then(Value::as_array_mut);
+        parts.into_iter().flatten().for_each(require_every_field);
+    }
+}

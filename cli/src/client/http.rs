@@ -1,0 +1,151 @@
+//! Requests to the API, with the credentials of STOA_TOKEN or of `stoa login`.
+
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use reqwest::{Method, RequestBuilder, Response, StatusCode};
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+use url::Url;
+
+use super::login::Login;
+use crate::settings::{self, env};
+
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
+/// Streams have a heartbeat several times in this span.
+const MAX_SILENCE: Duration = Duration::from_secs(45);
+
+pub struct Api {
+    http: reqwest::Client,
+    pub url: Url,
+    credentials: Credentials,
+}
+
+enum Credentials {
+    None,
+    Token(String),
+    Login(Login),
+}
+
+/// The API's own answer that a request has failed.
+#[derive(Debug, thiserror::Error)]
+#[error("{detail}")]
+pub struct Refusal {
+    pub status: StatusCode,
+    detail: String,
+}
+
+#[derive(Deserialize)]
+pub struct Page<T> {
+    pub items: Vec<T>,
+    pub next_cursor: Option<String>,
+}
+
+impl Api {
+    pub fn anonymous(url: Option<Url>) -> Result<Self> {
+        let url = match url.or(env::read("STOA_URL", settings::base_url)?) {
+            Some(url) => url,
+            None => match Login::load()? {
+                Some(login) => login.url,
+                None => format!("http://{}/", settings::DEFAULT_LISTEN).parse()?,
+            },
+        };
+        let http =
+            reqwest::Client::builder().no_proxy().connect_timeout(CONNECT_TIMEOUT).read_timeout(MAX_SILENCE);
+        Ok(Self { http: http.build()?, url, credentials: Credentials::None })
+    }
+
+    pub fn signed_in() -> Result<Self> {
+        let api = Self::anonymous(None)?;
+        if let Some(token) = env::text("STOA_TOKEN")? {
+            return Ok(Self { credentials: Credentials::Token(token), ..api });
+        }
+        // A sign-in is sent only to the server that it came from.
+        let login = Login::load()?.filter(|login| login.url == api.url);
+        let login = login
+            .with_context(|| format!("not signed in to {}. Run `stoa login`, or set STOA_TOKEN", api.url))?;
+        Ok(api.with_login(login))
+    }
+
+    pub fn with_login(self, login: Login) -> Self {
+        Self { credentials: Credentials::Login(login), ..self }
+    }
+
+    pub async fn get<T: DeserializeOwned>(&mut self, path: &str) -> Result<T> {
+        read(self.send(Method::GET, path, |request| request).await?).await
+    }
+
+    pub async fn post<T: DeserializeOwned>(&mut self, path: &str, body: Value) -> Result<T> {
+        read(self.send(Method::POST, path, |request| request.json(&body)).await?).await
+    }
+
+    /// `path` is under `/api/v1/`. Anything but success is an error.
+    pub async fn send(
+        &mut self,
+        method: Method,
+        path: &str,
+        finish: impl Fn(RequestBuilder) -> RequestBuilder,
+    ) -> Result<Response> {
+        let mut response = self.send_once(finish(self.request(method.clone(), path))).await?;
+        if response.status() == StatusCode::UNAUTHORIZED && self.refresh().await? {
+            response = self.send_once(finish(self.request(method, path))).await?;
+        }
+        accepted(response).await
+    }
+
+    fn request(&self, method: Method, path: &str) -> RequestBuilder {
+        let request = self.http.request(method, format!("{}api/v1/{path}", self.url));
+        match &self.credentials {
+            Credentials::None => request,
+            Credentials::Token(token) => request.bearer_auth(token),
+            Credentials::Login(login) => request.bearer_auth(&login.tokens.access_token),
+        }
+    }
+
+    async fn send_once(&self, request: RequestBuilder) -> Result<Response> {
+        request
+            .send()
+            .await
+            .map_err(reqwest::Error::without_url)
+            .with_context(|| format!("cannot reach {}", self.url))
+    }
+
+    /// False if there is nothing to refresh.
+    async fn refresh(&mut self) -> Result<bool> {
+        let Credentials::Login(_) = self.credentials else { return Ok(false) };
+        // Another command may have used this one's token meanwhile, and using it again would sign both out.
+        let login =
+            Login::load()?.filter(|login| login.url == self.url).context("signed out. Run `stoa login`")?;
+        let body = json!({"refresh_token": login.tokens.refresh_token});
+        let response = self.send_once(self.request(Method::POST, "auth/refresh").json(&body)).await?;
+        let response =
+            accepted(response).await.context("cannot renew the sign-in; `stoa login` makes a new one")?;
+        let login = Login { tokens: read(response).await?, ..login };
+        login.save()?;
+        self.credentials = Credentials::Login(login);
+        Ok(true)
+    }
+}
+
+async fn accepted(response: Response) -> Result<Response> {
+    let status = response.status();
+    if status.is_success() {
+        return Ok(response);
+    }
+    let problem: Value = response.json().await.unwrap_or_default();
+    let detail = problem["detail"].as_str().map_or(format!("the server answered {status}"), str::to_owned);
+    Err(Refusal { status, detail }.into())
+}
+
+pub async fn read<T: DeserializeOwned>(response: Response) -> Result<T> {
+    response.json().await.context("the answer is not one of Stoa's")
+}
+
+/// Whether the same request may work in a moment.
+pub fn is_passing(error: &anyhow::Error) -> bool {
+    match error.downcast_ref::<Refusal>() {
+        Some(refusal) => refusal.status.is_server_error(),
+        None => error.downcast_ref::<reqwest::Error>().is_some_and(|error| !error.is_builder()),
+    }
+}

@@ -1,0 +1,36 @@
+//! The commands that talk to a running Stoa. They know nothing that the API does not tell them.
+
+mod http;
+mod login;
+mod output;
+mod run;
+mod sessions;
+mod transcript;
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::Subcommand;
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Sign in, and remember it for the other commands
+    Login(login::Arguments),
+    /// Sign out
+    Logout,
+    /// Ask the agent for something, and watch it work
+    Run(run::Arguments),
+    /// Look at sessions
+    #[command(subcommand)]
+    Session(sessions::Command),
+}
+
+pub async fn run(command: Command) -> Result<ExitCode> {
+    match command {
+        Command::Run(arguments) => return run::run(arguments).await,
+        Command::Login(arguments) => login::login(arguments).await?,
+        Command::Logout => login::logout().await?,
+        Command::Session(command) => sessions::run(command).await?,
+    }
+    Ok(ExitCode::SUCCESS)
+}

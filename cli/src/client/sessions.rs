@@ -1,0 +1,114 @@
+//! `stoa session`.
+
+use anyhow::Result;
+use clap::Subcommand;
+use comfy_table::{Table, presets};
+use serde::Deserialize;
+use serde_json::{Value, json};
+use stoa_core::messages::Message;
+use stoa_core::sessions::Session;
+use stoa_core::text::{printable, shorten};
+use uuid::Uuid;
+
+use super::http::{Api, Page};
+use super::output;
+use super::transcript::describe;
+
+const PAGE: usize = 200;
+const TITLE_CHARS: usize = 60;
+const UNTITLED: &str = "(untitled)";
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// List sessions, the most recently updated first
+    List {
+        #[arg(long, default_value = "chat", value_parser = ["chat", "cron", "subagent", "api", "all"])]
+        kind: String,
+        #[arg(long, default_value = "false", default_missing_value = "true", num_args = 0..=1,
+            value_parser = ["true", "false", "all"])]
+        archived: String,
+        /// The most to list
+        #[arg(long, default_value = "50")]
+        limit: std::num::NonZeroUsize,
+        #[arg(long)]
+        json: bool,
+    },
+    /// Print a session's messages, uncut
+    Show {
+        id: Uuid,
+        #[arg(long)]
+        json: bool,
+    },
+}
+
+#[derive(Deserialize)]
+struct Export {
+    title: Option<String>,
+    messages: Vec<Message>,
+}
+
+pub async fn run(command: Command) -> Result<()> {
+    let mut api = Api::signed_in()?;
+    match command {
+        Command::List { kind, archived, limit, json } => {
+            let found =
+                list(&mut api, &format!("sessions?kind={kind}&archived={archived}"), limit.get()).await?;
+            if json {
+                output::json(&json!({"items": found.items, "next_cursor": found.next_cursor}))
+            } else {
+                print_table(serde_json::from_value(found.items.into())?)
+            }
+        }
+        Command::Show { id, json } => {
+            let export: Value = api.get(&format!("sessions/{id}/export?format=json")).await?;
+            if json { output::json(&export) } else { print_messages(serde_json::from_value(export)?) }
+        }
+    }
+}
+
+async fn list(api: &mut Api, path: &str, limit: usize) -> Result<Page<Value>> {
+    let mut found = Page { items: Vec::new(), next_cursor: Some(String::new()) };
+    while let Some(cursor) = found.next_cursor.as_ref().filter(|_| found.items.len() < limit) {
+        let wanted = PAGE.min(limit - found.items.len());
+        let page: Page<Value> = api.get(&format!("{path}&limit={wanted}&cursor={cursor}")).await?;
+        found.items.extend(page.items);
+        found.next_cursor = page.next_cursor;
+    }
+    Ok(found)
+}
+
+fn print_table(sessions: Vec<Session>) -> Result<()> {
+    if sessions.is_empty() {
+        output::note("No sessions. `stoa run \"…\"` starts one.");
+        return Ok(());
+    }
+    let mut table = Table::new();
+    table.load_style(presets::NOTHING).set_header(["ID", "UPDATED (UTC)", "KIND", "MESSAGES", "TITLE"]);
+    for session in sessions {
+        table.add_row([
+            session.id.to_string(),
+            session.updated_at.format("%Y-%m-%d %H:%M").to_string(),
+            session.kind.to_string(),
+            session.message_count.to_string(),
+            printable(&shorten(session.title.as_deref().unwrap_or(UNTITLED), TITLE_CHARS)),
+        ]);
+    }
+    for column in table.column_iter_mut() {
+        column.set_padding((0, 2));
+    }
+    output::line(table.trim_fmt())
+}
+
+fn print_messages(export: Export) -> Result<()> {
+    output::line(export.title.as_deref().unwrap_or(UNTITLED))?;
+    for message in export.messages {
+        let speaker =
+            message.tool.map_or(message.role.to_string(), |tool| format!("{} {}", tool.name, tool.outcome));
+        output::line(format!("\n── {speaker}, {} UTC", message.created_at.format("%Y-%m-%d %H:%M:%S")))?;
+        if !message.text.is_empty() {
+            output::line(message.text.trim_end())?;
+        }
+        message.tool_calls.iter().try_for_each(|call| output::line(format!("→ {}", describe(call))))?;
+    }
+    Ok(())
+}

@@ -1,0 +1,96 @@
+//! `stoa up`: the whole service on one machine, with a Postgres and a Redis of its own.
+//!
+//! ```text
+//! stoa.env     what another `stoa api` or `stoa worker` needs to join
+//! up.json      the key, the passwords and the ports, kept from one start to the next
+//! postgres/    the database and its log
+//! redis/       Redis' settings and its log
+//! ```
+
+mod postgres;
+mod redis;
+mod saved;
+mod server;
+
+use std::fs::File;
+use std::path::Path;
+
+use anyhow::{Context, Result, anyhow};
+use secrecy::ExposeSecret;
+use stoa_store::volume::create_private;
+
+use self::postgres::Postgres;
+use self::redis::Redis;
+use self::saved::Saved;
+use self::server::Running;
+use crate::private_file;
+use crate::serve::Roles;
+use crate::settings::{self, Stores, env};
+
+/// Processes that share the stores must agree on these.
+const PASSED_ON: [&str; 3] = ["STOA_LEASE_SECONDS", "STOA_RUNS_PER_USER", "STOA_PUBLIC_URL"];
+
+pub async fn up(with_worker: bool) -> Result<()> {
+    let (database_url, redis_url, secret_key) =
+        (settings::database_url()?, settings::redis_url()?, settings::secret_key()?);
+    let data_dir = settings::data_dir()?.or_else(|| Some(dirs::data_dir()?.join("stoa")));
+    let data_dir =
+        data_dir.context("STOA_DATA_DIR is not set, and there is no home folder to keep data in")?;
+    let roles =
+        Roles::prepare(Some(settings::Api::read()?), with_worker.then(settings::Worker::read).transpose()?)?;
+
+    let _lock = claim(&data_dir)?;
+    let mut saved = Saved::load(&data_dir)?;
+    let (postgres, redis) = tokio::join!(
+        url_or_start(database_url, async || server::start(
+            Postgres::prepare(&data_dir, &saved.postgres).await?
+        )
+        .await),
+        url_or_start(redis_url, async || server::start(Redis::prepare(&data_dir, &saved.redis).await?).await),
+    );
+    let ((database_url, postgres), (redis_url, redis)) = (postgres?, redis?);
+    saved.postgres.port = postgres.as_ref().map(|running| running.port).or(saved.postgres.port);
+    saved.redis.port = redis.as_ref().map(|running| running.port).or(saved.redis.port);
+    saved.save(&data_dir)?;
+
+    let secret_key = secret_key.unwrap_or_else(|| saved.secret_key.into());
+    let stores = Stores { database_url, redis_url, secret_key, data_dir };
+    write_env_file(&stores)?;
+    tracing::info!(data_dir = %stores.data_dir.display(), "the stores are up");
+    let served = roles.serve(stores).await;
+    futures::future::join_all(postgres.into_iter().chain(redis).map(Running::stop)).await;
+    served
+}
+
+async fn url_or_start(
+    given: Option<String>,
+    start: impl AsyncFnOnce() -> Result<Running>,
+) -> Result<(String, Option<Running>)> {
+    match given {
+        Some(url) => Ok((url, None)),
+        None => start().await.map(|running| (running.url.clone(), Some(running))),
+    }
+}
+
+/// The folder is this process's for as long as the file stays open.
+fn claim(data_dir: &Path) -> Result<File> {
+    let lock = create_private(data_dir).and_then(|()| File::create(data_dir.join("up.lock")));
+    let lock = lock.with_context(|| format!("STOA_DATA_DIR: cannot write in {}", data_dir.display()))?;
+    lock.try_lock()
+        .map_err(|_| anyhow!("STOA_DATA_DIR: another `stoa up` is using {}", data_dir.display()))?;
+    Ok(lock)
+}
+
+fn write_env_file(stores: &Stores) -> Result<()> {
+    let mut lines = format!(
+        "STOA_DATABASE_URL={}\nSTOA_REDIS_URL={}\nSTOA_SECRET_KEY={}\nSTOA_DATA_DIR={}\n",
+        stores.database_url,
+        stores.redis_url,
+        stores.secret_key.expose_secret(),
+        stores.data_dir.display(),
+    );
+    for name in PASSED_ON {
+        lines.extend(env::text(name)?.map(|value| format!("{name}={value}\n")));
+    }
+    private_file::write(&stores.data_dir.join("stoa.env"), lines)
+}

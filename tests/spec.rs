@@ -1,0 +1,54 @@
+//! The OpenAPI document and its viewer.
+
+use serde_json::Value;
+use stoa_testkit::{Answer, Method};
+
+use crate::support::*;
+
+const FILE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../openapi/openapi.json");
+
+#[test]
+fn the_committed_spec_is_what_the_routes_declare() {
+    let declared = format!("{:#}\n", stoa_api::spec());
+    if std::env::var_os("STOA_WRITE_SPEC").is_some() {
+        std::fs::write(FILE, &declared).unwrap();
+    }
+    assert!(
+        std::fs::read_to_string(FILE).unwrap() == declared,
+        "openapi/openapi.json has drifted: run scripts/write-spec"
+    );
+}
+
+#[test]
+fn every_reference_leads_somewhere() {
+    let spec = stoa_api::spec();
+    let text = spec.to_string();
+    let references: Vec<&str> =
+        text.split(r##""$ref":"#"##).skip(1).map(|rest| rest.split('"').next().unwrap()).collect();
+
+    assert!(references.len() > 100);
+    assert_eq!(references.into_iter().find(|reference| spec.pointer(reference).is_none()), None);
+}
+
+#[tokio::test]
+async fn the_spec_and_its_viewer_are_served_from_the_binary_under_any_path() {
+    let stack = stack().no_worker().env("STOA_PUBLIC_URL", "https://example.com/stoa/").start().await;
+    let get = |path: String| Answer::of(stack.anonymous().request(Method::GET, &path));
+
+    for base in ["", "/stoa"] {
+        let served: Value = get(format!("{base}/api/openapi.json")).await.expect(200);
+        assert_eq!(served, stoa_api::spec());
+        assert_eq!(get(format!("{base}/api/docs")).await.header("location"), "docs/");
+        let page = get(format!("{base}/api/docs/")).await.text();
+        let links: Vec<&str> = page
+            .split(" src=\"")
+            .chain(page.split(" href=\"").skip(1))
+            .skip(1)
+            .map(|rest| rest.split('"').next().unwrap())
+            .collect();
+        assert!(links.len() > 2);
+        for link in links {
+            get(format!("{base}/api/docs/{}", link.trim_start_matches("./"))).await.expect(200);
+        }
+    }
+}

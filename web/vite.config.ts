@@ -27,6 +27,8 @@ export default defineConfig({
     emptyOutDir: true,
     // An inlined font would be a `data:` URL, which the content security policy refuses.
     assetsInlineLimit: 0,
+    // One style sheet weighs less than the requests for many.
+    cssCodeSplit: false,
     modulePreload: { polyfill: false },
     reportCompressedSize: false,
     chunkSizeWarningLimit: 700,
@@ -35,7 +37,12 @@ export default defineConfig({
         // What every screen shares stays in one file; left alone it becomes dozens of tiny requests.
         codeSplitting: {
           groups: [
-            { name: "shared", test: /\/web\/src\/(api|lib|shell|ui)\/|\/lucide-react\/|\/@tanstack\// },
+            {
+              name: "shared",
+              test: /\/web\/src\/(api|lib|shell|ui)\/|\/lucide-react\/|\/@tanstack\/|vite\/preload-helper/,
+              priority: 1,
+            },
+            { name: "markdown", test: /\/web\/src\/markdown\/Markdown\.tsx/ },
           ],
         },
       },

@@ -13,11 +13,11 @@ export function serviceWorker(sourcePath: string): Plugin {
         const file = bundle[name];
         if (file?.type !== "chunk" || shell.has(name)) return;
         shell.add(name);
-        for (const css of file.viteMetadata?.importedCss ?? []) shell.add(css);
         file.imports.forEach(addWithImports);
       };
       for (const file of Object.values(bundle)) {
         if (file.type === "chunk" && file.isEntry) addWithImports(file.fileName);
+        if (file.type === "asset" && file.names.includes("style.css")) shell.add(file.fileName);
       }
       const assets = Object.keys(bundle).filter((name) => name.startsWith("assets/"));
       const { code } = await transformWithOxc(await readFile(sourcePath, "utf8"), sourcePath);

@@ -6,7 +6,7 @@ export function woff2Only(): Plugin {
     name: "stoa:woff2-only",
     enforce: "pre",
     transform(css, id) {
-      if (!id.endsWith("/katex.min.css")) return null;
+      if (!id.includes("/katex.min.css")) return null;
       return css.replace(/,url\([^)]+\.(woff|ttf)\) format\("\w+"\)/g, "");
     },
   };

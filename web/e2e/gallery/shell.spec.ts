@@ -30,7 +30,15 @@ test("the shell and Markdown leave the screens 40 kB of the first load", async (
   await page.goto("playground");
   await expect(page.getByLabel("Markdown")).toBeVisible();
   expect((await Promise.all(sizes)).reduce((sum, size) => sum + size)).toBeLessThan(160_000);
-  expect(sizes.length).toBeLessThanOrEqual(14);
+  expect(sizes.length).toBeLessThanOrEqual(10);
+});
+
+test("a screen without Markdown does not load it", async ({ page }) => {
+  const urls: string[] = [];
+  page.on("request", (request) => urls.push(request.url()));
+  await page.goto("bare");
+  await expect(page.getByLabel("Email")).toBeVisible();
+  expect(urls.filter((url) => url.includes("markdown"))).toEqual([]);
 });
 
 test("links stay under the sub-path, name the tab, and go back", async ({ page, gallery }) => {
@@ -78,6 +86,7 @@ test("the app starts offline, and keeps no answer of the API", async ({ page, co
   await context.setOffline(true);
   await page.reload();
   await expect(page).toHaveTitle("Controls · Stoa");
+  await expect(page.locator("html")).toHaveCSS("background-color", "rgb(250, 249, 247)");
   expect(await askApi()).toContain("Failed to fetch");
 });
 

@@ -1,5 +1,11 @@
-import "katex/dist/katex.min.css";
 import katex from "katex";
+import styleSheetUrl from "katex/dist/katex.min.css?url";
+
+// Linked here, since an imported sheet would join the app's one and weigh on every first load.
+await new Promise((onload, onerror) => {
+  const link = document.createElement("link");
+  document.head.append(Object.assign(link, { rel: "stylesheet", href: styleSheetUrl, onload, onerror }));
+});
 
 /** In ems. A formula may not draw a rule over the whole page. */
 const MAX_SIZE = 20;

@@ -1,4 +1,5 @@
 import { Compass } from "lucide-react";
+import { ApiError } from "@/api/errors";
 import { Banner, Button, ButtonLink, EmptyState, SkeletonLines } from "@/ui";
 import { Page } from "./Page";
 
@@ -25,20 +26,23 @@ export function NotFoundPage() {
   );
 }
 
-export function FailedPage({ error }: { error: Error }) {
+/** For a screen whose data or code did not arrive, or that threw. Without `onRetry` it offers a reload. */
+export function FailedPage({ error, onRetry }: { error: Error; onRetry?(): unknown }) {
+  const isFromServer = error instanceof ApiError;
+  if (isFromServer && error.status === 404) return <NotFoundPage />;
   return (
     <Page title="Something went wrong" back="/">
       <Banner
         tone="danger"
         title="This page could not be shown."
-        details={error.message}
+        details={isFromServer ? undefined : error.message}
         action={
-          <Button size="small" onClick={() => location.reload()}>
-            Reload
+          <Button size="small" onClick={() => (onRetry ? onRetry() : location.reload())}>
+            {onRetry ? "Retry" : "Reload"}
           </Button>
         }
       >
-        Runs continue on the server, and your drafts are kept.
+        {isFromServer ? error.message : "Runs continue on the server, and your drafts are kept."}
       </Banner>
     </Page>
   );

@@ -1,4 +1,4 @@
-export { LoadingPage, NotFoundPage } from "./fallbacks";
+export { FailedPage, LoadingPage, NotFoundPage } from "./fallbacks";
 export { type Destination, NavLink } from "./Navigation";
 export { BarePage, Page, PageColumn } from "./Page";
 export { type Section, SettingsLayout } from "./SettingsLayout";

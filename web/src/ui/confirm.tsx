@@ -1,4 +1,4 @@
-import type { ReactNode } from "react";
+import { type ReactNode, useEffect } from "react";
 import { createStore, useStore } from "@/lib/store";
 import { Button } from "./Button";
 import { Dialog } from "./Dialog";
@@ -30,6 +30,12 @@ export function confirm(question: Question): Promise<boolean> {
 
 export function ConfirmHost() {
   const question = useStore(asked);
+  useEffect(() => {
+    // The page that asked is gone after Back.
+    const decline = () => asked.get()?.answer(false);
+    window.addEventListener("popstate", decline);
+    return () => window.removeEventListener("popstate", decline);
+  }, []);
   if (!question) return null;
   const { title, message, action, danger, answer } = question;
   return (

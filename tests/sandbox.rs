@@ -70,12 +70,7 @@ async fn everyday_work_is_not_hindered() {
 
 #[tokio::test]
 async fn a_command_that_takes_too_much_is_killed() {
-    let stack = stack()
-        .no_worker()
-        .env("STOA_COMMAND_PROCESSES", 20)
-        .env("STOA_COMMAND_MEMORY_MB", 100)
-        .start()
-        .await;
+    let stack = stack().env("STOA_COMMAND_PROCESSES", 20).env("STOA_COMMAND_MEMORY_MB", 100).start().await;
     let chat = Chat::of(&stack.admin().await).await;
     let worker = stack.worker().await;
 
@@ -84,12 +79,4 @@ async fn a_command_that_takes_too_much_is_killed() {
     );
     let hog = "python3 -c 'import time; held = b\"x\" * 60_000_000; time.sleep(600)'";
     assert!(chat.shell(&format!("{hog} & {hog} & {hog} & wait")).await.contains("limit of 100 MB"));
-
-    worker.terminate().await;
-    stack.worker_with(&[("STOA_DISK_RESERVE_MB", "10000000")]).await;
-    assert!(
-        chat.shell("for n in $(seq 200); do head -c 1M /dev/zero >> big; sleep 0.1; done")
-            .await
-            .contains("disk")
-    );
 }

@@ -12,6 +12,11 @@ CREATE TABLE users (
     name text NOT NULL,
     role text NOT NULL CHECK (role IN ('admin', 'member')),
     password_hash text NOT NULL,
+    default_model_id uuid,
+    default_effort text,
+    send_key text NOT NULL DEFAULT 'enter',
+    theme text NOT NULL DEFAULT 'system',
+    time_zone text,
     created_at timestamptz NOT NULL DEFAULT now()
 );
 
@@ -63,6 +68,9 @@ CREATE TABLE workspaces (
     name text NOT NULL,
     -- Random and unrelated to the id, so that a command cannot name another workspace's folder.
     folder text NOT NULL UNIQUE DEFAULT replace(gen_random_uuid()::text, '-', ''),
+    -- Set for an existing folder that an admin registered. No two of these lie in each other.
+    registered_path text,
+    is_default boolean NOT NULL DEFAULT false,
     created_at timestamptz NOT NULL DEFAULT now()
 );
 CREATE INDEX ON workspaces (scope_id, id);

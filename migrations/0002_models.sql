@@ -26,6 +26,9 @@ CREATE TABLE team (
     only_row boolean PRIMARY KEY DEFAULT true CHECK (only_row),
     -- Names the STOA_SECRET_KEY that this database was first started with.
     secret_key_id text,
-    default_model_id uuid REFERENCES models ON DELETE SET NULL
+    default_model_id uuid CONSTRAINT team_model_fkey REFERENCES models ON DELETE SET NULL,
+    default_effort text
 );
 INSERT INTO team DEFAULT VALUES;
+
+ALTER TABLE users ADD CONSTRAINT users_model_fkey FOREIGN KEY (default_model_id) REFERENCES models ON DELETE SET NULL;

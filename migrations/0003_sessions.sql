@@ -1,10 +1,14 @@
 CREATE TABLE sessions (
     id uuid PRIMARY KEY,
     scope_id uuid NOT NULL REFERENCES scopes ON DELETE CASCADE,
-    workspace_id uuid NOT NULL REFERENCES workspaces,
+    workspace_id uuid NOT NULL CONSTRAINT sessions_workspace_fkey REFERENCES workspaces,
     kind text NOT NULL CHECK (kind IN ('chat', 'cron', 'subagent', 'api')),
     title text,
+    -- For search. Null while the title is only the first message's first line, which a generated one may replace.
+    title_words tsvector,
+    tags text[] NOT NULL DEFAULT '{}',
     model_id uuid CONSTRAINT sessions_model_fkey REFERENCES models ON DELETE SET NULL,
+    effort text,
     source_id text,
     archived boolean NOT NULL DEFAULT false,
     -- The system prompt, fixed by the first run so that providers' caches keep hitting.
@@ -15,10 +19,17 @@ CREATE TABLE sessions (
     cache_write_tokens bigint NOT NULL DEFAULT 0,
     cost double precision,
     estimated boolean NOT NULL DEFAULT false,
+    context_tokens bigint,
     created_at timestamptz NOT NULL DEFAULT now(),
     updated_at timestamptz NOT NULL DEFAULT now()
 );
 CREATE INDEX ON sessions (scope_id, kind, archived, updated_at, id);
+
+CREATE TABLE pins (
+    user_id uuid REFERENCES users ON DELETE CASCADE,
+    session_id uuid CONSTRAINT pins_session_fkey REFERENCES sessions ON DELETE CASCADE,
+    PRIMARY KEY (user_id, session_id)
+);
 
 CREATE TABLE messages (
     id uuid PRIMARY KEY,
@@ -38,6 +49,11 @@ CREATE TABLE messages (
     native text,
     summary boolean NOT NULL DEFAULT false,
     incomplete boolean NOT NULL DEFAULT false,
+    replaced boolean NOT NULL DEFAULT false,
+    -- For search. Each word begins with a mark of the session's scope, so a search never reads others' entries.
+    words tsvector,
     created_at timestamptz NOT NULL,
     UNIQUE (session_id, number)
 );
+-- Every search reads the whole pending list, so it is kept short.
+CREATE INDEX ON messages USING gin (words) WITH (gin_pending_list_limit = 1024) WHERE words IS NOT NULL AND number IS NOT NULL;

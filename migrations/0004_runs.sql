@@ -20,6 +20,10 @@ CREATE TABLE jobs (
     -- The tool call that may be having its effect right now, and so must never be repeated.
     started_call text,
     cancel_requested boolean NOT NULL DEFAULT false,
+    cancelled_by uuid,
+    -- Its message is to join the session's running run, and has once `joined_run_id` is set.
+    steers boolean NOT NULL DEFAULT false,
+    joined_run_id uuid,
     error_code text,
     error text,
     idempotency_key text,
@@ -37,7 +41,8 @@ CREATE UNIQUE INDEX jobs_idempotency_key ON jobs (user_id, idempotency_key) WHER
 -- The ledger. It has no foreign keys because what was spent outlives the session and the model.
 CREATE TABLE model_calls (
     id uuid PRIMARY KEY,
-    run_id uuid NOT NULL,
+    -- Null for a side call, such as the one for a title.
+    run_id uuid,
     user_id uuid NOT NULL,
     scope_id uuid NOT NULL,
     model_id uuid NOT NULL,

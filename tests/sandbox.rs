@@ -72,7 +72,6 @@ async fn everyday_work_is_not_hindered() {
 async fn a_command_that_takes_too_much_is_killed() {
     let stack = stack().env("STOA_COMMAND_PROCESSES", 20).env("STOA_COMMAND_MEMORY_MB", 100).start().await;
     let chat = Chat::of(&stack.admin().await).await;
-    let worker = stack.worker().await;
 
     assert!(
         chat.shell("for n in $(seq 40); do sleep 600 & done; wait").await.contains("limit of 20 processes")

@@ -72,6 +72,21 @@ impl Caller {
         })
     }
 
+    /// That project alone, or else all that the caller can read.
+    pub async fn scopes(&self, store: &Store, project_id: Option<Uuid>) -> Result<Vec<Scope>> {
+        match project_id.map(Scope::project) {
+            Some(scope) => self.check(store, scope, Action::Read, "project").await.map(|()| vec![scope]),
+            None => Ok(projects::visible_scopes(store, self.actor.id).await?),
+        }
+    }
+
+    pub fn as_admin(&self) -> Result<Admin> {
+        let allowed = access::check(self.actor, Scope::TEAM, None, Action::Write);
+        allowed
+            .map(|()| Admin)
+            .map_err(|_| Problem::new(StatusCode::FORBIDDEN, "forbidden", "Only an admin may do that."))
+    }
+
     /// For a row that the query or the body names.
     pub async fn load<T: Owned>(&self, store: &Store, id: Uuid, action: Action) -> Result<T> {
         let row = T::load(store, id, self.actor).await?.ok_or(Problem::not_found(T::NAME))?;
@@ -87,11 +102,7 @@ impl FromRequestParts<App> for Admin {
     type Rejection = Problem;
 
     async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self> {
-        let caller = Caller::from_request_parts(parts, app).await?;
-        match access::check(caller.actor, Scope::TEAM, None, Action::Write) {
-            Ok(()) => Ok(Self),
-            Err(_) => Err(Problem::new(StatusCode::FORBIDDEN, "forbidden", "Only an admin may do that.")),
-        }
+        Caller::from_request_parts(parts, app).await?.as_admin()
     }
 }
 
@@ -146,8 +157,8 @@ pub trait Owned: Sized + Send {
 impl Owned for Session {
     const NAME: &'static str = "session";
 
-    async fn load(store: &Store, id: Uuid, _: Actor) -> stoa_store::Result<Option<Self>> {
-        sessions::get(store, id).await
+    async fn load(store: &Store, id: Uuid, actor: Actor) -> stoa_store::Result<Option<Self>> {
+        sessions::get(store, id, actor.id).await
     }
 
     fn scope(&self) -> Scope {
@@ -175,7 +186,7 @@ impl Owned for Workspace {
     }
 
     fn scope(&self) -> Scope {
-        Scope::of(self.scope_id, self.project_id)
+        self.scope()
     }
 }
 

@@ -3,11 +3,14 @@
 use std::fs::File;
 
 use axum::body::Body;
-use axum::http::header;
+use axum::http::{HeaderValue, header};
 use axum::response::{IntoResponse, Response};
+use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
+use serde::Deserialize;
+use stoa_core::workspaces::safe_file_name;
 use tokio::io::AsyncReadExt;
 use tokio_util::io::ReaderStream;
-use utoipa::ToSchema;
+use utoipa::{IntoParams, ToSchema};
 
 use crate::problem::{Problem, Result};
 
@@ -20,6 +23,41 @@ const INERT: &str =
 #[derive(ToSchema)]
 #[schema(value_type = String, format = Binary)]
 pub struct Binary(#[expect(dead_code, reason = "it stands for a body in the spec")] Vec<u8>);
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct Delivery {
+    /// With `true`, a browser saves it and does not show it.
+    #[serde(default)]
+    download: bool,
+}
+
+impl Delivery {
+    pub fn apply(&self, name: &str, response: Response) -> Response {
+        if self.download { saved_as(name, response) } else { response }
+    }
+}
+
+pub fn saved_as(name: &str, mut response: Response) -> Response {
+    let name = safe_file_name(name);
+    let plain = name.replace(|c: char| !c.is_ascii_alphanumeric() && !" .-".contains(c), "_");
+    let value = format!(
+        "attachment; filename=\"{plain}\"; filename*=UTF-8''{}",
+        utf8_percent_encode(&name, NON_ALPHANUMERIC)
+    );
+    response
+        .headers_mut()
+        .extend(HeaderValue::try_from(value).map(|value| (header::CONTENT_DISPOSITION, value)));
+    response
+}
+
+/// Never a script's or a style sheet's, which a page could be tricked into loading as its own.
+pub fn media_type_of(name: &str) -> &'static str {
+    match mime_guess::from_path(name).first_raw() {
+        Some(known) if known == "text/css" || known.contains("script") => "text/plain",
+        known => known.unwrap_or("application/octet-stream"),
+    }
+}
 
 pub async fn serve(file: File, media_type: &str) -> Result<Response> {
     let file = tokio::fs::File::from_std(file);

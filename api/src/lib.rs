@@ -2,10 +2,11 @@
 
 mod access;
 mod api_keys;
+mod attachments;
 mod auth;
+mod commands;
 mod downloads;
 mod events;
-mod export;
 mod extract;
 mod health;
 mod messages;
@@ -17,14 +18,19 @@ mod projects;
 mod providers;
 mod router;
 mod runs;
+mod search;
 mod sessions;
+mod settings;
 pub mod setup;
 mod spec;
+mod uploads;
 mod users;
 mod viewer;
+mod web;
 mod workspaces;
 
 use std::net::SocketAddr;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -49,6 +55,8 @@ pub struct Settings {
     pub public_url: Option<Url>,
     pub trusted_proxies: Vec<IpNet>,
     pub max_upload_bytes: u64,
+    /// Folders, with no link in their paths, under which admins may register workspaces.
+    pub workspace_roots: Vec<PathBuf>,
     pub heartbeat: Duration,
 }
 

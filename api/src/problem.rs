@@ -96,6 +96,8 @@ impl Problem {
             FileError::NotFound => (StatusCode::NOT_FOUND, "not_found"),
             FileError::Outside | FileError::BadPath(_) => (StatusCode::BAD_REQUEST, "invalid_path"),
             FileError::IsFolder | FileError::NotRegular => (StatusCode::BAD_REQUEST, "not_a_file"),
+            FileError::Exists => (StatusCode::CONFLICT, "exists"),
+            FileError::Changed => (StatusCode::PRECONDITION_FAILED, "changed"),
             FileError::Forbidden => (StatusCode::FORBIDDEN, "forbidden"),
             FileError::TooLarge(_) => (StatusCode::PAYLOAD_TOO_LARGE, "too_large"),
             FileError::DiskFull => (StatusCode::INSUFFICIENT_STORAGE, "disk_full"),
@@ -120,6 +122,11 @@ impl From<stoa_store::Error> for Problem {
             Error::EmailTaken => Self::new(StatusCode::CONFLICT, "email_taken", error).about("email"),
             Error::NameTaken => Self::new(StatusCode::CONFLICT, "name_taken", error).about("name"),
             Error::LastOwner => Self::new(StatusCode::CONFLICT, "last_owner", error),
+            Error::LastAdmin => Self::new(StatusCode::CONFLICT, "last_admin", error),
+            Error::Busy => Self::new(StatusCode::CONFLICT, "busy", error),
+            Error::AlreadyStarted => Self::new(StatusCode::CONFLICT, "already_started", error),
+            Error::DefaultWorkspace => Self::new(StatusCode::CONFLICT, "default_workspace", error),
+            Error::FolderTaken => Self::new(StatusCode::CONFLICT, "folder_taken", error).about("path"),
             Error::IdempotencyKeyReused => {
                 Self::new(StatusCode::UNPROCESSABLE_ENTITY, "idempotency_key_reused", error)
             }
@@ -130,6 +137,12 @@ impl From<stoa_store::Error> for Problem {
             }
             _ => Self::internal(error),
         }
+    }
+}
+
+impl From<std::io::Error> for Problem {
+    fn from(error: std::io::Error) -> Self {
+        Self::file("a file", error.into())
     }
 }
 

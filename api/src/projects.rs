@@ -6,11 +6,11 @@ use serde::Deserialize;
 use stoa_core::access::{Action, Scope};
 use stoa_core::projects::{Member, Project, ProjectColor, ProjectRole};
 use stoa_store::{projects, users};
-use utoipa::ToSchema;
+use utoipa::{IntoParams, ToSchema};
 
 use crate::App;
 use crate::access::{Caller, Manageable, Readable};
-use crate::extract::{Json, Page, Paging, PathId, label};
+use crate::extract::{Json, Page, Paging, PathId, Query, label};
 use crate::problem::{Problem, Result};
 
 #[derive(Deserialize, ToSchema)]
@@ -18,6 +18,27 @@ pub struct NewProject {
     name: String,
     #[serde(default)]
     color: ProjectColor,
+}
+
+/// What is left out stays as it is.
+#[derive(Deserialize, ToSchema)]
+pub struct ProjectPatch {
+    name: Option<String>,
+    color: Option<ProjectColor>,
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct Deletion {
+    /// What becomes of its sessions and workspaces. With `keep`, the default, they become your own.
+    contents: Option<Contents>,
+}
+
+#[derive(PartialEq, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Contents {
+    Keep,
+    Delete,
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -54,6 +75,31 @@ pub async fn create_project(
     responses((status = OK, body = Project)))]
 pub async fn get_project(project: Readable<Project>) -> Json<Project> {
     Json(project.row)
+}
+
+/// Rename or recolour a project. For owners.
+#[utoipa::path(patch, path = "/projects/{id}", tag = "projects", params(("id" = Uuid, Path)), request_body = ProjectPatch,
+    responses((status = OK, body = Project)))]
+pub async fn update_project(
+    State(app): State<App>,
+    project: Manageable<Project>,
+    Json(patch): Json<ProjectPatch>,
+) -> Result<Json<Project>> {
+    let name = patch.name.map(|name| label("name", &name)).transpose()?;
+    projects::update(&app.store, project.row.id, name.as_deref(), patch.color).await?;
+    project.caller.load(&app.store, project.row.id, Action::Read).await.map(Json)
+}
+
+/// Delete a project. Refused while one of its runs is unfinished. For owners.
+#[utoipa::path(delete, path = "/projects/{id}", tag = "projects", params(("id" = Uuid, Path), Deletion), responses((status = NO_CONTENT)))]
+pub async fn delete_project(
+    State(app): State<App>,
+    project: Manageable<Project>,
+    Query(deletion): Query<Deletion>,
+) -> Result<StatusCode> {
+    let heir = (deletion.contents != Some(Contents::Delete)).then_some(project.caller.actor.id);
+    projects::delete(&app.store, project.row.id, heir).await?;
+    Ok(StatusCode::NO_CONTENT)
 }
 
 /// A project's members.

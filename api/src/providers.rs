@@ -4,7 +4,8 @@ use axum::extract::State;
 use axum::http::StatusCode;
 use secrecy::{ExposeSecret, SecretString};
 use serde::Deserialize;
-use stoa_core::models::{Dialect, Protocol, Provider, check_base_url, check_key};
+use stoa_core::models::{Dialect, OfferedModel, Protocol, Provider, check_base_url, check_key};
+use stoa_models::Endpoint;
 use stoa_store::providers::{self, ProviderFields};
 use utoipa::ToSchema;
 use uuid::Uuid;
@@ -13,6 +14,8 @@ use crate::App;
 use crate::access::Admin;
 use crate::extract::{Json, Page, Paging, PathId, label, present};
 use crate::problem::{Problem, Result};
+
+const MAX_SILENCE: std::time::Duration = std::time::Duration::from_secs(15);
 
 #[derive(Deserialize, ToSchema)]
 pub struct NewProvider {
@@ -38,6 +41,17 @@ pub struct ProviderPatch {
     #[schema(value_type = Option<String>, format = Password)]
     key: Option<Option<SecretString>>,
     dialect: Option<Dialect>,
+}
+
+/// A stored provider, or the address and the key of one that is not stored yet.
+#[derive(Deserialize, ToSchema)]
+pub struct Discovery {
+    provider_id: Option<Uuid>,
+    #[serde(default)]
+    protocol: Protocol,
+    base_url: Option<String>,
+    #[schema(value_type = Option<String>, format = Password)]
+    key: Option<SecretString>,
 }
 
 /// The providers, oldest first. For admins.
@@ -98,6 +112,51 @@ pub async fn delete_provider(State(app): State<App>, _: Admin, PathId(id): PathI
     Ok(StatusCode::NO_CONTENT)
 }
 
+/// Ask a provider which models it offers. This stores nothing. For admins.
+#[utoipa::path(post, path = "/providers/discover", tag = "models", request_body = Discovery,
+    responses((status = OK, body = Page<OfferedModel>)))]
+pub async fn discover_models(
+    State(app): State<App>,
+    _: Admin,
+    Json(asked): Json<Discovery>,
+) -> Result<Json<Page<OfferedModel>>> {
+    let (protocol, base_url, key) = match asked.provider_id {
+        Some(id) => {
+            let stored = load(&app, id).await?;
+            (stored.protocol, stored.base_url, providers::key(&app.store, id).await?)
+        }
+        None => (asked.protocol, checked_url(&asked.base_url.unwrap_or_default())?, checked_key(asked.key)?),
+    };
+    let endpoint = Endpoint {
+        protocol,
+        base_url,
+        key,
+        dialect: Dialect::default(),
+        model: String::new(),
+        max_output_tokens: None,
+        effort: None,
+        source: String::new(),
+    };
+    let client = stoa_models::Client::new(MAX_SILENCE).map_err(Problem::internal)?;
+    let failed = |error| {
+        Problem::new(
+            StatusCode::UNPROCESSABLE_ENTITY,
+            "provider_failed",
+            format!("No models were found: {error}"),
+        )
+    };
+    Ok(Json(Page { items: client.discover(&endpoint).await.map_err(failed)?, next_cursor: None }))
+}
+
+fn checked_url(typed: &str) -> Result<String> {
+    check_base_url(typed).map_err(|complaint| Problem::invalid("base_url", complaint))
+}
+
+fn checked_key(typed: Option<SecretString>) -> Result<Option<SecretString>> {
+    let key = check_key(typed.as_ref().map_or("", |key| key.expose_secret()));
+    Ok(key.map_err(|complaint| Problem::invalid("key", complaint))?.map(Into::into))
+}
+
 async fn load(app: &App, id: Uuid) -> Result<Provider> {
     providers::get(&app.store, id).await?.ok_or(Problem::not_found("provider"))
 }
@@ -108,13 +167,12 @@ async fn save(
     typed: ProviderFields,
     key: Option<Option<SecretString>>,
 ) -> Result<Json<Provider>> {
-    let base_url =
-        check_base_url(&typed.base_url).map_err(|complaint| Problem::invalid("base_url", complaint))?;
-    let fields = ProviderFields { name: label("name", &typed.name)?, base_url, ..typed };
-    let key = key.map(|key| {
-        check_key(key.as_ref().map_or("", |key| key.expose_secret())).map(|key| key.map(Into::into))
-    });
-    let key = key.transpose().map_err(|complaint| Problem::invalid("key", complaint))?;
+    let fields = ProviderFields {
+        name: label("name", &typed.name)?,
+        base_url: checked_url(&typed.base_url)?,
+        ..typed
+    };
+    let key = key.map(checked_key).transpose()?;
     providers::save(&app.store, id, &fields, key.as_ref().map(Option::as_ref)).await?;
     load(app, id).await.map(Json)
 }

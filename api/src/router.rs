@@ -13,39 +13,59 @@ use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
 use crate::problem::Problem;
+use crate::sessions::{export, fork, import};
+use crate::workspaces::{archive, files};
 use crate::{
-    App, api_keys, auth, events, export, health, messages, middleware, models, openai, projects, providers,
-    runs, sessions, setup, spec, users, viewer, workspaces,
+    App, api_keys, attachments, auth, commands, events, health, messages, middleware, models, openai,
+    projects, providers, runs, search, sessions, settings, setup, spec, users, viewer, web, workspaces,
 };
 
 pub fn documented() -> OpenApiRouter<App> {
     let stoa = OpenApiRouter::new()
-        .routes(routes!(setup::finish_setup))
+        .routes(routes!(setup::get_setup, setup::finish_setup))
         .routes(routes!(auth::login))
         .routes(routes!(auth::refresh))
         .routes(routes!(auth::logout))
-        .routes(routes!(users::get_me))
+        .routes(routes!(users::get_me, users::update_me))
+        .routes(routes!(users::change_password))
+        .routes(routes!(settings::get_my_settings, settings::update_my_settings))
+        .routes(routes!(settings::get_team_settings, settings::update_team_settings))
         .routes(routes!(users::list_users, users::create_user))
+        .routes(routes!(users::update_user))
         .routes(routes!(api_keys::list_api_keys, api_keys::create_api_key))
         .routes(routes!(api_keys::delete_api_key))
         .routes(routes!(projects::list_projects, projects::create_project))
-        .routes(routes!(projects::get_project))
+        .routes(routes!(projects::get_project, projects::update_project, projects::delete_project))
         .routes(routes!(projects::list_members))
         .routes(routes!(projects::set_member, projects::remove_member))
         .routes(routes!(providers::list_providers, providers::create_provider))
         .routes(routes!(providers::update_provider, providers::delete_provider))
+        .routes(routes!(providers::discover_models))
         .routes(routes!(models::list_models, models::create_model))
         .routes(routes!(models::update_model, models::delete_model))
-        .routes(routes!(workspaces::list_workspaces))
-        .routes(routes!(workspaces::read_file, workspaces::write_file))
+        .routes(routes!(workspaces::list_workspaces, workspaces::create_workspace))
+        .routes(routes!(workspaces::update_workspace, workspaces::delete_workspace))
+        .routes(routes!(workspaces::get_workspace_roots))
+        .routes(routes!(files::list_files))
+        .routes(routes!(files::read_file, files::write_file, files::delete_file))
+        .routes(routes!(files::create_folder))
+        .routes(routes!(files::move_file))
+        .routes(routes!(archive::read_archive))
         .routes(routes!(sessions::list_sessions, sessions::create_session))
-        .routes(routes!(sessions::get_session, sessions::update_session))
+        .routes(routes!(sessions::get_session, sessions::update_session, sessions::delete_session))
+        .routes(routes!(sessions::pin_session, sessions::unpin_session))
+        .routes(routes!(fork::fork_session))
+        .routes(routes!(import::import_session))
         .routes(routes!(messages::list_messages, messages::send_message))
         .routes(routes!(messages::read_output))
-        .routes(routes!(messages::read_attachment))
+        .routes(routes!(attachments::upload_attachment))
+        .routes(routes!(attachments::read_attachment))
         .routes(routes!(export::export_session))
+        .routes(routes!(search::search_sessions))
+        .routes(routes!(commands::list_commands, commands::run_command))
+        .routes(routes!(commands::suggest_commands))
         .routes(routes!(runs::list_runs))
-        .routes(routes!(runs::get_run))
+        .routes(routes!(runs::get_run, runs::update_run))
         .routes(routes!(runs::cancel_run))
         .routes(routes!(events::stream_run))
         .routes(routes!(events::stream_changes));
@@ -68,8 +88,7 @@ pub fn service(
         .route("/api/docs", get(viewer::enter))
         .route("/api/docs/", get(viewer::file))
         .route("/api/docs/{file}", get(viewer::file))
-        .route("/setup", get(setup::form).post(setup::submit_form))
-        .fallback(async || Problem::not_found("route"))
+        .fallback(web::serve)
         .method_not_allowed_fallback(async || {
             Problem::new(
                 StatusCode::METHOD_NOT_ALLOWED,

@@ -1,20 +1,16 @@
 //! Creating the first admin: from the settings, or through a link that works while there is no user.
 
-use axum::Form;
 use axum::extract::State;
-use axum::extract::rejection::FormRejection;
 use axum::http::StatusCode;
-use axum::response::Html;
 use secrecy::SecretString;
-use serde::Deserialize;
-use stoa_core::text::storable;
+use serde::{Deserialize, Serialize};
 use stoa_core::users::{Role, User};
 use stoa_store::keys::sha256;
 use stoa_store::{Store, users};
 use utoipa::ToSchema;
 
 use crate::App;
-use crate::extract::{Json, Query};
+use crate::extract::Json;
 use crate::problem::{Problem, Result};
 use crate::users::NewUser;
 
@@ -36,13 +32,23 @@ pub async fn create_admin(store: &Store, email: &str, password: SecretString) ->
 #[derive(Deserialize, ToSchema)]
 pub(crate) struct Setup {
     /// From the link that Stoa prints when it starts without a user.
-    #[serde(default)]
-    #[schema(required)]
     token: String,
     email: String,
     name: String,
     #[schema(value_type = String, format = Password)]
     password: SecretString,
+}
+
+#[derive(Serialize, ToSchema)]
+pub(crate) struct SetupState {
+    /// There is no user yet.
+    needed: bool,
+}
+
+/// Whether Stoa is still to be set up.
+#[utoipa::path(get, path = "/setup", tag = "auth", security(()), responses((status = OK, body = SetupState)))]
+pub(crate) async fn get_setup(State(app): State<App>) -> Result<Json<SetupState>> {
+    Ok(Json(SetupState { needed: !users::exist(&app.store).await? }))
 }
 
 /// Create the first admin.
@@ -55,29 +61,13 @@ pub(crate) async fn finish_setup(
     let used = || Problem::new(StatusCode::CONFLICT, "already_set_up", "Stoa has been set up. Sign in.");
     // Hashes are compared, so that the time taken says nothing about the token.
     if sha256(setup.token.trim()) != sha256(token(&app.store)) {
-        return Err(Problem::signed_out("invalid_token", "This is not the set-up link that Stoa printed."));
+        return Err(Problem::new(
+            StatusCode::FORBIDDEN,
+            "wrong_link",
+            "This is not the set-up link that Stoa printed.",
+        ));
     }
     let new = NewUser { email: setup.email, name: setup.name, password: setup.password, role: Role::Admin };
     let user = users::create_first(&app.store, &new.checked().await?).await?.ok_or_else(used)?;
     Ok((StatusCode::CREATED, Json(user)))
-}
-
-pub(crate) async fn form() -> Html<&'static str> {
-    Html(include_str!("setup.html"))
-}
-
-#[derive(Deserialize)]
-pub(crate) struct Link {
-    token: String,
-}
-
-pub(crate) async fn submit_form(
-    app: State<App>,
-    Query(Link { token }): Query<Link>,
-    form: Result<Form<Setup>, FormRejection>,
-) -> Result<&'static str> {
-    let Form(setup) =
-        form.map_err(|rejection| Problem::bad_request("invalid_field", rejection.body_text()))?;
-    finish_setup(app, Json(Setup { token, email: storable(setup.email), ..setup })).await?;
-    Ok("Stoa is set up. Sign in with `stoa login`.")
 }

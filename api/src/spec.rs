@@ -18,7 +18,8 @@ use crate::problem::Problem;
         Problem,
         crate::sessions::KindFilter,
         crate::sessions::ArchivedFilter,
-        crate::export::ExportFormat
+        crate::sessions::export::ExportFormat,
+        crate::projects::Contents
     ))
 )]
 struct Outline;

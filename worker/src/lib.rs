@@ -6,8 +6,10 @@
 mod events;
 mod intake;
 mod leases;
+mod model_calls;
 mod prompt;
 mod runs;
+mod titles;
 mod tools;
 mod upkeep;
 
@@ -31,6 +33,7 @@ pub struct Settings {
     /// Replies of the model in one run.
     pub max_steps: usize,
     pub model_retries: u32,
+    pub auto_titles: bool,
     pub sandbox: Sandbox,
 }
 

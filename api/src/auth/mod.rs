@@ -5,6 +5,8 @@ mod limits;
 pub mod passwords;
 mod tokens;
 
+use std::net::IpAddr;
+
 use axum::extract::State;
 use axum::http::{HeaderMap, StatusCode};
 use axum::response::{IntoResponse, Response};
@@ -15,6 +17,7 @@ use stoa_store::logins::{self, Login, Refreshed};
 use stoa_store::users;
 pub use tokens::AccessTokens;
 use utoipa::ToSchema;
+use uuid::Uuid;
 
 use crate::App;
 use crate::access::Caller;
@@ -56,16 +59,27 @@ pub async fn login(
     if given.cookies {
         cookies::check_origin(&app.settings, &headers)?;
     }
-    let email = normalise_email(&given.email);
-    let attempt = limits::Attempt::begin(&app.store, &email, address).await?;
-    let (user_id, hash) = users::password_hash(&app.store, &email).await?.unzip();
-    let is_right = passwords::verify(given.password, hash).await?;
-    let Some(user_id) = user_id.filter(|_| is_right) else {
-        tracing::info!(%address, "a sign-in was refused");
-        return Err(Problem::signed_out("wrong_credentials", "The email address or the password is wrong."));
-    };
-    attempt.succeeded(&app.store).await;
+    let user_id = check_guess(&app, &normalise_email(&given.email), given.password, address).await?;
+    let user_id = user_id
+        .ok_or(Problem::signed_out("wrong_credentials", "The email address or the password is wrong."))?;
     issue(&app, logins::create(&app.store, user_id).await?, given.cookies).await
+}
+
+/// Whose password it is, if it is right. Every check of a password goes through here, and so is limited.
+pub async fn check_guess(
+    app: &App,
+    email: &str,
+    password: SecretString,
+    address: IpAddr,
+) -> Result<Option<Uuid>> {
+    let attempt = limits::Attempt::begin(&app.store, email, address).await?;
+    let (user_id, hash) = users::password_hash(&app.store, email).await?.unzip();
+    if !passwords::verify(password, hash).await? {
+        tracing::info!(%address, "a password was wrong");
+        return Ok(None);
+    }
+    attempt.succeeded(&app.store).await;
+    Ok(user_id)
 }
 
 #[derive(Deserialize, ToSchema)]

@@ -4,10 +4,11 @@ use std::collections::{HashSet, VecDeque};
 
 use stoa_core::access::Scope;
 use stoa_core::events::{ChangeKind, EventId, LogEntry};
+use stoa_core::runs::Run;
 use stoa_core::sessions::Session;
 use stoa_store::redis::{Channel, Listener, Signal};
 use stoa_store::watchers::Watch;
-use stoa_store::{Result, projects, runs};
+use stoa_store::{Error, Result, projects, runs};
 use uuid::Uuid;
 
 use super::follower::Follower;
@@ -97,7 +98,7 @@ impl TabFeed {
 
     async fn take(&mut self, signal: &Signal) -> Result<()> {
         match signal {
-            Signal::Entry(entry) => self.hear(entry).await,
+            Signal::Entry(entry) => self.hear(entry).await?,
             Signal::Change(change) => {
                 self.ready.push_back(Item::Change(*change));
                 if change.kind == ChangeKind::Project && self.add_new_scopes().await? {
@@ -113,21 +114,29 @@ impl TabFeed {
         Ok(())
     }
 
-    async fn hear(&mut self, entry: &LogEntry) {
-        let Some(session) = self.session.as_ref().filter(|_| !self.finished_runs.contains(&entry.run_id))
-        else {
-            return;
-        };
+    async fn hear(&mut self, entry: &LogEntry) -> Result<()> {
+        if self.finished_runs.contains(&entry.run_id) {
+            return Ok(());
+        }
         if !self.follows(entry.run_id) {
+            let run = runs::get(&self.app.store, entry.run_id).await?.ok_or(Error::Missing("run"))?;
+            self.check_scope(&run)?;
             for earlier in &mut self.followers {
                 earlier.catch_up(&self.app.store).await;
             }
-            self.followers.push(Follower::new(entry.run_id, session.id));
+            self.followers.push(Follower::new(run.id, run.session_id));
             self.update_watches();
         }
         for follower in self.followers.iter_mut().filter(|follower| follower.run_id == entry.run_id) {
             follower.hear(&self.app.store, entry).await;
         }
+        Ok(())
+    }
+
+    /// Between two runs the session may have been moved to where the watcher may not look.
+    fn check_scope(&self, run: &Run) -> Result<()> {
+        let is_as_opened = self.session.as_ref().is_some_and(|session| session.scope() == run.scope());
+        if is_as_opened { Ok(()) } else { Err(Error::Missing("session")) }
     }
 
     /// Scopes that were lost stay, so that the heartbeat ends the stream.
@@ -156,6 +165,7 @@ impl TabFeed {
             && let Some(run) = runs::current(&self.app.store, session.id).await?
             && !self.follows(run.id)
         {
+            self.check_scope(&run)?;
             self.followers.push(Follower::resume(&self.app.store, &run, last_event_id).await);
         }
         self.update_watches();

@@ -14,15 +14,17 @@ use stoa_core::text::{Nul, mend_json};
 
 use crate::problem::{Problem, Result};
 
-const MAX_BYTES: u64 = 20_000_000;
+const USUAL_MAX_BYTES: u64 = 20_000_000;
 /// Parsing more than this would hold up the streams that share its thread.
 const PARSED_IN_PLACE_BYTES: usize = 256 * 1024;
 const MAX_SILENCE: Duration = Duration::from_secs(60);
 
 /// Every string in a body that was read this way can be stored. No body at all counts as `{}`.
-pub struct Json<T>(pub T);
+pub struct Json<T, const MAX_BYTES: u64 = USUAL_MAX_BYTES>(pub T);
 
-impl<T: DeserializeOwned + Send + 'static, S: Sync> FromRequest<S> for Json<T> {
+impl<T: DeserializeOwned + Send + 'static, const MAX_BYTES: u64, S: Sync> FromRequest<S>
+    for Json<T, MAX_BYTES>
+{
     type Rejection = Problem;
 
     async fn from_request(request: Request, _: &S) -> Result<Self> {

@@ -12,7 +12,7 @@ use axum::http::request::Parts;
 pub use fields::{label, present};
 pub use idempotency::IdempotencyKey;
 pub use json::{Json, declared_length, next_chunk};
-pub use page::{Page, Paging};
+pub use page::{Page, Paging, Place};
 use serde::de::DeserializeOwned;
 use uuid::Uuid;
 

@@ -1,11 +1,14 @@
 //! Lists, a page at a time.
 
+use std::fmt;
 use std::str::FromStr;
 
 use axum::extract::FromRequestParts;
 use axum::http::request::Parts;
+use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
+use uuid::Uuid;
 
 use super::{Json, Query};
 use crate::problem::{Problem, Result};
@@ -44,15 +47,17 @@ impl<S: Sync> FromRequestParts<S> for Paging {
 }
 
 impl Paging {
-    fn limit(&self) -> usize {
+    pub fn limit(&self) -> usize {
         self.limit.unwrap_or(DEFAULT_LIMIT)
     }
 
     pub fn cursor<C: FromStr>(&self) -> Result<Option<C>> {
-        let wrong =
-            |_| Problem::bad_request("invalid_query", "cursor is not one of this list's.").about("cursor");
         let cursor = self.cursor.as_deref().filter(|cursor| !cursor.is_empty());
-        cursor.map(|cursor| cursor.parse().map_err(wrong)).transpose()
+        cursor.map(|cursor| cursor.parse().map_err(|_| Self::wrong_cursor())).transpose()
+    }
+
+    pub fn wrong_cursor() -> Problem {
+        Problem::bad_request("invalid_query", "cursor is not one of this list's.").about("cursor")
     }
 
     /// How many rows to fetch: one more than a page, to learn whether another follows.
@@ -65,5 +70,27 @@ impl Paging {
         items.truncate(self.limit());
         let next_cursor = items.last().filter(|_| has_more).map(|last| cursor_of(last).to_string());
         Json(Page { items, next_cursor })
+    }
+}
+
+/// A cursor in a list that is ordered by time.
+pub struct Place(pub DateTime<Utc>, pub Uuid);
+
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}.{}", self.0.timestamp_micros(), self.1.simple())
+    }
+}
+
+impl FromStr for Place {
+    type Err = ();
+
+    fn from_str(cursor: &str) -> Result<Self, ()> {
+        let (micros, id) = cursor.split_once('.').ok_or(())?;
+        // Postgres refuses the earliest of the times that chrono has.
+        let earliest = -62_000_000_000_000_000;
+        let time =
+            micros.parse().ok().filter(|micros| *micros > earliest).and_then(DateTime::from_timestamp_micros);
+        Ok(Self(time.ok_or(())?, id.parse().map_err(drop)?))
     }
 }

@@ -11,6 +11,7 @@ use axum::response::{IntoResponse, Response};
 use serde::Serialize;
 use serde_json::json;
 use stoa_core::access::Scope;
+use stoa_core::messages::Attachment;
 use stoa_core::sessions::SessionKind;
 use stoa_store::redis::Channel;
 use stoa_store::runs::{self, NewRun, Target};
@@ -71,7 +72,6 @@ pub async fn create_chat_completion(
     let Conversation { history, message, images } = request.into_conversation()?;
 
     let (session_id, scope) = (Uuid::now_v7(), Scope::user(caller.actor.id));
-    let has_images = !images.is_empty();
     save_images(&app, session_id, images).await?;
     let listener = app.hub.listen([Channel::Session(session_id)]).await;
     let target = Target::New { kind: SessionKind::Api, history };
@@ -79,10 +79,7 @@ pub async fn create_chat_completion(
     let accepted = crate::runs::accept(&app, run).await?;
 
     let feed = if accepted.repeated {
-        if has_images {
-            let volume = app.store.volume.clone();
-            blocking(move || volume.remove_session_files(session_id)).await.map_err(Problem::internal)?;
-        }
+        app.store.volume.discard(vec![session_id], Vec::new()).await;
         let run = runs::get(&app.store, accepted.run_id).await?.ok_or(Problem::not_found("run"))?;
         RunFeed::resume(&app, caller, &run, None).await
     } else {
@@ -101,10 +98,10 @@ pub async fn create_chat_completion(
     Ok(response)
 }
 
-async fn save_images(app: &App, session_id: Uuid, images: Vec<(Uuid, Vec<u8>)>) -> Result<()> {
-    for (id, bytes) in images {
+async fn save_images(app: &App, session_id: Uuid, images: Vec<(Attachment, Vec<u8>)>) -> Result<()> {
+    for (attachment, bytes) in images {
         let volume = app.store.volume.clone();
-        let saved = blocking(move || volume.save_session_file(session_id, id, &bytes)).await;
+        let saved = blocking(move || volume.save_attachment(session_id, &attachment, &bytes)).await;
         saved.map_err(|error| Problem::file("image", error.into()))?;
     }
     Ok(())

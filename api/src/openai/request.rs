@@ -88,7 +88,7 @@ pub struct Conversation {
     pub history: Vec<Message>,
     pub message: Message,
     /// The bytes of the messages' attachments.
-    pub images: Vec<(Uuid, Vec<u8>)>,
+    pub images: Vec<(Attachment, Vec<u8>)>,
 }
 
 impl CompletionRequest {
@@ -121,7 +121,7 @@ impl CompletionRequest {
 }
 
 impl ChatMessage {
-    fn convert(self, images: &mut Vec<(Uuid, Vec<u8>)>) -> Result<Message> {
+    fn convert(self, images: &mut Vec<(Attachment, Vec<u8>)>) -> Result<Message> {
         let parts = match self.content {
             None => Vec::new(),
             Some(ChatContent::Text(text)) => vec![ChatPart::Text { text }],
@@ -138,13 +138,11 @@ impl ChatMessage {
                             "must be a data: URL with a PNG, JPEG, GIF or WebP in base64",
                         )
                     })?;
-                    let id = Uuid::now_v7();
-                    attachments.push(Attachment {
-                        id,
-                        media_type: media_type.into(),
-                        bytes: bytes.len() as u64,
-                    });
-                    images.push((id, bytes));
+                    let (name, media_type) = (media_type.replace('/', "."), media_type.to_owned());
+                    let attachment =
+                        Attachment { id: Uuid::now_v7(), name, media_type, bytes: bytes.len() as u64 };
+                    attachments.push(attachment.clone());
+                    images.push((attachment, bytes));
                 }
             }
         }

@@ -8,6 +8,9 @@ use std::time::Duration;
 
 use anyhow::{Result, anyhow, bail};
 
+pub const BOOLEANS: [(&str, bool); 6] =
+    [("true", true), ("false", false), ("1", true), ("0", false), ("on", true), ("off", false)];
+
 /// Spaces around a value are dropped, such as the line end of a secret that came from a file.
 /// Blank is the same as unset.
 pub fn text(name: &str) -> Result<Option<String>> {

@@ -129,6 +129,7 @@ impl Api {
             public_url: env::read("STOA_PUBLIC_URL", base_url)?,
             trusted_proxies: env::list("STOA_TRUSTED_PROXIES", "addresses or ranges like 10.0.0.0/8", range)?,
             max_upload_bytes: env::megabytes("STOA_MAX_UPLOAD_MB", 1..=1_000_000, 1000)?,
+            workspace_roots: env::list("STOA_WORKSPACE_ROOTS", "folders", folder)?,
             heartbeat: (lease()? / 3).min(Duration::from_secs(10)),
         };
         Ok(Self { listen: listen.unwrap_or(DEFAULT_LISTEN), admin: email.zip(password), settings })
@@ -143,6 +144,10 @@ pub fn base_url(typed: &str) -> Result<Url, &'static str> {
     url.ok_or("must be an address such as https://stoa.example.com")
 }
 
+fn folder(path: &str) -> Option<PathBuf> {
+    std::fs::canonicalize(path).ok().filter(|path| path.is_dir())
+}
+
 fn range(typed: &str) -> Option<IpNet> {
     typed.parse().ok().or_else(|| Some(typed.parse::<IpAddr>().ok()?.into()))
 }
@@ -154,7 +159,6 @@ pub struct Worker {
 
 impl Worker {
     pub fn read() -> Result<Self> {
-        let folder = |path: &str| std::fs::canonicalize(path).ok().filter(|path| path.is_dir());
         let sandbox = Sandbox {
             confined: env::choice("STOA_SANDBOX", &[("on", true), ("off", false)])?.unwrap_or(true),
             readable: env::list("STOA_SANDBOX_READ", "folders", folder)?,
@@ -169,6 +173,7 @@ impl Worker {
             lease: lease()?,
             max_steps: env::number("STOA_MAX_STEPS", 1..=100_000)?.unwrap_or(100),
             model_retries: env::number("STOA_MODEL_RETRIES", 0..=20)?.unwrap_or(4),
+            auto_titles: env::choice("STOA_AUTO_TITLES", &env::BOOLEANS)?.unwrap_or(true),
             sandbox,
         };
         Ok(Self {

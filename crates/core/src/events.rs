@@ -159,7 +159,7 @@ pub struct Unfinished {
 }
 
 named_enum! {
-    pub enum ChangeKind { Session, Run, Project, User, Model }
+    pub enum ChangeKind { Session, Run, Project, Workspace, User, Model, Settings }
 }
 
 /// Something that you can see has changed or gone. Fetch it to learn how.

@@ -1,13 +1,17 @@
 //! Stoa's vocabulary and rules. Nothing here does I/O, so every rule can be tested by calling it.
 
 pub mod access;
+pub mod commands;
 pub mod events;
 pub mod messages;
 pub mod models;
 pub mod projects;
 pub mod runs;
+pub mod search;
 pub mod sessions;
+pub mod settings;
 pub mod text;
+pub mod transcript;
 pub mod usage;
 pub mod users;
 pub mod workspaces;

@@ -35,6 +35,7 @@ pub struct ToolCall {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct Attachment {
     pub id: Uuid,
+    pub name: String,
     pub media_type: String,
     pub bytes: u64,
 }
@@ -73,6 +74,8 @@ pub struct Message {
     pub summary: bool,
     /// Whether it is a reply that was cut short by a cancellation or a failure.
     pub incomplete: bool,
+    /// Whether a retry, an edit or `/clear` has taken it out of the conversation. Only exports have those.
+    pub replaced: bool,
     pub created_at: DateTime<Utc>,
     /// The provider's own blocks for this reply, which are replayed to that provider alone.
     #[serde(skip)]
@@ -96,6 +99,7 @@ impl Message {
             attachments: Vec::new(),
             summary: false,
             incomplete: false,
+            replaced: false,
             created_at: Utc::now(),
             native: None,
         }
@@ -128,4 +132,20 @@ pub fn open_calls(history: &[Message]) -> Vec<ToolCall> {
         history[reply + 1..].iter().any(|result| result.tool_call_id.as_ref() == Some(&call.id))
     };
     history[reply].tool_calls.iter().filter(|call| !is_answered(call)).cloned().collect()
+}
+
+/// The most that a model sees of one tool result.
+pub const MAX_RESULT_BYTES: usize = 50_000;
+
+/// Keeps the start and, since errors come last, rather more of the end. `None` if it fits as it is.
+pub fn cut_for_model(text: &str, budget: usize) -> Option<String> {
+    if text.len() <= budget {
+        return None;
+    }
+    let head = &text[..text.floor_char_boundary(budget * 2 / 5)];
+    let tail = &text[text.ceil_char_boundary(text.len() - budget * 3 / 5)..];
+    let left_out = text.len() - head.len() - tail.len();
+    Some(format!(
+        "{head}\n\n[{left_out} bytes are left out here. To see them, ask for less at a time.]\n\n{tail}"
+    ))
 }

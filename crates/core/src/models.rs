@@ -77,6 +77,14 @@ pub struct Model {
     pub is_default: bool,
 }
 
+/// A model that a provider offers, with what the provider says of it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct OfferedModel {
+    pub name: String,
+    pub context_window: Option<i32>,
+    pub prices: Option<Prices>,
+}
+
 /// A provider's address as it is stored.
 pub fn check_base_url(typed: &str) -> Result<String, String> {
     let url = Url::parse(typed.trim()).ok().filter(|url| matches!(url.scheme(), "http" | "https"));

@@ -6,6 +6,7 @@ use utoipa::ToSchema;
 use uuid::Uuid;
 
 use crate::access::Scope;
+use crate::messages::Attachment;
 use crate::named_enum;
 use crate::usage::Usage;
 
@@ -92,11 +93,19 @@ pub struct Run {
     /// The total of its model calls so far.
     pub usage: Usage,
     pub model_calls: i64,
+    /// The name of the model that it last called.
+    pub model: Option<String>,
     /// How many times a worker has taken it up.
     pub attempt: i32,
     pub cancel_requested: bool,
+    pub cancelled_by: Option<Uuid>,
     /// Its message, until the run starts and the message joins the session's history.
     pub queued_text: Option<String>,
+    pub queued_attachments: Vec<Attachment>,
+    /// Its message is to join the run that is under way at that run's next step, and not wait for its end.
+    pub steers: bool,
+    /// The run that its message joined. It has then succeeded without a step of its own.
+    pub joined_run_id: Option<Uuid>,
     pub created_at: DateTime<Utc>,
     pub started_at: Option<DateTime<Utc>>,
     pub finished_at: Option<DateTime<Utc>>,

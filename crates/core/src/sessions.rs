@@ -2,10 +2,13 @@
 
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
+use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::char::is_combining_mark;
 use utoipa::ToSchema;
 use uuid::Uuid;
 
 use crate::access::Scope;
+use crate::models::Effort;
 use crate::named_enum;
 use crate::text::shorten;
 use crate::usage::Usage;
@@ -27,10 +30,21 @@ pub struct Session {
     pub workspace_id: Uuid,
     /// Null means the team's default model.
     pub model_id: Option<Uuid>,
+    /// Null means the model's own, or else the team's.
+    pub effort: Option<Effort>,
     /// Its id in the tool that it was imported from.
     pub source_id: Option<String>,
     pub archived: bool,
+    /// Whether you have pinned it.
+    pub pinned: bool,
+    /// The `#tags` in its title, in lower case and without the sign.
+    pub tags: Vec<String>,
+    /// Whether it has an unfinished run.
+    pub busy: bool,
+    /// Replaced ones included.
     pub message_count: i32,
+    /// How much of the model's window its last finished run had filled.
+    pub context_tokens: Option<i64>,
     /// The total of its finished runs.
     pub usage: Usage,
     pub created_at: DateTime<Utc>,
@@ -50,4 +64,51 @@ impl Session {
 pub fn title_from(message: &str) -> Option<String> {
     let line = message.lines().map(str::trim).find(|line| !line.is_empty())?;
     Some(shorten(line, FIRST_LINE_TITLE_CHARS).into_owned())
+}
+
+/// The `#tags` of a title. One starts with a letter, so that `#42` stays a number.
+pub fn tags_in(title: &str) -> Vec<String> {
+    let mut tags = Vec::new();
+    for word in title.split_whitespace().filter_map(|word| word.strip_prefix('#')) {
+        let is_inside = |c: char| c.is_alphanumeric() || is_combining_mark(c) || matches!(c, '-' | '_');
+        let tag = word.split(|c| !is_inside(c)).next().unwrap_or_default().trim_end_matches(['-', '_']);
+        let tag = normalise_tag(tag);
+        if tag.starts_with(char::is_alphabetic) && !tags.contains(&tag) {
+            tags.push(tag);
+        }
+    }
+    tags
+}
+
+pub fn normalise_tag(typed: &str) -> String {
+    typed.trim().trim_start_matches('#').to_lowercase().nfc().collect()
+}
+
+/// The title that a model's answer makes, keeping the tags of the one that it replaces.
+pub fn generated_title(answer: &str, old_title: &str) -> Option<String> {
+    let line = answer.lines().map(str::trim).find(|line| !line.is_empty())?;
+    let is_wrapping = |c: char| c.is_whitespace() || "\"'“”‘’«»「」*_`#.。".contains(c);
+    let line = line.trim_matches(is_wrapping);
+    let line = line.strip_prefix("Title:").unwrap_or(line).trim_matches(is_wrapping);
+    let mut title = title_from(line)?;
+    let has = tags_in(&title);
+    title.extend(tags_in(old_title).iter().filter(|tag| !has.contains(tag)).map(|tag| format!(" #{tag}")));
+    Some(title)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn tags_are_words_that_follow_a_sign() {
+        assert_eq!(tags_in("#Tax fix #42 in C# #q4-plan, #tax #税金 ##x"), ["tax", "q4-plan", "税金"]);
+    }
+
+    #[test]
+    fn a_generated_title_is_unwrapped_and_keeps_the_tags() {
+        let title = generated_title("\n**Title:** “Fix the tax bug.”\nBecause…", "please fix it #billing");
+        assert_eq!(title.as_deref(), Some("Fix the tax bug #billing"));
+        assert_eq!(generated_title("\"\"", "old"), None);
+    }
 }

@@ -14,6 +14,11 @@ pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
     encoding_rs::UTF_8.decode(bytes).0
 }
 
+/// Whether decoded bytes were no text at all. A log with a stray NUL, or a file in an old encoding, still is.
+pub fn is_binary(decoded: &str) -> bool {
+    decoded.contains('\0') && decoded.contains(char::REPLACEMENT_CHARACTER)
+}
+
 /// Keeps at most `max_chars` characters, the last being an ellipsis if any were dropped.
 pub fn shorten(text: &str, max_chars: usize) -> Cow<'_, str> {
     let mut starts = text.char_indices().map(|(at, _)| at).skip(max_chars.saturating_sub(1));

@@ -5,16 +5,66 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 use uuid::Uuid;
 
+use crate::access::Scope;
+use crate::named_enum;
+
 #[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
 pub struct Workspace {
     pub id: Uuid,
     pub name: String,
     /// The project that owns it, or null if it is yours.
     pub project_id: Option<Uuid>,
+    /// Whether new sessions of its owner start in it.
+    pub is_default: bool,
+    /// Whether it is an existing folder that an admin registered. Its files outlast it.
+    pub is_registered: bool,
     pub created_at: DateTime<Utc>,
     #[serde(skip)]
     pub scope_id: Uuid,
-    /// Its unguessable name on the shared volume.
     #[serde(skip)]
-    pub folder: String,
+    pub folder: WorkspaceFolder,
+}
+
+impl Workspace {
+    pub fn scope(&self) -> Scope {
+        Scope::of(self.scope_id, self.project_id)
+    }
+}
+
+/// Where a workspace's files are.
+#[derive(Debug, Clone, Default)]
+pub struct WorkspaceFolder {
+    /// Its unguessable name on the shared volume.
+    pub name: String,
+    /// A registered folder's path, with no link in it.
+    pub registered: Option<String>,
+}
+
+named_enum! {
+    /// `other` is a pipe, a device, or a link that leads nowhere inside the workspace.
+    pub enum FileKind { Folder, File, Other }
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
+pub struct FileEntry {
+    pub name: String,
+    /// From the workspace's root.
+    pub path: String,
+    /// For a link, what it leads to.
+    pub kind: FileKind,
+    pub is_link: bool,
+    /// A file's size.
+    pub bytes: Option<u64>,
+    pub modified_at: Option<DateTime<Utc>>,
+}
+
+/// What a file that came from someone's device is called here: one short name, with no folder in it.
+pub fn safe_file_name(given: &str) -> String {
+    const MAX_BYTES: usize = 200;
+    let name = given.rsplit(['/', '\\']).next().unwrap_or_default().replace(char::is_control, " ");
+    match name.trim() {
+        "" | "." | ".." => "file".to_owned(),
+        // The end has the extension.
+        name => name[name.ceil_char_boundary(name.len().saturating_sub(MAX_BYTES))..].to_owned(),
+    }
 }

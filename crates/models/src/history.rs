@@ -121,10 +121,9 @@ fn content<'a>(message: &'a Message, request: &Request<'a>) -> Content<'a> {
     let mut text = Cow::from(&message.text);
     let mut images = Vec::new();
     for attachment in &message.attachments {
-        match request.images.get(&attachment.id) {
-            Some(image) => images.push(image),
-            None => add_paragraph(&mut text, MISSING_IMAGE),
-        }
+        let attached = request.attachments.get(&attachment.id);
+        add_paragraph(&mut text, attached.map_or(MISSING_IMAGE, |attached| &attached.text));
+        images.extend(attached.and_then(|attached| attached.image.as_ref()));
     }
     let text = if is_blank(&text) { images.is_empty().then_some(BLANK.into()) } else { Some(text) };
     Content { text, images }

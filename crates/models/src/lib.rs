@@ -6,6 +6,7 @@
 
 mod anthropic;
 mod client;
+mod discovery;
 mod draft;
 mod error;
 mod failure;
@@ -26,4 +27,4 @@ pub use client::Client;
 pub use error::{ErrorKind, ModelError};
 pub use json::parse_arguments;
 pub use reply::{Delta, Reply, Stop};
-pub use request::{Endpoint, Image, Request, ToolSpec};
+pub use request::{Attached, Endpoint, Image, Request, ToolSpec};

@@ -42,11 +42,19 @@ pub struct Image {
     pub bytes: Vec<u8>,
 }
 
+/// What a model is given of an attachment.
+#[derive(Debug, Clone)]
+pub struct Attached {
+    /// Added to its message's text.
+    pub text: String,
+    pub image: Option<Image>,
+}
+
 #[derive(Debug, Clone, Copy)]
 pub struct Request<'a> {
     pub system: &'a str,
     pub messages: &'a [Message],
     /// By `Attachment::id`. An attachment with no entry becomes the text "[image]".
-    pub images: &'a HashMap<Uuid, Image>,
+    pub attachments: &'a HashMap<Uuid, Attached>,
     pub tools: &'a [ToolSpec],
 }

@@ -78,6 +78,7 @@ impl Sandbox {
             workspace: inside.clone(),
             home: inside.clone(),
             temp: inside,
+            attachments: None,
             timeout: TIME_ALLOWED,
         };
         let mut running = self.start(command, Instant::now() + TIME_ALLOWED).await?;

@@ -28,6 +28,8 @@ pub struct Command {
     pub workspace: PathBuf,
     pub home: PathBuf,
     pub temp: PathBuf,
+    /// One more folder that it may read.
+    pub attachments: Option<PathBuf>,
     pub timeout: Duration,
 }
 
@@ -46,7 +48,7 @@ impl Sandbox {
             script: command.script,
             workdir: command.workdir,
             writable: vec![command.workspace, command.home, command.temp],
-            readable: self.readable.clone(),
+            readable: self.readable.iter().cloned().chain(command.attachments).collect(),
             confined: self.confined,
             limits: self.limits,
             timeout: command.timeout,

@@ -23,6 +23,16 @@ pub enum Error {
     NameTaken,
     #[error("A project needs at least one owner.")]
     LastOwner,
+    #[error("The team needs at least one admin.")]
+    LastAdmin,
+    #[error("The agent is still working here. Stop it, or wait until it has finished.")]
+    Busy,
+    #[error("This run has started, so its message can no longer be changed.")]
+    AlreadyStarted,
+    #[error("The default workspace cannot be deleted. Make another the default first.")]
+    DefaultWorkspace,
+    #[error("This folder is a workspace already, or lies in one, or has one in it.")]
+    FolderTaken,
     #[error("This Idempotency-Key was already used for a different request.")]
     IdempotencyKeyReused,
     /// The request names a thing of this kind that does not exist.
@@ -39,7 +49,12 @@ impl From<sqlx::Error> for Error {
             Some("jobs_idempotency_key") => Self::IdempotencyKeyReused,
             Some("project_members_user_id_fkey") => Self::Missing("user"),
             Some("models_provider_fkey") => Self::Missing("provider"),
-            Some("sessions_model_fkey") => Self::Missing("model"),
+            Some("sessions_model_fkey" | "users_model_fkey" | "team_model_fkey") => Self::Missing("model"),
+            Some("sessions_workspace_fkey") => Self::Missing("workspace"),
+            Some("pins_session_fkey") => Self::Missing("session"),
+            Some(
+                "sessions_scope_id_fkey" | "workspaces_scope_id_fkey" | "project_members_project_id_fkey",
+            ) => Self::Missing("project"),
             _ => Self::Database(error),
         }
     }

@@ -1,18 +1,19 @@
-//! Reading messages. They are written only by [`crate::runs`], as a run is accepted and as it steps.
+//! Messages. They are appended by [`crate::runs`], and afterwards only ever marked.
 
 use serde::Serialize;
 use sqlx::types::Json;
 use stoa_core::messages::{Attachment, Message, MessageRole, ToolCall, ToolReport};
 use uuid::Uuid;
 
-use crate::{Result, Store};
+use crate::{Result, Store, search};
 
 macro_rules! select_messages {
     ($rest:literal $(, $argument:expr)*) => {
         sqlx::query!(
             r#"SELECT id, number AS "number!", run_id, role AS "role: MessageRole", author_id, text, reasoning,
                       tool_calls AS "tool_calls: Json<Vec<ToolCall>>", tool_call_id, tool AS "tool: Json<ToolReport>",
-                      attachments AS "attachments: Json<Vec<Attachment>>", native, summary, incomplete, created_at
+                      attachments AS "attachments: Json<Vec<Attachment>>", native, summary, incomplete, replaced,
+                      created_at
                FROM messages "# + $rest
             $(, $argument)*
         )
@@ -31,14 +32,23 @@ macro_rules! select_messages {
             native: row.native,
             summary: row.summary,
             incomplete: row.incomplete,
+            replaced: row.replaced,
             created_at: row.created_at,
         })
     };
 }
 
 /// Messages as one parameter, which `jsonb_populate_recordset(NULL::messages, …)` turns into rows.
-pub(crate) fn as_rows<'a>(messages: impl IntoIterator<Item = &'a Message>) -> Json<Vec<Row<'a>>> {
-    Json(messages.into_iter().map(|message| Row { message, native: message.native.as_deref() }).collect())
+pub(crate) fn as_rows<'a>(
+    scope_id: Uuid,
+    messages: impl IntoIterator<Item = &'a Message>,
+) -> Json<Vec<Row<'a>>> {
+    let row = |message: &'a Message| {
+        let is_said = matches!(message.role, MessageRole::User | MessageRole::Assistant) && !message.replaced;
+        let words = is_said.then(|| search::message_words(scope_id, &message.text)).flatten();
+        Row { message, native: message.native.as_deref(), words }
+    };
+    Json(messages.into_iter().map(row).collect())
 }
 
 #[derive(Serialize)]
@@ -46,10 +56,22 @@ pub(crate) struct Row<'a> {
     #[serde(flatten)]
     message: &'a Message,
     native: Option<&'a str>,
+    words: Option<String>,
 }
 
 /// The messages after this number, oldest first.
 pub async fn after(store: &Store, session_id: Uuid, number: i32, limit: i64) -> Result<Vec<Message>> {
+    let select = select_messages!(
+        "WHERE session_id = $1 AND number > $2 AND NOT replaced ORDER BY number LIMIT $3",
+        session_id,
+        number,
+        limit
+    );
+    Ok(select.fetch_all(store.pool()).await?)
+}
+
+/// Like [`after`], with the replaced ones too.
+pub async fn all_after(store: &Store, session_id: Uuid, number: i32, limit: i64) -> Result<Vec<Message>> {
     let select = select_messages!(
         "WHERE session_id = $1 AND number > $2 ORDER BY number LIMIT $3",
         session_id,
@@ -59,10 +81,36 @@ pub async fn after(store: &Store, session_id: Uuid, number: i32, limit: i64) -> 
     Ok(select.fetch_all(store.pool()).await?)
 }
 
+/// The last thing that a person said.
+pub async fn last_request(store: &Store, session_id: Uuid) -> Result<Option<Message>> {
+    let select = select_messages!(
+        "WHERE session_id = $1 AND number IS NOT NULL AND role = 'user' AND NOT replaced ORDER BY number DESC LIMIT 1",
+        session_id
+    );
+    Ok(select.fetch_optional(store.pool()).await?)
+}
+
+/// Takes the messages from this number on out of the conversation. The session must be locked and idle.
+pub(crate) async fn replace_from(
+    connection: &mut sqlx::PgConnection,
+    session_id: Uuid,
+    number: i32,
+) -> Result<()> {
+    sqlx::query!(
+        "WITH session AS (UPDATE sessions SET context_tokens = NULL WHERE id = $1)
+         UPDATE messages SET replaced = true, words = NULL WHERE session_id = $1 AND number >= $2 AND NOT replaced",
+        session_id,
+        number
+    )
+    .execute(connection)
+    .await?;
+    Ok(())
+}
+
 /// The messages before this number, newest first.
 pub async fn before(store: &Store, session_id: Uuid, number: i32, limit: i64) -> Result<Vec<Message>> {
     let select = select_messages!(
-        "WHERE session_id = $1 AND number < $2 ORDER BY number DESC LIMIT $3",
+        "WHERE session_id = $1 AND number < $2 AND NOT replaced ORDER BY number DESC LIMIT $3",
         session_id,
         number,
         limit

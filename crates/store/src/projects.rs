@@ -5,7 +5,7 @@ use stoa_core::events::ChangeKind;
 use stoa_core::projects::{Member, Project, ProjectColor, ProjectRole};
 use uuid::Uuid;
 
-use crate::{Error, Result, Store, workspaces};
+use crate::{Error, Result, Store, search, sessions, workspaces};
 
 macro_rules! select_projects {
     ($rest:literal $(, $argument:expr)*) => {
@@ -115,5 +115,55 @@ pub async fn set_member(store: &Store, id: Uuid, user_id: Uuid, role: Option<Pro
         Scope::project(id),
     );
     batch.access_changed().send().await;
+    Ok(())
+}
+
+/// `None` leaves a field as it is.
+pub async fn update(store: &Store, id: Uuid, name: Option<&str>, color: Option<ProjectColor>) -> Result<()> {
+    sqlx::query!(
+        "UPDATE projects SET name = coalesce($2, name), color = coalesce($3, color) WHERE id = $1",
+        id,
+        name,
+        color as _
+    )
+    .execute(store.pool())
+    .await?;
+    store.redis.batch().change(ChangeKind::Project, id, Scope::project(id)).send().await;
+    Ok(())
+}
+
+/// Its sessions and workspaces become the heir's own or, without one, are deleted with it.
+pub async fn delete(store: &Store, id: Uuid, heir: Option<Uuid>) -> Result<()> {
+    let mut transaction = store.pool().begin().await?;
+    // Nothing new can join the scope while its row is locked.
+    sqlx::query!("SELECT id FROM scopes WHERE id = $1 FOR UPDATE", id)
+        .fetch_optional(&mut *transaction)
+        .await?;
+    let session_ids = sqlx::query_scalar!("SELECT id FROM sessions WHERE scope_id = $1", id)
+        .fetch_all(&mut *transaction)
+        .await?;
+    sessions::lock_idle(&mut transaction, &session_ids).await?;
+    if let Some(heir) = heir {
+        search::change_scope(&mut transaction, &session_ids, id, heir).await?;
+        sqlx::query!(
+            "WITH moved AS (UPDATE sessions SET scope_id = $2, prompt = NULL WHERE scope_id = $1)
+             UPDATE workspaces SET scope_id = $2, is_default = false,
+                 name = CASE WHEN is_default THEN (SELECT name FROM projects WHERE id = $1) ELSE name END
+             WHERE scope_id = $1",
+            id,
+            heir
+        )
+        .execute(&mut *transaction)
+        .await?;
+    }
+    let sessions = sqlx::query_scalar!("DELETE FROM sessions WHERE scope_id = $1 RETURNING id", id);
+    let sessions = sessions.fetch_all(&mut *transaction).await?;
+    let folders = sqlx::query_scalar!("DELETE FROM workspaces WHERE scope_id = $1 RETURNING folder", id);
+    let folders = folders.fetch_all(&mut *transaction).await?;
+    sqlx::query!("DELETE FROM scopes WHERE id = $1", id).execute(&mut *transaction).await?;
+    transaction.commit().await?;
+
+    store.redis.batch().change(ChangeKind::Project, id, Scope::project(id)).access_changed().send().await;
+    store.volume.discard(sessions, folders).await;
     Ok(())
 }

@@ -44,6 +44,16 @@ pub async fn list(store: &Store, after: Option<Uuid>, limit: i64) -> Result<Vec<
     Ok(select.fetch_all(store.pool()).await?)
 }
 
+pub async fn key(store: &Store, id: Uuid) -> Result<Option<SecretString>> {
+    let sealed = sqlx::query_scalar!("SELECT sealed_key FROM providers WHERE id = $1", id);
+    sealed
+        .fetch_optional(store.pool())
+        .await?
+        .flatten()
+        .map(|sealed| store.keys.open(id, &sealed))
+        .transpose()
+}
+
 /// Creates or replaces a provider. A `key` of `None` keeps the one it has, and `Some(None)` removes it.
 pub async fn save(
     store: &Store,

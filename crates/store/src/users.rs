@@ -2,10 +2,11 @@
 
 use sqlx::PgConnection;
 use stoa_core::access::Scope;
+use stoa_core::events::ChangeKind;
 use stoa_core::users::{Role, User};
 use uuid::Uuid;
 
-use crate::{Result, Store, workspaces};
+use crate::{Error, Result, Store, workspaces};
 
 pub struct NewUser {
     pub email: String,
@@ -24,6 +25,7 @@ pub async fn create(store: &Store, new: &NewUser) -> Result<User> {
     let mut transaction = store.pool().begin().await?;
     let user = insert(&mut transaction, new).await?;
     transaction.commit().await?;
+    announce(store, user.id).await;
     Ok(user)
 }
 
@@ -77,4 +79,45 @@ pub async fn list(store: &Store, after: Option<Uuid>, limit: i64) -> Result<Vec<
 pub async fn password_hash(store: &Store, email: &str) -> Result<Option<(Uuid, String)>> {
     let select = sqlx::query!("SELECT id, password_hash FROM users WHERE email = $1", email);
     Ok(select.fetch_optional(store.pool()).await?.map(|row| (row.id, row.password_hash)))
+}
+
+/// `None` leaves a field as it is.
+pub async fn update(store: &Store, id: Uuid, name: Option<&str>, role: Option<Role>) -> Result<User> {
+    let mut transaction = store.pool().begin().await?;
+    // Two admins who demote each other take turns here, so that one of them remains.
+    sqlx::query!("SELECT only_row FROM team FOR UPDATE").fetch_one(&mut *transaction).await?;
+    sqlx::query!(
+        "UPDATE users SET name = coalesce($2, name), role = coalesce($3, role) WHERE id = $1",
+        id,
+        name,
+        role as _
+    )
+    .execute(&mut *transaction)
+    .await?;
+    select_users!("WHERE role = 'admin' LIMIT 1")
+        .fetch_optional(&mut *transaction)
+        .await?
+        .ok_or(Error::LastAdmin)?;
+    transaction.commit().await?;
+    announce(store, id).await;
+    get(store, id).await?.ok_or(Error::Missing("user"))
+}
+
+/// Ends every sign-in of theirs but the one that is kept.
+pub async fn set_password(store: &Store, id: Uuid, password_hash: &str, kept_login: Uuid) -> Result<()> {
+    sqlx::query!(
+        "WITH ended AS (DELETE FROM logins WHERE user_id = $1 AND id <> $3)
+         UPDATE users SET password_hash = $2 WHERE id = $1",
+        id,
+        password_hash,
+        kept_login
+    )
+    .execute(store.pool())
+    .await?;
+    store.redis.batch().access_changed().send().await;
+    Ok(())
+}
+
+async fn announce(store: &Store, id: Uuid) {
+    store.redis.batch().change(ChangeKind::User, id, Scope::TEAM).send().await;
 }

@@ -2,19 +2,30 @@
 
 use sqlx::PgConnection;
 use stoa_core::access::Scope;
-use stoa_core::workspaces::Workspace;
+use stoa_core::events::ChangeKind;
+use stoa_core::workspaces::{Workspace, WorkspaceFolder};
 use uuid::Uuid;
 
-use crate::{Result, Store};
+use crate::{Error, Result, Store, sessions};
 
 macro_rules! select_workspaces {
     ($rest:literal $(, $argument:expr)*) => {
-        sqlx::query_as!(
-            Workspace,
-            r#"SELECT w.id, w.name, w.scope_id, w.folder, w.created_at, projects.id AS "project_id?"
+        sqlx::query!(
+            r#"SELECT w.id, w.name, w.scope_id, w.folder, w.registered_path, w.is_default, w.created_at,
+                      projects.id AS "project_id?"
                FROM workspaces w LEFT JOIN projects ON projects.id = w.scope_id "# + $rest
             $(, $argument)*
         )
+        .map(|row| Workspace {
+            id: row.id,
+            name: row.name,
+            scope_id: row.scope_id,
+            project_id: row.project_id,
+            is_default: row.is_default,
+            is_registered: row.registered_path.is_some(),
+            folder: WorkspaceFolder { name: row.folder, registered: row.registered_path },
+            created_at: row.created_at,
+        })
     };
 }
 
@@ -22,7 +33,7 @@ macro_rules! select_workspaces {
 pub(crate) async fn create_scope(connection: &mut PgConnection, scope: Scope) -> Result<()> {
     sqlx::query!(
         "WITH scope AS (INSERT INTO scopes (id, kind) VALUES ($1, $2))
-         INSERT INTO workspaces (id, scope_id, name) VALUES ($3, $1, 'Main')",
+         INSERT INTO workspaces (id, scope_id, name, is_default) VALUES ($3, $1, 'Main', true)",
         scope.id,
         scope.kind as _,
         Uuid::now_v7(),
@@ -30,6 +41,37 @@ pub(crate) async fn create_scope(connection: &mut PgConnection, scope: Scope) ->
     .execute(connection)
     .await?;
     Ok(())
+}
+
+/// `registered_path` must have no link in it.
+pub async fn create(
+    store: &Store,
+    scope: Scope,
+    name: &str,
+    registered_path: Option<&str>,
+) -> Result<Workspace> {
+    let (id, mut transaction) = (Uuid::now_v7(), store.pool().begin().await?);
+    if let Some(path) = registered_path {
+        // Were one inside another, the outer one's commands could swap it for a link to anywhere.
+        sqlx::query!("SELECT only_row FROM team FOR UPDATE").fetch_one(&mut *transaction).await?;
+        let overlapping = sqlx::query!(
+            "SELECT id FROM workspaces
+             WHERE starts_with(registered_path || '/', $1 || '/') OR starts_with($1 || '/', registered_path || '/')",
+            path
+        );
+        overlapping.fetch_optional(&mut *transaction).await?.map_or(Ok(()), |_| Err(Error::FolderTaken))?;
+    }
+    sqlx::query!(
+        "INSERT INTO workspaces (id, scope_id, name, registered_path) VALUES ($1, $2, $3, $4)",
+        id,
+        scope.id,
+        name,
+        registered_path
+    )
+    .execute(&mut *transaction)
+    .await?;
+    transaction.commit().await?;
+    changed(store, id).await
 }
 
 pub async fn get(store: &Store, id: Uuid) -> Result<Option<Workspace>> {
@@ -51,4 +93,82 @@ pub async fn list(
         limit
     );
     Ok(select.fetch_all(store.pool()).await?)
+}
+
+pub async fn update(
+    store: &Store,
+    workspace: &Workspace,
+    name: Option<&str>,
+    make_default: bool,
+) -> Result<Workspace> {
+    let mut transaction = store.pool().begin().await?;
+    lock_scope(&mut transaction, workspace).await?;
+    sqlx::query!(
+        "UPDATE workspaces SET name = CASE WHEN id = $1 THEN coalesce($3, name) ELSE name END,
+             is_default = CASE WHEN $4 THEN id = $1 ELSE is_default END
+         WHERE scope_id = $2 AND EXISTS (SELECT FROM workspaces WHERE id = $1)",
+        workspace.id,
+        workspace.scope_id,
+        name,
+        make_default,
+    )
+    .execute(&mut *transaction)
+    .await?;
+    transaction.commit().await?;
+    changed(store, workspace.id).await
+}
+
+/// Its sessions go on in the default workspace.
+pub async fn delete(store: &Store, workspace: &Workspace) -> Result<()> {
+    let mut transaction = store.pool().begin().await?;
+    lock_scope(&mut transaction, workspace).await?;
+    let is_default =
+        sqlx::query_scalar!("SELECT is_default FROM workspaces WHERE id = $1 FOR UPDATE", workspace.id);
+    if is_default.fetch_optional(&mut *transaction).await?.ok_or(Error::Missing("workspace"))? {
+        return Err(Error::DefaultWorkspace);
+    }
+    let using = sqlx::query_scalar!(
+        "SELECT id FROM sessions WHERE scope_id = $1 AND workspace_id = $2",
+        workspace.scope_id,
+        workspace.id
+    );
+    let using = using.fetch_all(&mut *transaction).await?;
+    sessions::lock_idle(&mut transaction, &using).await?;
+    sqlx::query!(
+        "WITH moved AS (
+             UPDATE sessions s SET workspace_id = w.id, prompt = NULL FROM workspaces w
+             WHERE s.id = ANY ($2) AND w.scope_id = s.scope_id AND w.is_default
+         )
+         DELETE FROM workspaces WHERE id = $1",
+        workspace.id,
+        &using,
+    )
+    .execute(&mut *transaction)
+    .await?;
+    transaction.commit().await?;
+
+    let mut batch = store.redis.batch();
+    using.iter().fold(&mut batch, |batch, id| batch.change(ChangeKind::Session, *id, workspace.scope()));
+    batch.change(ChangeKind::Workspace, workspace.id, workspace.scope()).send().await;
+    store.volume.discard(Vec::new(), vec![workspace.folder.name.clone()]).await;
+    Ok(())
+}
+
+/// Tells those who can see the workspace that it, or a file in it, has changed.
+pub async fn announce(store: &Store, workspace: &Workspace) {
+    store.redis.batch().change(ChangeKind::Workspace, workspace.id, workspace.scope()).send().await;
+}
+
+/// Changes to a scope's workspaces take turns, so that exactly one is always its default.
+async fn lock_scope(connection: &mut PgConnection, workspace: &Workspace) -> Result<()> {
+    sqlx::query!("SELECT id FROM scopes WHERE id = $1 FOR NO KEY UPDATE", workspace.scope_id)
+        .fetch_optional(connection)
+        .await?;
+    Ok(())
+}
+
+async fn changed(store: &Store, id: Uuid) -> Result<Workspace> {
+    let workspace = get(store, id).await?.ok_or(Error::Missing("workspace"))?;
+    announce(store, &workspace).await;
+    Ok(workspace)
 }

@@ -1,6 +1,26 @@
+import { AccountMenu } from "@/features/auth/AccountMenu";
+import { SignInGate } from "@/features/auth/SignInGate";
+import { ConnectionBanner } from "@/features/events/ConnectionBanner";
+import { ChatList } from "@/features/sessions/ChatList";
+import { FailedRunBanner } from "@/features/sessions/FailedRunBanner";
 import { Shell } from "@/shell";
 import { destinations, routes } from "./routes";
 
 export function App() {
-  return <Shell routes={routes} destinations={destinations} />;
+  return (
+    <SignInGate>
+      <Shell
+        routes={routes}
+        destinations={destinations}
+        sidebar={<ChatList />}
+        sidebarFooter={<AccountMenu />}
+        notices={
+          <>
+            <ConnectionBanner />
+            <FailedRunBanner />
+          </>
+        }
+      />
+    </SignInGate>
+  );
 }

@@ -1,7 +1,23 @@
+import { Folder, MessagesSquare, Search, Settings, SquarePen } from "lucide-react";
 import type { AppRoute, Destination } from "@/shell";
 
 /** Every screen, one line each. The first match wins. */
-export const routes: AppRoute[] = [];
+export const routes: AppRoute[] = [
+  { path: "/", load: () => import("@/features/chat/NewChatPage") },
+  { path: "/t/:id", load: () => import("@/features/chat/ChatPage"), frame: "focused" },
+  { path: "/chats", load: () => import("@/features/sessions/ChatsPage") },
+  { path: "/projects/:id", load: () => import("@/features/projects/ProjectPage") },
+  { path: "/search", load: () => import("@/features/search/SearchPage") },
+  { path: "/files/*?", load: () => import("@/features/files/FilesPage") },
+  { path: "/settings/:section?", load: () => import("@/features/settings/SettingsPage") },
+  { path: "/setup", load: () => import("@/features/auth/SetupPage"), frame: "bare" },
+];
 
 /** The sidebar's links and a phone's tabs, in order. */
-export const destinations: Destination[] = [];
+export const destinations: Destination[] = [
+  { href: "/", label: "New chat", icon: SquarePen },
+  { href: "/chats", label: "Chats", icon: MessagesSquare },
+  { href: "/search", label: "Search", icon: Search },
+  { href: "/files", label: "Files", icon: Folder },
+  { href: "/settings", label: "Settings", icon: Settings, only: "phone" },
+];

@@ -1,5 +1,6 @@
 //! The system prompt. It is built once for a session and then stored, so providers' caches keep hitting.
 
+pub mod attachments;
 pub mod instructions;
 
 use std::fmt::Write;

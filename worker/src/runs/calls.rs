@@ -3,14 +3,16 @@
 use std::time::Instant;
 
 use stoa_core::events::ToolPhase;
-use stoa_core::messages::{Message, MessageRole, ToolCall, ToolOutcome, ToolReport, open_calls};
+use stoa_core::messages::{
+    Message, MessageRole, ToolCall, ToolOutcome, ToolReport, cut_for_model, open_calls,
+};
 use stoa_core::text::storable;
 use stoa_store::runs::steps;
 use stoa_store::volume::blocking;
 
 use super::{Halt, Run};
 use crate::prompt::instructions;
-use crate::tools::{Context, Effect, Output, cut_for_model, output_budget};
+use crate::tools::{Context, Effect, Output, output_budget};
 
 const MAX_CALLS_AT_ONCE: usize = 8;
 const UNKNOWN_OUTCOME: &str = "Outcome unknown: the worker was lost after this call had started. It was not run again. \
@@ -48,6 +50,7 @@ impl Run<'_> {
             call: call.clone(),
             volume: self.worker.store.volume.clone(),
             workspace_folder: self.claim.workspace_folder.clone(),
+            attachments: self.worker.store.volume.attachments(self.claim.session_id),
             hold: self.hold.clone(),
             log: self.log.clone(),
             output_budget: output_budget(self.context_window()),
@@ -90,9 +93,7 @@ impl Run<'_> {
             let whole = std::mem::replace(&mut message.text, cut);
             let (volume, session_id, id) =
                 (self.worker.store.volume.clone(), self.claim.session_id, message.id);
-            let saved = blocking(move || {
-                volume.save_session_file(session_id, id, whole.as_bytes()).map(|()| whole.len())
-            });
+            let saved = blocking(move || volume.save_output(session_id, id, &whole).map(|()| whole.len()));
             match saved.await {
                 Ok(bytes) => output_bytes = Some(bytes as u64),
                 Err(error) => tracing::warn!(%error, "could not keep the whole of a long result"),

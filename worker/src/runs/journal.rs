@@ -5,10 +5,11 @@ use std::time::Duration;
 
 use chrono::SubsecRound;
 use stoa_core::events::{ResetReason, RunEvent};
-use stoa_core::messages::Message;
+use stoa_core::messages::{Message, MessageRole};
 use stoa_core::runs::Ending;
 use stoa_store::messages;
 use stoa_store::runs::leases::{self, Claim};
+use stoa_store::runs::queued;
 use stoa_store::runs::steps::{self, Committed, Step};
 
 use super::{Halt, Run};
@@ -37,11 +38,12 @@ impl<'a> Run<'a> {
             last.number,
             first_event,
         );
+        let is_steered = claim.lease.attempt > 1;
         let _ = hold.log.set(log.clone());
         if claim.cancel_requested {
             hold.cancelled.cancel();
         }
-        Ok(Self { worker, claim, hold, log, history, prompt_is_unsaved: false })
+        Ok(Self { worker, claim, hold, log, history, prompt_is_unsaved: false, is_steered })
     }
 
     pub(super) async fn append(&mut self, message: Message) -> Result<(), Halt> {
@@ -56,9 +58,10 @@ impl<'a> Run<'a> {
             message.created_at = message.created_at.trunc_subsecs(6);
         }
         step.prompt = self.claim.prompt.as_ref().filter(|_| self.prompt_is_unsaved).cloned();
-        let committed = self.write(|| steps::commit(&self.worker.store, self.claim.lease, &step)).await?;
+        let (store, claim) = (&self.worker.store, &self.claim);
+        let committed = self.write(|| steps::commit(store, claim.lease, claim.scope.id, &step)).await?;
 
-        self.prompt_is_unsaved = false;
+        (self.prompt_is_unsaved, self.is_steered) = (false, committed.is_steered);
         if committed.cancel_requested {
             self.hold.cancelled.cancel();
         }
@@ -67,6 +70,25 @@ impl<'a> Run<'a> {
             self.history.push(message);
         }
         Ok(committed)
+    }
+
+    /// Takes in the messages that were sent to steer this run.
+    pub(super) async fn take_steering(&mut self) -> Result<(), Halt> {
+        let (store, claim) = (&self.worker.store, &self.claim);
+        let last_number = self.history.last().map_or(0, |last| last.number);
+        let joined = self.write(|| async {
+            queued::join(store, claim).await?;
+            messages::after(store, claim.session_id, last_number, i64::MAX).await.map(Some)
+        });
+        let joined = joined.await?;
+        // Any other message is a successor's, and what it has done must not be done again here.
+        if joined.iter().any(|message| message.role != MessageRole::User) {
+            return Err(Halt::LeaseLost);
+        }
+        joined.iter().for_each(|message| self.log.stored(message));
+        self.history.extend(joined);
+        self.is_steered = false;
+        Ok(())
     }
 
     /// Makes a fenced write, riding out a restart of Postgres for as long as the lease lasts.

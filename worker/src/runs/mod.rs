@@ -18,9 +18,9 @@ use stoa_store::runs::leases::{self, Claim};
 use stoa_store::runs::steps::Step;
 use uuid::Uuid;
 
-use crate::Worker;
 use crate::events::RunLog;
 use crate::leases::{Hold, Interruption};
+use crate::{Worker, titles};
 
 /// A run that has cost this many workers in a row their lease, with nothing to show, is not tried again.
 const MAX_STALLS: i32 = 4;
@@ -35,6 +35,8 @@ struct Run<'a> {
     history: Vec<Message>,
     /// The system prompt is new, and is stored with the next commit.
     prompt_is_unsaved: bool,
+    /// A message may be waiting to join the run.
+    is_steered: bool,
 }
 
 /// Why the loop stops.
@@ -90,6 +92,7 @@ pub async fn take_up(worker: &Worker, run_id: Uuid) {
 
     let halt =
         AssertUnwindSafe(run.go_on()).catch_unwind().await.unwrap_or_else(|_| Halt::internal("a panic"));
+    let has_succeeded = matches!(halt, Halt::End(Ending::Succeeded, _));
     let left = match halt {
         Halt::End(ending, step) => run.end(ending, *step).await,
         Halt::HandBack => run.hand_back().await,
@@ -97,6 +100,9 @@ pub async fn take_up(worker: &Worker, run_id: Uuid) {
     };
     if left.is_err() {
         tracing::warn!(attempt = run.claim.lease.attempt, "lost the lease on a run");
+    } else if has_succeeded && worker.settings.auto_titles {
+        drop(registration);
+        titles::generate(worker, run.claim, &run.history).await;
     }
 }
 
@@ -142,6 +148,9 @@ impl Run<'_> {
         if self.replies().count() >= max_steps {
             let message = format!("The run reached its limit of {max_steps} steps. Send a message to go on.");
             return Err(Halt::fail(FailureCode::StepLimit, message));
+        }
+        if self.is_steered {
+            self.take_steering().await?;
         }
         self.ask_model().await
     }

@@ -1,39 +1,31 @@
-//! Asking the model. Every call goes through [`Run::call_model`], which accounts for it.
+//! Asking the model for a run's next reply.
 
 use std::collections::HashMap;
 
 use stoa_core::events::{ResetReason, RunEvent};
-use stoa_core::messages::{Message, MessageRole};
+use stoa_core::messages::{Attachment, Message, MessageRole};
 use stoa_core::runs::{Ending, Failure, FailureCode};
-use stoa_core::usage::{Usage, estimate_tokens};
-use stoa_models::{Endpoint, ErrorKind, Image, ModelError, Reply, Request, Stop, parse_arguments};
-use stoa_store::runs::leases::ClaimedModel;
+use stoa_models::{Attached, ErrorKind, ModelError, Reply, Request, Stop, parse_arguments};
 use stoa_store::runs::steps::{ModelCall, Step};
 use stoa_store::volume::blocking;
 use uuid::Uuid;
 
 use super::{Halt, Run};
-use crate::leases::Interruption;
+use crate::model_calls::{self, Attempt};
 use crate::prompt;
+use crate::tools::output_budget;
 
 const MAX_BROKEN_REPLIES_IN_A_ROW: usize = 3;
-
-/// How one call to the model went.
-enum Attempt {
-    Replied(Reply),
-    Failed(ModelError),
-    Interrupted(Interruption),
-}
 
 impl Run<'_> {
     pub(super) async fn ask_model(&mut self) -> Result<(), Halt> {
         self.check_progress()?;
         self.prepare_prompt().await?;
-        let images = self.load_images().await?;
+        let attachments = self.load_attachments().await?;
 
         let mut retries = 0;
         loop {
-            let (attempt, call) = self.call_model(&images).await?;
+            let (attempt, call) = self.call_model(&attachments).await?;
             let error = match attempt {
                 Attempt::Replied(reply) => return self.take_reply(reply, call).await,
                 Attempt::Interrupted(interruption) => return self.break_off(interruption.into(), call).await,
@@ -55,8 +47,10 @@ impl Run<'_> {
         }
     }
 
-    /// Makes one call, and returns with it the ledger's row, unless the provider refused it outright.
-    async fn call_model(&self, images: &HashMap<Uuid, Image>) -> Result<(Attempt, Option<ModelCall>), Halt> {
+    async fn call_model(
+        &self,
+        attachments: &HashMap<Uuid, Attached>,
+    ) -> Result<(Attempt, Option<ModelCall>), Halt> {
         let model = self.claim.model.as_ref().ok_or_else(|| {
             Halt::fail(
                 FailureCode::NoModel,
@@ -64,43 +58,18 @@ impl Run<'_> {
             )
         })?;
         let system = self.claim.prompt.as_deref().unwrap_or_default();
-        let input_bytes = system.len()
-            + self.worker.toolbox.spec_bytes
-            + self.history.iter().map(size_of_message).sum::<usize>();
-        check_window(model, input_bytes)?;
-
-        let endpoint = endpoint_of(model)?;
-        let request = Request { system, messages: &self.history, images, tools: &self.worker.toolbox.specs };
-        let mut on_delta = |delta: stoa_models::Delta<'_>| self.log.delta(delta);
-        let attempt = tokio::select! {
-            biased;
-            interruption = self.hold.interrupted() => Attempt::Interrupted(interruption),
-            result = self.worker.models.stream(&endpoint, &request, &mut on_delta) => {
-                result.map_or_else(Attempt::Failed, Attempt::Replied)
-            }
-        };
-
-        let estimate = |more_output_bytes: usize| {
-            let streamed = self.log.unfinished();
-            Usage::estimate(input_bytes, streamed.text.len() + streamed.reasoning.len() + more_output_bytes)
-        };
-        let usage = match &attempt {
-            Attempt::Replied(reply) => reply
-                .usage
-                .or_else(|| Some(estimate(reply.tool_calls.iter().map(|call| call.arguments.len()).sum()))),
-            Attempt::Failed(error) => {
-                error.usage.or(Some(estimate(0)).filter(|usage| usage.output_tokens > 0))
-            }
-            Attempt::Interrupted(_) => Some(estimate(0)),
-        };
-        let call = usage.map(|usage| ModelCall {
-            id: Uuid::now_v7(),
-            scope_id: self.claim.scope.id,
-            model_id: model.id,
-            model: model.name.clone(),
-            usage: Usage { cost: usage.cost.or(model.prices.map(|prices| prices.cost(&usage))), ..usage },
-        });
-        Ok((attempt, call))
+        let request =
+            Request { system, messages: &self.history, attachments, tools: &self.worker.toolbox.specs };
+        let on_delta = |delta: stoa_models::Delta<'_>| self.log.delta(delta);
+        let called = model_calls::call(
+            self.worker,
+            model,
+            self.claim.scope,
+            &request,
+            on_delta,
+            self.hold.interrupted(),
+        );
+        called.await.map_err(|failure| Halt::end(Ending::Failed(failure)))
     }
 
     async fn take_reply(&mut self, reply: Reply, call: Option<ModelCall>) -> Result<(), Halt> {
@@ -157,20 +126,29 @@ impl Run<'_> {
             let (volume, folder) = (self.worker.store.volume.clone(), self.claim.workspace_folder.clone());
             let window = self.context_window();
             let prompt = blocking(move || Ok(prompt::system(&volume.workspace(&folder)?, window))).await;
-            self.claim.prompt = Some(prompt.map_err(|error: std::io::Error| Halt::internal(error))?);
+            let is_gone = |error: std::io::Error| {
+                Halt::fail(
+                    FailureCode::Internal,
+                    format!("The workspace's folder cannot be opened: {error}."),
+                )
+            };
+            self.claim.prompt = Some(prompt.map_err(is_gone)?);
             self.prompt_is_unsaved = true;
         }
         Ok(())
     }
 
-    async fn load_images(&self) -> Result<HashMap<Uuid, Image>, Halt> {
-        let mut images = HashMap::new();
-        for attachment in self.history.iter().flat_map(|message| &message.attachments) {
-            let path = self.worker.store.volume.session_file(self.claim.session_id, attachment.id);
-            let bytes = tokio::fs::read(path).await.map_err(Halt::internal)?;
-            images.insert(attachment.id, Image { media_type: attachment.media_type.clone(), bytes });
+    async fn load_attachments(&self) -> Result<HashMap<Uuid, Attached>, Halt> {
+        let all: Vec<_> = self.history.iter().flat_map(|message| message.attachments.clone()).collect();
+        if all.is_empty() {
+            return Ok(HashMap::new());
         }
-        Ok(images)
+        let (volume, session_id) = (self.worker.store.volume.clone(), self.claim.session_id);
+        let budget = output_budget(self.context_window());
+        let load = move |it: &Attachment| {
+            (it.id, prompt::attachments::load(&volume.attachment(session_id, it), it, budget))
+        };
+        blocking(move || std::io::Result::Ok(all.iter().map(load).collect())).await.map_err(Halt::internal)
     }
 
     pub(super) fn context_window(&self) -> Option<usize> {
@@ -183,38 +161,6 @@ fn assistant_message(text: String, reasoning: String) -> Message {
         reasoning: Some(reasoning).filter(|it| !it.is_empty()),
         ..Message::new(MessageRole::Assistant, text)
     }
-}
-
-fn size_of_message(message: &Message) -> usize {
-    message.text.len() + message.tool_calls.iter().map(|call| call.arguments.len()).sum::<usize>()
-}
-
-/// Some servers, Ollama for one, would silently drop the start of a prompt that is too long.
-fn check_window(model: &ClaimedModel, input_bytes: usize) -> Result<(), Halt> {
-    let tokens = estimate_tokens(input_bytes);
-    match model.context_window {
-        Some(window) if tokens > i64::from(window) => Err(Halt::fail(
-            FailureCode::ContextOverflow,
-            format!(
-                "This chat has about {tokens} tokens, and {} takes {window}. Start a new chat.",
-                model.name
-            ),
-        )),
-        _ => Ok(()),
-    }
-}
-
-fn endpoint_of(model: &ClaimedModel) -> Result<Endpoint, Halt> {
-    Ok(Endpoint {
-        protocol: model.protocol,
-        base_url: model.base_url.clone(),
-        key: model.key.as_ref().map_err(Halt::internal)?.clone(),
-        dialect: model.dialect,
-        model: model.name.clone(),
-        max_output_tokens: model.max_output_tokens,
-        effort: model.effort,
-        source: format!("{} {}", model.base_url, model.name),
-    })
 }
 
 fn failure_of(error: ModelError) -> Halt {

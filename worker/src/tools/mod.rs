@@ -9,14 +9,16 @@ mod terminal;
 mod walk;
 mod write_file;
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use futures::FutureExt;
 use futures::future::BoxFuture;
-pub use output::{Output, ToolError, cut_for_model, output_budget};
+pub use output::{Output, ToolError, output_budget};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use stoa_core::messages::ToolCall;
+use stoa_core::workspaces::WorkspaceFolder;
 use stoa_models::{ToolSpec, parse_arguments};
 use stoa_sandbox::Sandbox;
 use stoa_store::volume::{Folder, Volume, blocking};
@@ -52,7 +54,9 @@ trait Tool: Send + Sync + 'static {
 pub struct Context {
     pub call: ToolCall,
     pub volume: Volume,
-    pub workspace_folder: String,
+    pub workspace_folder: WorkspaceFolder,
+    /// The session's attachments, which may be read.
+    pub attachments: PathBuf,
     pub hold: Arc<Hold>,
     pub log: Arc<RunLog>,
     /// How many bytes of its result the model will see.

@@ -1,12 +1,11 @@
-//! What a tool returns, and the one rule by which it is cut for the model.
+//! What a tool returns, and how much of it the model sees.
 
 use std::path::{Path, PathBuf};
 
-use stoa_core::messages::ToolOutcome;
+use stoa_core::messages::{MAX_RESULT_BYTES, ToolOutcome};
 use stoa_core::usage::BYTES_PER_TOKEN;
 use stoa_store::volume::FileError;
 
-const MAX_BUDGET: usize = 50_000;
 const MIN_BUDGET: usize = 2_000;
 /// One result may take this fraction of a small window.
 const SHARE_OF_WINDOW: usize = 5;
@@ -68,20 +67,7 @@ impl From<ToolError> for Output {
 
 /// How many bytes of one result the model sees.
 pub fn output_budget(context_window: Option<usize>) -> usize {
-    context_window.map_or(MAX_BUDGET, |window| {
-        (window * BYTES_PER_TOKEN / SHARE_OF_WINDOW).clamp(MIN_BUDGET, MAX_BUDGET)
+    context_window.map_or(MAX_RESULT_BYTES, |window| {
+        (window * BYTES_PER_TOKEN / SHARE_OF_WINDOW).clamp(MIN_BUDGET, MAX_RESULT_BYTES)
     })
-}
-
-/// Keeps the start and, since errors come last, rather more of the end. `None` if it fits as it is.
-pub fn cut_for_model(text: &str, budget: usize) -> Option<String> {
-    if text.len() <= budget {
-        return None;
-    }
-    let head = &text[..text.floor_char_boundary(budget * 2 / 5)];
-    let tail = &text[text.ceil_char_boundary(text.len() - budget * 3 / 5)..];
-    let left_out = text.len() - head.len() - tail.len();
-    Some(format!(
-        "{head}\n\n[{left_out} bytes are left out here. To see them, ask for less at a time.]\n\n{tail}"
-    ))
 }

@@ -1,8 +1,10 @@
 use std::fmt::Write;
+use std::path::Path;
 
 use serde::Deserialize;
 use serde_json::{Value, json};
-use stoa_core::text::decode;
+use stoa_core::text::{decode, is_binary};
+use stoa_store::volume::Folder;
 
 use super::{Context, Effect, Output, Tool, ToolError};
 
@@ -45,16 +47,20 @@ impl Tool for ReadFile {
     ) -> Result<Output, ToolError> {
         context
             .in_workspace(move |workspace, context| {
-                let bytes = workspace.read(&path, MAX_FILE_BYTES).map_err(ToolError::at(&path))?;
+                let is_attachment = Path::new(&path).starts_with(&context.attachments);
+                let attachments =
+                    is_attachment.then(|| Folder::open(context.attachments.clone())).transpose()?;
+                let bytes = attachments.as_ref().unwrap_or(workspace).read(&path, MAX_FILE_BYTES);
+                let bytes = bytes.map_err(ToolError::at(&path))?;
                 let text = decode(&bytes);
-                if text.contains('\0') && text.contains(char::REPLACEMENT_CHARACTER) {
+                if is_binary(&text) {
                     return Err(
                         format!("{path:?} is a binary file of {} bytes, not text.", bytes.len()).into()
                     );
                 }
                 let limit = limit.filter(|limit| *limit > 0).unwrap_or(DEFAULT_LINES);
                 let page = page(&text, offset.unwrap_or(1).max(1), limit, context.output_budget)?;
-                Ok(Output::about_file(&workspace.relative(&path).map_err(ToolError::at(&path))?, page))
+                Ok(Output::about_file(&workspace.relative(&path).unwrap_or_default(), page))
             })
             .await
     }

@@ -103,6 +103,7 @@ async fn prepare(
 
     let (volume, folder, run_id) =
         (context.volume.clone(), context.workspace_folder.clone(), context.log.lease.run_id);
+    let attachments = Some(context.attachments.clone());
     blocking(move || {
         let (workspace, workdir) = (volume.workspace(&folder)?, workdir.as_deref().unwrap_or("."));
         let relative = workspace.relative(workdir).map_err(ToolError::at(workdir))?;
@@ -116,6 +117,7 @@ async fn prepare(
             workspace: folders.workspace,
             home: folders.home,
             temp: folders.temp,
+            attachments,
             timeout: Duration::from_secs_f64(seconds),
         };
         Ok((command, relative))

@@ -101,7 +101,7 @@ fn read_stop_reason(reason: Field<'_>, draft: &mut Draft<'_>) -> Result<(), Mode
     Ok(())
 }
 
-fn headers(endpoint: &Endpoint) -> Result<HeaderMap, ModelError> {
+pub(crate) fn headers(endpoint: &Endpoint) -> Result<HeaderMap, ModelError> {
     let mut headers = transport::key_header("x-api-key", endpoint.trimmed_key())?;
     headers.insert("anthropic-version", HeaderValue::from_static("2023-06-01"));
     Ok(headers)

@@ -31,6 +31,11 @@ pub(crate) struct ChatCompletions {
     has_refused: bool,
 }
 
+pub(crate) fn headers(endpoint: &Endpoint) -> Result<reqwest::header::HeaderMap, ModelError> {
+    let bearer = endpoint.trimmed_key().map(|key| format!("Bearer {key}"));
+    transport::key_header("authorization", bearer.as_deref())
+}
+
 impl Wire for ChatCompletions {
     async fn open(
         client: &Client,
@@ -38,9 +43,7 @@ impl Wire for ChatCompletions {
         request: &Request<'_>,
     ) -> Result<(Self, Body), ModelError> {
         let url = transport::url(&endpoint.base_url, &["chat", "completions"])?;
-        let bearer = endpoint.trimmed_key().map(|key| format!("Bearer {key}"));
-        let headers = transport::key_header("authorization", bearer.as_deref())?;
-        let post = client.transport.post(url, headers, &request::body(endpoint, request));
+        let post = client.transport.post(url, headers(endpoint)?, &request::body(endpoint, request));
         Ok((Self::default(), client.transport.send(post).await?))
     }
 

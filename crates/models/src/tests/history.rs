@@ -83,14 +83,20 @@ async fn an_untidy_history_is_repaired_for_messages() {
 
 #[tokio::test]
 async fn images_are_sent_or_mentioned() {
-    let attachment = |id| Attachment { id: Uuid::from_u128(id), media_type: "image/png".into(), bytes: 3 };
+    let attachment = |id| Attachment {
+        id: Uuid::from_u128(id),
+        name: "a.png".into(),
+        media_type: "image/png".into(),
+        bytes: 3,
+    };
     let history = [
         Message { attachments: vec![attachment(1), attachment(2)], ..user("Look.") },
         assistant("", &[("a", "f", "{}")]),
         Message { attachments: vec![attachment(1)], ..result("a", "A chart.") },
     ];
     let mut mock = Mock::start(Openai).await;
-    mock.images.insert(Uuid::from_u128(1), Image { media_type: "image/png".into(), bytes: b"png".into() });
+    let image = Some(Image { media_type: "image/png".into(), bytes: b"png".into() });
+    mock.attachments.insert(Uuid::from_u128(1), crate::Attached { text: String::new(), image });
     let text = json!({"type": "text", "text": "Look.\n\n[image]"});
 
     let sent = &mock.request_for(&history).await["messages"];

@@ -20,7 +20,7 @@ use tokio::net::TcpListener;
 use uuid::Uuid;
 
 use super::user;
-use crate::{Client, Delta, Endpoint, Image, ModelError, Reply, Request, ToolSpec};
+use crate::{Attached, Client, Delta, Endpoint, ModelError, Reply, Request, ToolSpec};
 
 pub const KEY: &str = "sk-mock-0123456789";
 
@@ -87,7 +87,7 @@ pub struct Mock {
     pub endpoint: Endpoint,
     pub system: &'static str,
     pub tools: Vec<ToolSpec>,
-    pub images: HashMap<Uuid, Image>,
+    pub attachments: HashMap<Uuid, Attached>,
     answers: Arc<Mutex<VecDeque<Answer>>>,
     sent: Arc<Mutex<Vec<Sent>>>,
 }
@@ -120,7 +120,7 @@ impl Mock {
         let listener = listener.tap_io(|socket| socket.set_nodelay(true).unwrap());
         tokio::spawn(axum::serve(listener, app).into_future());
         let client = Client::new(Duration::from_secs(60)).unwrap();
-        Self { client, endpoint, system: "", tools: Vec::new(), images: HashMap::new(), answers, sent }
+        Self { client, endpoint, system: "", tools: Vec::new(), attachments: HashMap::new(), answers, sent }
     }
 
     pub fn queue(&self, answer: Answer) {
@@ -136,7 +136,8 @@ impl Mock {
         fn sendable<F: Send>(future: F) -> F {
             future
         }
-        let request = Request { system: self.system, messages, images: &self.images, tools: &self.tools };
+        let request =
+            Request { system: self.system, messages, attachments: &self.attachments, tools: &self.tools };
         let (mut text, mut reasoning) = (String::new(), String::new());
         let mut on_delta = |delta: Delta<'_>| match delta {
             Delta::Text(piece) => text.push_str(piece),

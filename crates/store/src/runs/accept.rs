@@ -1,12 +1,13 @@
 //! Accepting a run: from this commit on it cannot be lost.
 
+use sqlx::PgExecutor;
 use stoa_core::access::Scope;
 use stoa_core::messages::Message;
-use stoa_core::sessions::{SessionKind, title_from};
+use stoa_core::sessions::{SessionKind, tags_in, title_from};
 use uuid::Uuid;
 
 use super::await_disk;
-use crate::{Error, Result, Store, messages};
+use crate::{Error, Result, Store, messages, sessions};
 
 pub struct NewRun {
     pub user_id: Uuid,
@@ -18,12 +19,12 @@ pub struct NewRun {
 }
 
 pub enum Target {
-    Existing,
-    /// Create the session too, in its scope's first workspace.
-    New {
-        kind: SessionKind,
-        history: Vec<Message>,
-    },
+    /// With `steers`, the message joins the run that is under way, if there is one.
+    Existing { steers: bool },
+    /// The message takes the place of the one with this number and all that follow. The session must be idle.
+    Replacing(i32),
+    /// Create the session too, with its sender's defaults.
+    New { kind: SessionKind, history: Vec<Message> },
 }
 
 pub struct Idempotency {
@@ -39,77 +40,99 @@ pub struct Accepted {
     pub repeated: bool,
 }
 
-pub async fn accept(store: &Store, new: NewRun) -> Result<Accepted> {
-    let NewRun { user_id, session_id, scope, target, mut message, idempotency } = new;
+pub async fn accept(store: &Store, mut new: NewRun) -> Result<Accepted> {
     let run_id = Uuid::now_v7();
-    let (kind, mut history) = match target {
-        Target::Existing => (None, Vec::new()),
-        Target::New { kind, history } => (Some(kind), history),
-    };
-    for (earlier, number) in history.iter_mut().zip(1..) {
-        earlier.number = number;
+    (new.message.run_id, new.message.author_id) = (Some(run_id), Some(new.user_id));
+    if let Target::New { history, .. } = &mut new.target {
+        history.iter_mut().zip(1..).for_each(|(earlier, number)| earlier.number = number);
     }
-    message.run_id = Some(run_id);
-    message.author_id = Some(user_id);
+    let admitted = match (write(store, run_id, &new).await, &new.idempotency) {
+        // When a request comes again, it is its own first run that keeps the session busy.
+        (Err(error @ (Error::IdempotencyKeyReused | Error::Busy)), Some(idempotency)) => {
+            return earlier_run(store, new.user_id, idempotency).await?.ok_or(error);
+        }
+        (written, _) => written?,
+    };
+    // A worker may be woken meanwhile: its claim waits for the disk too.
+    let mut batch = store.redis.batch();
+    batch.enqueue(&admitted).run_changed(run_id, new.session_id, new.scope);
+    tokio::join!(batch.send(), await_disk(store, run_id, false)).1?;
+    Ok(Accepted { run_id, session_id: new.session_id, repeated: false })
+}
 
-    let inserted = sqlx::query_scalar!(
+/// Returns the runs that were admitted.
+async fn write(store: &Store, run_id: Uuid, new: &NewRun) -> Result<Vec<Uuid>> {
+    let Target::Replacing(number) = new.target else { return insert(store, store.pool(), run_id, new).await };
+    let mut transaction = store.pool().begin().await?;
+    sessions::lock_idle(&mut transaction, &[new.session_id]).await?;
+    messages::replace_from(&mut transaction, new.session_id, number).await?;
+    let admitted = insert(store, &mut *transaction, run_id, new).await?;
+    transaction.commit().await?;
+    Ok(admitted)
+}
+
+async fn insert(
+    store: &Store,
+    executor: impl PgExecutor<'_>,
+    run_id: Uuid,
+    new: &NewRun,
+) -> Result<Vec<Uuid>> {
+    let NewRun { user_id, session_id, scope, target, message, idempotency } = new;
+    let (kind, history) = match target {
+        Target::New { kind, history } => (Some(*kind), history.as_slice()),
+        Target::Existing { .. } | Target::Replacing(_) => (None, [].as_slice()),
+    };
+    let title = title_from(&message.text).or_else(|| title_from(&message.attachments.first()?.name));
+    let insert = sqlx::query_scalar!(
         r#"WITH created AS (
-               INSERT INTO sessions (id, scope_id, workspace_id, kind, title)
-               SELECT $1, $2, id, $3, $4 FROM workspaces WHERE scope_id = $2 AND $3::text IS NOT NULL ORDER BY id LIMIT 1
+               INSERT INTO sessions (id, scope_id, workspace_id, kind, title, tags, model_id, effort)
+               SELECT $1, $2, w.id, $3, $4, $12, default_model_id, default_effort FROM workspaces w, users
+               WHERE $3::text IS NOT NULL AND scope_id = $2 AND is_default AND users.id = $7
                RETURNING id
            ), touched AS (
-               UPDATE sessions SET updated_at = now(), title = coalesce(title, $4) WHERE id = $1 AND scope_id = $2
+               UPDATE sessions SET updated_at = now(), title = coalesce(title, $4),
+                   tags = CASE WHEN title IS NULL THEN $12 ELSE tags END
+               WHERE id = $1 AND scope_id = $2
                RETURNING id
            ), session AS (
                SELECT id FROM created UNION ALL SELECT id FROM touched
            ), message AS (
                INSERT INTO messages (id, session_id, number, run_id, role, author_id, text, tool_calls, tool_call_id,
-                                     attachments, created_at)
+                                     attachments, words, created_at)
                SELECT m.id, session.id, nullif(m.number, 0), m.run_id, m.role, m.author_id, m.text, m.tool_calls,
-                      m.tool_call_id, m.attachments, now()
+                      m.tool_call_id, m.attachments, m.words, now()
                FROM session, jsonb_populate_recordset(NULL::messages, $5) m
            ), job AS (
-               INSERT INTO jobs (id, session_id, user_id, message_id, idempotency_key, request_hash)
-               SELECT $6, session.id, $7, $8, $9, $10 FROM session
+               INSERT INTO jobs (id, session_id, user_id, message_id, idempotency_key, request_hash, steers)
+               SELECT $6, session.id, $7, $8, $9, $10, $13 FROM session
                RETURNING user_id
            )
            SELECT admit_runs(user_id, NULL, $11) AS "admitted!" FROM job"#,
         session_id,
         scope.id,
         kind as _,
-        title_from(&message.text),
-        messages::as_rows(history.iter().chain([&message])) as _,
+        title,
+        messages::as_rows(scope.id, history.iter().chain([message])) as _,
         run_id,
         user_id,
         message.id,
         idempotency.as_ref().map(|idempotency| idempotency.key.as_str()),
         idempotency.as_ref().map(|idempotency| idempotency.request_hash.as_slice()),
         store.runs_per_user,
-    )
-    .fetch_optional(store.pool())
-    .await;
-
-    let admitted = match (inserted.map_err(Error::from), idempotency) {
-        (Err(Error::IdempotencyKeyReused), Some(idempotency)) => {
-            return earlier_run(store, user_id, &idempotency).await;
-        }
-        (inserted, _) => inserted?.ok_or(Error::Missing("session"))?,
-    };
-    // A worker may be woken meanwhile: its claim waits for the disk too.
-    let mut batch = store.redis.batch();
-    batch.enqueue(&admitted).run_changed(run_id, session_id, scope);
-    tokio::join!(batch.send(), await_disk(store, run_id, false)).1?;
-    Ok(Accepted { run_id, session_id, repeated: false })
+        &tags_in(title.as_deref().unwrap_or_default()),
+        matches!(target, Target::Existing { steers: true }),
+    );
+    insert.fetch_optional(executor).await?.ok_or(Error::Missing("session"))
 }
 
-async fn earlier_run(store: &Store, user_id: Uuid, idempotency: &Idempotency) -> Result<Accepted> {
+async fn earlier_run(store: &Store, user_id: Uuid, idempotency: &Idempotency) -> Result<Option<Accepted>> {
     let select = sqlx::query!(
         "SELECT id, session_id FROM jobs WHERE user_id = $1 AND idempotency_key = $2 AND request_hash = $3",
         user_id,
         idempotency.key,
         idempotency.request_hash,
     );
-    let run = select.fetch_optional(store.pool()).await?.ok_or(Error::IdempotencyKeyReused)?;
+    let Some(run) = select.fetch_optional(store.pool()).await? else { return Ok(None) };
     await_disk(store, run.id, false).await?;
-    Ok(Accepted { run_id: run.id, session_id: run.session_id, repeated: true })
+    Ok(Some(Accepted { run_id: run.id, session_id: run.session_id, repeated: true }))
 }

@@ -1,17 +1,17 @@
 //! Cancelling a run.
 
-use stoa_core::events::{LogBody, LogEntry, Position, RunEvent};
 use stoa_core::runs::{Run, RunStatus};
-use stoa_core::usage::Usage;
+use uuid::Uuid;
 
 use super::await_disk;
+use super::queued::end_unclaimed;
 use crate::{Result, Store};
 
 /// Ends a run that no worker has ever claimed. Any other is marked, for its worker to stop and end.
-pub async fn cancel(store: &Store, run: &Run) -> Result<()> {
+pub async fn cancel(store: &Store, run: &Run, by: Uuid) -> Result<()> {
     let marked = sqlx::query_scalar!(
         "WITH job AS (
-             UPDATE jobs SET cancel_requested = true,
+             UPDATE jobs SET cancel_requested = true, cancelled_by = coalesce(cancelled_by, $3),
                  status = CASE WHEN attempt = 0 THEN 'cancelled' ELSE status END,
                  finished_at = CASE WHEN attempt = 0 THEN now() END
              WHERE id = $1 AND finished_at IS NULL
@@ -23,6 +23,7 @@ pub async fn cancel(store: &Store, run: &Run) -> Result<()> {
          SELECT (SELECT admit_runs(job.user_id, session.id, $2) FROM session) AS admitted FROM job",
         run.id,
         store.runs_per_user,
+        by,
     )
     .fetch_optional(store.pool())
     .await?;
@@ -32,10 +33,7 @@ pub async fn cancel(store: &Store, run: &Run) -> Result<()> {
     match admitted_if_ended {
         Some(admitted) => {
             await_disk(store, run.id, true).await?;
-            let done = RunEvent::Done { status: RunStatus::Cancelled, usage: Usage::default() };
-            let position = Position { attempt: 0, number: 1 };
-            let entry = LogEntry { run_id: run.id, position, stored: 0, body: LogBody::Event(done) };
-            batch.append(run.session_id, entry).enqueue(&admitted)
+            batch.append(run.session_id, end_unclaimed(run.id, RunStatus::Cancelled)).enqueue(&admitted)
         }
         None => batch.cancel(run.id),
     };

@@ -9,6 +9,7 @@ use stoa_core::models::{Dialect, Effort, Protocol};
 use stoa_core::projects::ProjectRole;
 use stoa_core::usage::Prices;
 use stoa_core::users::Role;
+use stoa_core::workspaces::WorkspaceFolder;
 use uuid::Uuid;
 
 use crate::{Result, Store};
@@ -27,7 +28,9 @@ pub struct Claim {
     pub scope: Scope,
     pub actor: Actor,
     pub membership: Option<ProjectRole>,
-    pub workspace_folder: String,
+    pub workspace_folder: WorkspaceFolder,
+    /// The title of a chat that is still named after its first line.
+    pub provisional_title: Option<String>,
     /// The session's system prompt, once a run has fixed it.
     pub prompt: Option<String>,
     /// Leases that have run out since the last commit.
@@ -67,16 +70,18 @@ pub async fn claim(store: &Store, run_id: Uuid, length: Duration) -> Result<Opti
                   job.stalls AS "stalls!", job.started_call, job.cancel_requested AS "cancel_requested!",
                   s.scope_id AS "scope_id!", s.prompt,
                   (SELECT id FROM projects WHERE id = s.scope_id) AS project_id,
-                  (SELECT folder FROM workspaces WHERE id = s.workspace_id) AS "folder!",
+                  w.folder AS "folder!", w.registered_path,
+                  CASE WHEN s.kind = 'chat' AND s.title_words IS NULL THEN s.title END AS provisional_title,
                   (SELECT role FROM users WHERE id = job.user_id) AS "role!: Role",
                   (SELECT role FROM project_members WHERE project_id = s.scope_id AND user_id = job.user_id)
                       AS "membership: ProjectRole",
                   m.id AS "model_id?", m.name AS "model?", m.context_window, m.max_output_tokens,
-                  m.effort AS "effort: Effort", m.prices AS "prices: Json<Prices>",
+                  coalesce(s.effort, m.effort, team.default_effort) AS "effort: Effort", m.prices AS "prices: Json<Prices>",
                   p.id AS "provider_id?", p.protocol AS "protocol?: Protocol", p.base_url AS "base_url?", p.sealed_key,
                   p.dialect AS "dialect?: Json<Dialect>"
-           FROM job JOIN sessions s ON s.id = job.session_id
-           LEFT JOIN models m ON m.id = coalesce(s.model_id, (SELECT default_model_id FROM team))
+           FROM job JOIN sessions s ON s.id = job.session_id JOIN workspaces w ON w.id = s.workspace_id
+           JOIN (SELECT * FROM team LIMIT 1) team ON true
+           LEFT JOIN models m ON m.id = coalesce(s.model_id, team.default_model_id)
            LEFT JOIN providers p ON p.id = m.provider_id"#,
         run_id,
         length.as_secs_f64(),
@@ -105,7 +110,8 @@ pub async fn claim(store: &Store, run_id: Uuid, length: Duration) -> Result<Opti
         scope: Scope::of(row.scope_id, row.project_id),
         actor: Actor { id: row.user_id, role: row.role },
         membership: row.membership,
-        workspace_folder: row.folder,
+        workspace_folder: WorkspaceFolder { name: row.folder, registered: row.registered_path },
+        provisional_title: row.provisional_title,
         prompt: row.prompt,
         stalls: row.stalls,
         started_call: row.started_call,

@@ -9,10 +9,13 @@
 mod accept;
 mod cancel;
 pub mod leases;
+pub mod queued;
 pub mod steps;
 
 pub use accept::{Accepted, Idempotency, NewRun, Target, accept};
 pub use cancel::cancel;
+use sqlx::types::Json;
+use stoa_core::messages::Attachment;
 use stoa_core::runs::{FailureCode, Run, RunStatus};
 use uuid::Uuid;
 
@@ -22,14 +25,17 @@ macro_rules! select_runs {
     ($rest:literal $(, $argument:expr)*) => {
         sqlx::query!(
             r#"SELECT j.id, j.session_id, j.user_id, j.status AS "status: RunStatus", j.error, j.attempt,
-                      j.error_code AS "error_code: FailureCode", j.cancel_requested,
+                      j.error_code AS "error_code: FailureCode", j.cancel_requested, j.cancelled_by, j.steers,
+                      j.joined_run_id, queued.text AS "queued_text?",
+                      queued.attachments AS "queued_attachments?: Json<Vec<Attachment>>",
                       j.created_at, j.started_at, j.finished_at, s.scope_id,
                       (SELECT id FROM projects WHERE id = s.scope_id) AS project_id,
-                      (SELECT text FROM messages WHERE id = j.message_id AND number IS NULL) AS queued_text,
+                      (SELECT model FROM model_calls WHERE run_id = j.id ORDER BY id DESC LIMIT 1) AS model,
                       spent.calls AS "calls!", spent.input_tokens AS "input_tokens!", spent.output_tokens AS "output_tokens!",
                       spent.cache_read_tokens AS "cache_read_tokens!", spent.cache_write_tokens AS "cache_write_tokens!",
                       spent.cost, spent.estimated AS "estimated!"
-               FROM jobs j JOIN sessions s ON s.id = j.session_id, LATERAL (
+               FROM jobs j JOIN sessions s ON s.id = j.session_id
+               LEFT JOIN messages queued ON queued.id = j.message_id AND queued.number IS NULL, LATERAL (
                    SELECT count(*) AS calls, sum(cost) AS cost, coalesce(bool_or(estimated), false) AS estimated,
                           coalesce(sum(input_tokens), 0)::bigint AS input_tokens,
                           coalesce(sum(output_tokens), 0)::bigint AS output_tokens,
@@ -50,7 +56,12 @@ macro_rules! select_runs {
             model_calls: row.calls,
             attempt: row.attempt,
             cancel_requested: row.cancel_requested,
+            cancelled_by: row.cancelled_by,
+            model: row.model,
             queued_text: row.queued_text,
+            queued_attachments: row.queued_attachments.map(|it| it.0).unwrap_or_default(),
+            steers: row.steers,
+            joined_run_id: row.joined_run_id,
             created_at: row.created_at,
             started_at: row.started_at,
             finished_at: row.finished_at,
@@ -78,13 +89,25 @@ pub async fn get(store: &Store, id: Uuid) -> Result<Option<Run>> {
     Ok(select_runs!("WHERE j.id = $1", id).fetch_optional(store.pool()).await?)
 }
 
+/// Oldest first.
+pub async fn with_ids(store: &Store, ids: &[Uuid]) -> Result<Vec<Run>> {
+    Ok(select_runs!("WHERE j.id = ANY ($1) ORDER BY j.position", ids).fetch_all(store.pool()).await?)
+}
+
 /// Newest first.
-pub async fn list(store: &Store, session_id: Uuid, before: Option<Uuid>, limit: i64) -> Result<Vec<Run>> {
+pub async fn list(
+    store: &Store,
+    session_id: Uuid,
+    only_unfinished: bool,
+    before: Option<Uuid>,
+    limit: i64,
+) -> Result<Vec<Run>> {
     let select = select_runs!(
-        "WHERE j.session_id = $1 AND j.id < $2 ORDER BY j.id DESC LIMIT $3",
+        "WHERE j.session_id = $1 AND j.id < $2 AND (j.finished_at IS NULL OR NOT $4) ORDER BY j.id DESC LIMIT $3",
         session_id,
         before.unwrap_or(Uuid::max()),
-        limit
+        limit,
+        only_unfinished
     );
     Ok(select.fetch_all(store.pool()).await?)
 }

@@ -37,6 +37,8 @@ pub struct Step {
 
 pub struct Committed {
     pub cancel_requested: bool,
+    /// A message is waiting to join the run.
+    pub is_steered: bool,
     /// The run's total, if the step ended it.
     pub usage: Usage,
     /// For the caller to queue, after the run's last event.
@@ -44,7 +46,7 @@ pub struct Committed {
 }
 
 /// `None` if the lease is no longer held.
-pub async fn commit(store: &Store, lease: Lease, step: &Step) -> Result<Option<Committed>> {
+pub async fn commit(store: &Store, lease: Lease, scope_id: Uuid, step: &Step) -> Result<Option<Committed>> {
     let failure = step.ending.as_ref().and_then(Ending::failure);
     let row = sqlx::query!(
         r#"WITH job AS (
@@ -54,9 +56,9 @@ pub async fn commit(store: &Store, lease: Lease, step: &Step) -> Result<Option<C
                RETURNING session_id, user_id, cancel_requested
            ), message AS (
                INSERT INTO messages (id, session_id, number, run_id, role, text, reasoning, tool_calls, tool_call_id, tool,
-                                     attachments, native, incomplete, created_at)
+                                     attachments, native, incomplete, words, created_at)
                SELECT m.id, job.session_id, m.number, $1, m.role, m.text, m.reasoning, m.tool_calls, m.tool_call_id, m.tool,
-                      m.attachments, m.native, m.incomplete, m.created_at
+                      m.attachments, m.native, m.incomplete, m.words, m.created_at
                FROM job, jsonb_populate_recordset(NULL::messages, $6) m
                ON CONFLICT (id) DO NOTHING
            ), call AS (
@@ -72,11 +74,13 @@ pub async fn commit(store: &Store, lease: Lease, step: &Step) -> Result<Option<C
                       coalesce(sum(input_tokens), 0)::bigint AS input_tokens,
                       coalesce(sum(output_tokens), 0)::bigint AS output_tokens,
                       coalesce(sum(cache_read_tokens), 0)::bigint AS cache_read_tokens,
-                      coalesce(sum(cache_write_tokens), 0)::bigint AS cache_write_tokens
+                      coalesce(sum(cache_write_tokens), 0)::bigint AS cache_write_tokens,
+                      (array_agg(input_tokens + output_tokens ORDER BY id DESC))[1] AS context_tokens
                FROM (SELECT * FROM call UNION ALL SELECT * FROM model_calls WHERE run_id = $1) calls
                WHERE $3 IS NOT NULL
            ), session AS (
                UPDATE sessions s SET prompt = coalesce(s.prompt, $8), updated_at = now(),
+                   context_tokens = coalesce(spent.context_tokens, s.context_tokens),
                    input_tokens = s.input_tokens + spent.input_tokens,
                    output_tokens = s.output_tokens + spent.output_tokens,
                    cache_read_tokens = s.cache_read_tokens + spent.cache_read_tokens,
@@ -88,6 +92,9 @@ pub async fn commit(store: &Store, lease: Lease, step: &Step) -> Result<Option<C
            SELECT job.cancel_requested AS "cancel_requested!", spent.cost, spent.estimated AS "estimated!",
                   spent.input_tokens AS "input_tokens!", spent.output_tokens AS "output_tokens!",
                   spent.cache_read_tokens AS "cache_read_tokens!", spent.cache_write_tokens AS "cache_write_tokens!",
+                  $3 IS NULL AND EXISTS (
+                      SELECT FROM jobs WHERE session_id = job.session_id AND finished_at IS NULL AND steers AND attempt = 0
+                  ) AS "is_steered!",
                   (SELECT admit_runs(job.user_id, session.id, $9) FROM session WHERE $3 IS NOT NULL) AS admitted
            FROM job, spent"#,
         lease.run_id,
@@ -95,7 +102,7 @@ pub async fn commit(store: &Store, lease: Lease, step: &Step) -> Result<Option<C
         step.ending.as_ref().map(Ending::status) as _,
         failure.map(|failure| failure.code) as _,
         failure.map(|failure| failure.message.as_str()),
-        messages::as_rows(&step.message) as _,
+        messages::as_rows(scope_id, &step.message) as _,
         Json(step.call.as_slice()) as _,
         step.prompt,
         store.runs_per_user,
@@ -107,6 +114,7 @@ pub async fn commit(store: &Store, lease: Lease, step: &Step) -> Result<Option<C
     }
     Ok(row.map(|row| Committed {
         cancel_requested: row.cancel_requested,
+        is_steered: row.is_steered,
         usage: usage_of!(row),
         admitted: row.admitted.unwrap_or_default(),
     }))

@@ -14,6 +14,10 @@ use super::Draft;
 pub enum FileError {
     #[error("does not exist")]
     NotFound,
+    #[error("exists already")]
+    Exists,
+    #[error("has been changed since you opened it")]
+    Changed,
     #[error("is outside the workspace")]
     Outside,
     #[error("is a folder")]
@@ -38,7 +42,7 @@ impl From<io::Error> for FileError {
             (ErrorKind::NotFound, _) => Self::NotFound,
             // cap-std's own refusal, as opposed to the system's.
             (ErrorKind::PermissionDenied, None) => Self::Outside,
-            (ErrorKind::PermissionDenied, _) => Self::Forbidden,
+            (ErrorKind::PermissionDenied | ErrorKind::ReadOnlyFilesystem, _) => Self::Forbidden,
             (ErrorKind::IsADirectory, _) => Self::IsFolder,
             (ErrorKind::NotADirectory | ErrorKind::AlreadyExists, _) => {
                 Self::BadPath("a part of it is not a folder")
@@ -53,7 +57,7 @@ impl From<io::Error> for FileError {
 }
 
 pub struct Folder {
-    dir: Dir,
+    pub(super) dir: Dir,
     path: PathBuf,
 }
 
@@ -87,7 +91,7 @@ impl Folder {
     }
 
     /// As the system takes it, which has no empty path.
-    fn locate(&self, path: impl AsRef<Path>) -> Result<PathBuf, FileError> {
+    pub(super) fn locate(&self, path: impl AsRef<Path>) -> Result<PathBuf, FileError> {
         Ok(Path::new(".").join(self.relative(path)?))
     }
 

@@ -1,24 +1,28 @@
 //! The shared volume. Everything here blocks, so call it through [`blocking`].
 //!
 //! ```text
-//! workspaces/<folder>/files        the workspace
-//! workspaces/<folder>/home         HOME of its commands
-//! workspaces/<folder>/tmp/<run>    TMPDIR of one run's commands
-//! sessions/<session>/<id>          an attachment, or the whole of a long tool result
+//! workspaces/<folder>/files                     the workspace, unless that is a registered folder
+//! workspaces/<folder>/home                      HOME of its commands
+//! workspaces/<folder>/tmp/<run>                 TMPDIR of one run's commands
+//! sessions/<session>/attachments/<id>/<name>    an attachment, which that session's commands may read
+//! sessions/<session>/outputs/<message>          the whole of a long tool result
 //! ```
 //!
 //! Commands can write inside the first three and cannot replace them, so paths down to them are trusted.
 
 mod draft;
 mod folder;
+mod manage;
+mod session_files;
 
-use std::fs::{DirBuilder, File};
-use std::io::{self, Write};
+use std::fs::DirBuilder;
+use std::io;
 use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 
-pub use draft::Draft;
+pub use draft::{Draft, version_of};
 pub use folder::{Entry, FileError, Folder};
+use stoa_core::workspaces::WorkspaceFolder;
 use uuid::Uuid;
 
 #[derive(Clone)]
@@ -45,58 +49,62 @@ impl Volume {
         &self.root
     }
 
-    pub fn workspace(&self, folder: &str) -> io::Result<Folder> {
-        let path = self.beside_workspace(folder, "files");
-        create_private(&path)?;
-        Folder::open(path)
+    pub fn workspace(&self, folder: &WorkspaceFolder) -> io::Result<Folder> {
+        Folder::open(self.files(folder)?)
     }
 
-    pub fn command_folders(&self, folder: &str, run_id: Uuid) -> io::Result<CommandFolders> {
+    fn files(&self, folder: &WorkspaceFolder) -> io::Result<PathBuf> {
+        if let Some(registered) = &folder.registered {
+            return Ok(registered.into());
+        }
+        let path = self.beside_workspace(folder, "files");
+        create_private(&path).map(|()| path)
+    }
+
+    pub fn command_folders(&self, folder: &WorkspaceFolder, run_id: Uuid) -> io::Result<CommandFolders> {
         let folders = CommandFolders {
-            workspace: self.beside_workspace(folder, "files"),
+            workspace: self.files(folder)?,
             home: self.beside_workspace(folder, "home"),
             temp: self.temp(folder, run_id),
         };
-        [&folders.workspace, &folders.home, &folders.temp]
-            .into_iter()
-            .try_for_each(|path| create_private(path))?;
+        create_private(&folders.home)?;
+        create_private(&folders.temp)?;
         Ok(folders)
     }
 
-    pub fn remove_temp(&self, folder: &str, run_id: Uuid) -> io::Result<()> {
-        match std::fs::remove_dir_all(self.temp(folder, run_id)) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
-            result => result,
-        }
+    pub fn remove_temp(&self, folder: &WorkspaceFolder, run_id: Uuid) -> io::Result<()> {
+        remove_tree(&self.temp(folder, run_id))
     }
 
-    fn temp(&self, folder: &str, run_id: Uuid) -> PathBuf {
+    fn temp(&self, folder: &WorkspaceFolder, run_id: Uuid) -> PathBuf {
         self.beside_workspace(folder, "tmp").join(run_id.simple().to_string())
     }
 
-    fn beside_workspace(&self, folder: &str, name: &str) -> PathBuf {
-        self.root.join("workspaces").join(folder).join(name)
+    fn beside_workspace(&self, folder: &WorkspaceFolder, name: &str) -> PathBuf {
+        self.root.join("workspaces").join(&folder.name).join(name)
     }
 
-    /// Where a session keeps the file with this id: an attachment's, or a tool message's.
-    pub fn session_file(&self, session_id: Uuid, id: Uuid) -> PathBuf {
-        self.session_folder(session_id).join(id.to_string())
+    /// Removes the files of sessions and workspaces whose rows are gone. A registered folder is left alone.
+    pub async fn discard(&self, sessions: Vec<Uuid>, workspace_folders: Vec<String>) {
+        let sessions = sessions.into_iter().map(|id| self.session_folder(id));
+        let workspaces = workspace_folders.into_iter().map(|name| self.root.join("workspaces").join(name));
+        for path in sessions.chain(workspaces) {
+            if let Err(error) = blocking(move || remove_tree(&path)).await {
+                tracing::warn!(%error, "could not remove the files of something that was deleted");
+            }
+        }
     }
+}
 
-    /// On disk when it returns, so that the row which names it can be committed.
-    pub fn save_session_file(&self, session_id: Uuid, id: Uuid, bytes: &[u8]) -> io::Result<()> {
-        create_private(&self.session_folder(session_id))?;
-        let mut file = File::create(self.session_file(session_id, id))?;
-        file.write_all(bytes)?;
-        file.sync_all()
-    }
-
-    pub fn remove_session_files(&self, session_id: Uuid) -> io::Result<()> {
-        std::fs::remove_dir_all(self.session_folder(session_id))
-    }
-
-    fn session_folder(&self, session_id: Uuid) -> PathBuf {
-        self.root.join("sessions").join(session_id.to_string())
+/// Some tools, Go for one, leave folders read-only, and nothing in such a folder can be removed.
+fn remove_tree(path: &Path) -> io::Result<()> {
+    match std::fs::remove_dir_all(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
+        Err(error) if error.kind() == io::ErrorKind::PermissionDenied => {
+            Folder::open(path.to_owned())?.make_folders_writable(Path::new("."))?;
+            std::fs::remove_dir_all(path)
+        }
+        result => result,
     }
 }
 

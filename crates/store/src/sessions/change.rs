@@ -1,0 +1,168 @@
+//! Changing and deleting sessions.
+
+use sqlx::PgConnection;
+use sqlx::types::Json;
+use stoa_core::access::Scope;
+use stoa_core::events::ChangeKind;
+use stoa_core::models::Effort;
+use stoa_core::sessions::{Session, tags_in};
+use uuid::Uuid;
+
+use super::changed;
+use crate::runs::steps::ModelCall;
+use crate::{Error, Result, Store, messages, search};
+
+/// `None` leaves a field as it is.
+#[derive(Default)]
+pub struct SessionPatch {
+    pub title: Option<String>,
+    pub archived: Option<bool>,
+    pub model_id: Option<Option<Uuid>>,
+    pub effort: Option<Option<Effort>>,
+    /// Moves it, to that scope's default workspace unless `workspace_id` names another.
+    pub scope: Option<Scope>,
+    pub workspace_id: Option<Uuid>,
+}
+
+/// Keeps new runs out of these sessions until the transaction ends. Fails if one has an unfinished run.
+pub(crate) async fn lock_idle(connection: &mut PgConnection, ids: &[Uuid]) -> Result<()> {
+    let lock = sqlx::query!("SELECT id FROM sessions WHERE id = ANY ($1) ORDER BY id FOR NO KEY UPDATE", ids);
+    lock.fetch_all(&mut *connection).await?;
+    // A statement of its own, so that it sees a run that was accepted while the lock was awaited.
+    let unfinished =
+        sqlx::query!("SELECT id FROM jobs WHERE session_id = ANY ($1) AND finished_at IS NULL LIMIT 1", ids);
+    unfinished.fetch_optional(connection).await?.map_or(Ok(()), |_| Err(Error::Busy))
+}
+
+pub async fn update(store: &Store, session: &Session, viewer: Uuid, patch: &SessionPatch) -> Result<Session> {
+    let mut transaction = store.pool().begin().await?;
+    let scope = patch.scope.unwrap_or(session.scope());
+    if scope != session.scope() || patch.workspace_id.is_some_and(|id| id != session.workspace_id) {
+        relocate(&mut transaction, session, scope, patch.workspace_id).await?;
+    }
+    sqlx::query!(
+        "UPDATE sessions SET title = coalesce($2, title), title_words = coalesce($3::text::tsvector, title_words),
+             tags = coalesce($4, tags), archived = coalesce($5, archived),
+             model_id = CASE WHEN $6 THEN $7 ELSE model_id END, effort = CASE WHEN $8 THEN $9 ELSE effort END
+         WHERE id = $1",
+        session.id,
+        patch.title,
+        patch.title.as_deref().map(search::title_words),
+        patch.title.as_deref().map(tags_in) as _,
+        patch.archived,
+        patch.model_id.is_some(),
+        patch.model_id.flatten(),
+        patch.effort.is_some(),
+        patch.effort.flatten() as _,
+    )
+    .execute(&mut *transaction)
+    .await?;
+    transaction.commit().await?;
+    if scope != session.scope() {
+        store.redis.batch().change(ChangeKind::Session, session.id, session.scope()).send().await;
+    }
+    changed(store, session.id, viewer).await
+}
+
+/// The prompt goes too, since it holds the old workspace's instructions.
+async fn relocate(
+    connection: &mut PgConnection,
+    session: &Session,
+    scope: Scope,
+    workspace_id: Option<Uuid>,
+) -> Result<()> {
+    lock_idle(connection, &[session.id]).await?;
+    let update = sqlx::query!(
+        "UPDATE sessions s SET scope_id = $3, workspace_id = w.id, prompt = NULL FROM workspaces w
+         WHERE s.id = $1 AND s.scope_id = $2 AND w.scope_id = $3 AND coalesce(w.id = $4, w.is_default)",
+        session.id,
+        session.scope_id,
+        scope.id,
+        workspace_id,
+    );
+    if update.execute(&mut *connection).await?.rows_affected() == 0 {
+        return Err(Error::Missing("workspace"));
+    }
+    if scope != session.scope() {
+        search::change_scope(connection, &[session.id], session.scope_id, scope.id).await?;
+    }
+    Ok(())
+}
+
+pub async fn set_pinned(store: &Store, id: Uuid, user_id: Uuid, pinned: bool) -> Result<()> {
+    let change = if pinned {
+        sqlx::query!(
+            "INSERT INTO pins (user_id, session_id) VALUES ($1, $2) ON CONFLICT DO NOTHING",
+            user_id,
+            id
+        )
+    } else {
+        sqlx::query!("DELETE FROM pins WHERE user_id = $1 AND session_id = $2", user_id, id)
+    };
+    change.execute(store.pool()).await?;
+    store.redis.batch().change(ChangeKind::Session, id, Scope::user(user_id)).send().await;
+    Ok(())
+}
+
+/// Takes every message out of the conversation, so that the agent starts afresh.
+pub async fn clear(store: &Store, id: Uuid, viewer: Uuid) -> Result<()> {
+    let mut transaction = store.pool().begin().await?;
+    lock_idle(&mut transaction, &[id]).await?;
+    messages::replace_from(&mut transaction, id, 0).await?;
+    sqlx::query!("UPDATE sessions SET prompt = NULL WHERE id = $1", id).execute(&mut *transaction).await?;
+    transaction.commit().await?;
+    changed(store, id, viewer).await.map(drop)
+}
+
+/// Records the call, and the title unless a person has given one meanwhile. With or without a title,
+/// none is generated again.
+pub async fn save_generated_title(
+    store: &Store,
+    id: Uuid,
+    payer: Uuid,
+    title: Option<&str>,
+    call: Option<ModelCall>,
+) -> Result<()> {
+    sqlx::query!(
+        "WITH call AS (
+             INSERT INTO model_calls (id, user_id, scope_id, model_id, model, input_tokens, output_tokens,
+                                      cache_read_tokens, cache_write_tokens, cost, estimated)
+             SELECT id, $2, scope_id, model_id, model, input_tokens, output_tokens,
+                    cache_read_tokens, cache_write_tokens, cost, estimated
+             FROM jsonb_populate_recordset(NULL::model_calls, $3)
+         )
+         UPDATE sessions SET title = coalesce($4, title), title_words = $5::text::tsvector, tags = coalesce($6, tags)
+         WHERE id = $1 AND title_words IS NULL",
+        id,
+        payer,
+        Json(call.as_slice()) as _,
+        title,
+        search::title_words(title.unwrap_or_default()),
+        title.map(tags_in) as _,
+    )
+    .execute(store.pool())
+    .await?;
+    match changed(store, id, payer).await {
+        Err(Error::Missing(_)) => Ok(()),
+        announced => announced.map(drop),
+    }
+}
+
+/// A run that is under way loses its row, and with it its lease. What waited for it is admitted by the sweep.
+pub async fn delete(store: &Store, session: &Session) -> Result<()> {
+    let mut transaction = store.pool().begin().await?;
+    // Runs first, which is the order in which a worker locks.
+    let runs = sqlx::query_scalar!(
+        "DELETE FROM jobs WHERE session_id = $1 AND finished_at IS NULL RETURNING id",
+        session.id
+    );
+    let runs = runs.fetch_all(&mut *transaction).await?;
+    sqlx::query!("DELETE FROM sessions WHERE id = $1", session.id).execute(&mut *transaction).await?;
+    transaction.commit().await?;
+
+    let mut batch = store.redis.batch();
+    runs.into_iter().fold(&mut batch, |batch, run_id| batch.cancel(run_id));
+    batch.change(ChangeKind::Session, session.id, session.scope()).send().await;
+    store.volume.discard(vec![session.id], Vec::new()).await;
+    Ok(())
+}

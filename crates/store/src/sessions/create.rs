@@ -1,0 +1,76 @@
+//! Making a chat: empty, or with the messages of a fork or an import.
+
+use stoa_core::access::Scope;
+use stoa_core::messages::Message;
+use stoa_core::models::Effort;
+use stoa_core::sessions::{Session, tags_in};
+use uuid::Uuid;
+
+use crate::{Error, Result, Store, messages, search};
+
+const MESSAGES_AT_A_TIME: usize = 200;
+
+/// What is `None` comes from the creator's and the scope's defaults.
+pub struct NewSession {
+    pub id: Uuid,
+    pub creator: Uuid,
+    pub scope: Scope,
+    pub title: Option<String>,
+    pub workspace_id: Option<Uuid>,
+    pub model_id: Option<Uuid>,
+    pub effort: Option<Effort>,
+    /// With their numbers, and with ids of their own.
+    pub messages: Vec<Message>,
+}
+
+impl NewSession {
+    pub fn empty(creator: Uuid, scope: Scope) -> Self {
+        let id = Uuid::now_v7();
+        Self {
+            id,
+            creator,
+            scope,
+            title: None,
+            workspace_id: None,
+            model_id: None,
+            effort: None,
+            messages: Vec::new(),
+        }
+    }
+}
+
+pub async fn create(store: &Store, new: &NewSession) -> Result<Session> {
+    let mut transaction = store.pool().begin().await?;
+    let insert = sqlx::query!(
+        "INSERT INTO sessions (id, scope_id, workspace_id, kind, title, title_words, tags, model_id, effort)
+         SELECT $1, $2, w.id, 'chat', $3, $4::text::tsvector, $5, coalesce($6, default_model_id), coalesce($7, default_effort)
+         FROM workspaces w, users WHERE scope_id = $2 AND coalesce(w.id = $8, is_default) AND users.id = $9",
+        new.id,
+        new.scope.id,
+        new.title,
+        new.title.as_deref().map(search::title_words),
+        &tags_in(new.title.as_deref().unwrap_or_default()),
+        new.model_id,
+        new.effort as _,
+        new.workspace_id,
+        new.creator,
+    );
+    if insert.execute(&mut *transaction).await?.rows_affected() == 0 {
+        return Err(Error::Missing("workspace"));
+    }
+    for some in new.messages.chunks(MESSAGES_AT_A_TIME) {
+        sqlx::query!(
+            "INSERT INTO messages (id, session_id, number, role, author_id, text, reasoning, tool_calls, tool_call_id, tool,
+                                   attachments, native, summary, incomplete, replaced, words, created_at)
+             SELECT id, $1, number, role, author_id, text, reasoning, tool_calls, tool_call_id, tool,
+                    attachments, native, summary, incomplete, replaced, words, created_at
+             FROM jsonb_populate_recordset(NULL::messages, $2)",
+            new.id,
+            messages::as_rows(new.scope.id, some) as _,
+        )
+        .execute(&mut *transaction)
+        .await?;
+    }
+    transaction.commit().await?;
+    super::changed(store, new.id, new.creator).await
+}

@@ -1,0 +1,34 @@
+import type { QueryKey } from "@tanstack/react-query";
+import { queryClient, type Schemas } from "@/api";
+import type { Notice } from "./stream";
+
+/** A run changes its session several times in a moment, and one fetch covers them all. */
+const GATHER_MS = 50;
+
+const STALE_AFTER: Record<Schemas["ChangeKind"], (id: string) => QueryKey[]> = {
+  session: (id) => [
+    ["sessions", id],
+    ["sessions", "list"],
+  ],
+  run: () => [["runs"]],
+  project: () => [["projects"], ["workspaces"], ["sessions"]],
+  workspace: (id) => [["workspaces"], ["files", id]],
+  user: () => [["users"]],
+  model: () => [["models"], ["providers"], ["settings"]],
+  settings: () => [["settings"]],
+};
+
+const pending = new Map<string, QueryKey>();
+
+/** Marks as stale whatever a notice may have changed, so that what is on screen is fetched again. */
+export function invalidateFor(notice: Notice): void {
+  // A later server may know kinds that this page does not.
+  const keys = notice.type === "resync" ? [[]] : (STALE_AFTER[notice.kind]?.(notice.id) ?? []);
+  if (pending.size === 0) setTimeout(flush, GATHER_MS);
+  for (const key of keys) pending.set(JSON.stringify(key), key);
+}
+
+function flush() {
+  for (const queryKey of pending.values()) void queryClient.invalidateQueries({ queryKey });
+  pending.clear();
+}

@@ -1,0 +1,135 @@
+import { ApiError, type Schemas } from "@/api";
+import { createStore } from "@/lib/store";
+import { readStream } from "./connection";
+
+export type Notice = Schemas["Notice"];
+export type RunEvent = Schemas["RunEventData"];
+
+const PAUSES_MS = [250, 1000, 2000, 5000];
+/** Browsers allow six connections to a host over HTTP/1.1, so a tab that nobody looks at gives its own up. */
+const HIDDEN_GRACE_MS = 30_000;
+
+/** Whether the stream is open, and so whether what is shown is current. */
+export const isLive = createStore(false);
+
+interface Focus {
+  sessionId: string;
+  onEvent(event: RunEvent): void;
+  lastEventId?: string;
+}
+
+const listeners = new Set<(notice: Notice) => void>();
+let focus: Focus | undefined;
+let isStarted = false;
+let current: AbortController | undefined;
+/** Stays open until `current` is, so that switching chats misses no change and needs no resync. */
+let outgoing: AbortController | undefined;
+
+/** `change` and `resync` events. Returns a function that stops them. */
+export function onNotice(listener: (notice: Notice) => void): () => void {
+  listeners.add(listener);
+  return () => listeners.delete(listener);
+}
+
+/** One session's run events, each once, from the start of its unfinished run. Returns a function that stops them. */
+export function followSession(sessionId: string, onEvent: (event: RunEvent) => void): () => void {
+  const mine: Focus = { sessionId, onEvent };
+  focus = mine;
+  connect({ overlap: true });
+  return () => {
+    // The connection stays as it is: most often another chat is about to be followed.
+    if (focus === mine) focus = undefined;
+  };
+}
+
+/** Keeps the stream open until the returned function is called. */
+export function startStream(): () => void {
+  const ended = new AbortController();
+  let hiding: ReturnType<typeof setTimeout> | undefined;
+  let hiddenSince = 0;
+  const reconnect = () => connect({ overlap: false });
+  const onVisibility = () => {
+    clearTimeout(hiding);
+    if (document.hidden) {
+      hiddenSince = Date.now();
+      hiding = setTimeout(disconnect, HIDDEN_GRACE_MS);
+    } else if (!isLive.get() || Date.now() - hiddenSince > 1000) reconnect();
+  };
+  document.addEventListener("visibilitychange", onVisibility, { signal: ended.signal });
+  addEventListener("online", reconnect, { signal: ended.signal });
+  addEventListener("offline", reconnect, { signal: ended.signal });
+  addEventListener("pageshow", (event) => event.persisted && reconnect(), { signal: ended.signal });
+  isStarted = true;
+  reconnect();
+  return () => {
+    isStarted = false;
+    ended.abort();
+    clearTimeout(hiding);
+    disconnect();
+  };
+}
+
+function disconnect() {
+  current?.abort();
+  outgoing?.abort();
+  current = outgoing = undefined;
+  isLive.set(false);
+}
+
+function connect({ overlap }: { overlap: boolean }) {
+  if (!isStarted) return;
+  if (!overlap || !isLive.get()) disconnect();
+  if (outgoing) current?.abort();
+  else outgoing = current;
+  current = new AbortController();
+  void keepOpen(current);
+}
+
+async function keepOpen(mine: AbortController) {
+  let followed = focus;
+  for (let failures = 0; current === mine; failures += 1) {
+    if (followed !== focus) followed = undefined;
+    const onEvent = (event: Schemas["EventData"], id: string | undefined) => {
+      failures = 0;
+      if (!mine.signal.aborted) deliver(event, id, mine, followed);
+    };
+    try {
+      await readStream({
+        sessionId: followed?.sessionId,
+        lastEventId: followed?.lastEventId,
+        signal: mine.signal,
+        onEvent,
+      });
+    } catch (error) {
+      // The chat is gone, or no longer shared. The rest of the tab still needs its changes.
+      if (error instanceof ApiError && error.status === 404) followed = undefined;
+    }
+    if (outgoing === mine) outgoing = undefined;
+    if (current !== mine) return;
+    outgoing?.abort();
+    outgoing = undefined;
+    isLive.set(false);
+    await new Promise((wake) => setTimeout(wake, PAUSES_MS[failures] ?? PAUSES_MS.at(-1)));
+  }
+}
+
+function deliver(
+  event: Schemas["EventData"],
+  id: string | undefined,
+  via: AbortController,
+  followed?: Focus,
+) {
+  if ("run_id" in event) {
+    if (!followed || followed !== focus) return;
+    if (id) followed.lastEventId = id;
+    return followed.onEvent(event);
+  }
+  if (event.type === "resync" && via === current) {
+    const hasMissedNothing = outgoing !== undefined;
+    outgoing?.abort();
+    outgoing = undefined;
+    isLive.set(true);
+    if (hasMissedNothing) return;
+  }
+  for (const listener of listeners) listener(event);
+}

@@ -1,0 +1,3 @@
+export default function FilesPanel(_: { workspaceId: string; canEdit: boolean }) {
+  return null;
+}

@@ -1,0 +1,7 @@
+import { queryOptions } from "@tanstack/react-query";
+import { allPages, api } from "@/api";
+
+export const modelsQuery = queryOptions({
+  queryKey: ["models"],
+  queryFn: () => allPages((query) => api.GET("/api/v1/models", { params: { query } })),
+});

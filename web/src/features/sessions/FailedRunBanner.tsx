@@ -1,0 +1,3 @@
+export function FailedRunBanner() {
+  return null;
+}

@@ -1,0 +1,3 @@
+export function SessionMenu(_: { session: import("@/api").Schemas["Session"] }) {
+  return null;
+}

@@ -1,0 +1,105 @@
+//! The one way to a model. Every call, side calls too, is checked and accounted for here.
+
+use stoa_core::access::Scope;
+use stoa_core::messages::Message;
+use stoa_core::runs::{Failure, FailureCode};
+use stoa_core::usage::{Usage, estimate_tokens};
+use stoa_models::{Delta, Endpoint, ModelError, Reply, Request};
+use stoa_store::runs::leases::ClaimedModel;
+use stoa_store::runs::steps::ModelCall;
+use uuid::Uuid;
+
+use crate::Worker;
+use crate::leases::Interruption;
+
+/// How one call went.
+pub enum Attempt {
+    Replied(Reply),
+    Failed(ModelError),
+    Interrupted(Interruption),
+}
+
+/// Returns the ledger's row too, for the caller to commit, unless the provider refused the call outright.
+pub async fn call(
+    worker: &Worker,
+    model: &ClaimedModel,
+    scope: Scope,
+    request: &Request<'_>,
+    mut on_delta: impl FnMut(Delta<'_>) + Send,
+    interrupted: impl Future<Output = Interruption>,
+) -> Result<(Attempt, Option<ModelCall>), Failure> {
+    let input_bytes = request.system.len()
+        + if request.tools.is_empty() { 0 } else { worker.toolbox.spec_bytes }
+        + request.messages.iter().map(size_of_message).sum::<usize>()
+        + request.attachments.values().map(|attached| attached.text.len()).sum::<usize>();
+    check_window(model, input_bytes)?;
+
+    let (endpoint, mut output_bytes) = (endpoint_of(model)?, 0);
+    let mut count_and_pass_on = |delta: Delta<'_>| {
+        let (Delta::Text(more) | Delta::Thinking(more)) = delta;
+        output_bytes += more.len();
+        on_delta(delta);
+    };
+    let attempt = tokio::select! {
+        biased;
+        interruption = interrupted => Attempt::Interrupted(interruption),
+        result = worker.models.stream(&endpoint, request, &mut count_and_pass_on) => {
+            result.map_or_else(Attempt::Failed, Attempt::Replied)
+        }
+    };
+
+    let estimate = |more_output_bytes: usize| Usage::estimate(input_bytes, output_bytes + more_output_bytes);
+    let usage = match &attempt {
+        Attempt::Replied(reply) => reply
+            .usage
+            .or_else(|| Some(estimate(reply.tool_calls.iter().map(|call| call.arguments.len()).sum()))),
+        Attempt::Failed(error) => error.usage.or((output_bytes > 0).then(|| estimate(0))),
+        Attempt::Interrupted(_) => Some(estimate(0)),
+    };
+    let call = usage.map(|usage| ModelCall {
+        id: Uuid::now_v7(),
+        scope_id: scope.id,
+        model_id: model.id,
+        model: model.name.clone(),
+        usage: Usage { cost: usage.cost.or(model.prices.map(|prices| prices.cost(&usage))), ..usage },
+    });
+    Ok((attempt, call))
+}
+
+fn size_of_message(message: &Message) -> usize {
+    message.text.len() + message.tool_calls.iter().map(|call| call.arguments.len()).sum::<usize>()
+}
+
+/// Some servers, Ollama for one, would silently drop the start of a prompt that is too long.
+fn check_window(model: &ClaimedModel, input_bytes: usize) -> Result<(), Failure> {
+    let tokens = estimate_tokens(input_bytes);
+    match model.context_window {
+        Some(window) if tokens > i64::from(window) => {
+            let message = format!(
+                "This chat has about {tokens} tokens, and {} takes {window}. Start a new chat.",
+                model.name
+            );
+            Err(Failure::new(FailureCode::ContextOverflow, message))
+        }
+        _ => Ok(()),
+    }
+}
+
+fn endpoint_of(model: &ClaimedModel) -> Result<Endpoint, Failure> {
+    let unreadable = |_| {
+        Failure::new(
+            FailureCode::Internal,
+            "The provider's key cannot be read. An admin must enter it again.",
+        )
+    };
+    Ok(Endpoint {
+        protocol: model.protocol,
+        base_url: model.base_url.clone(),
+        key: model.key.as_ref().map_err(unreadable)?.clone(),
+        dialect: model.dialect,
+        model: model.name.clone(),
+        max_output_tokens: model.max_output_tokens,
+        effort: model.effort,
+        source: format!("{} {}", model.base_url, model.name),
+    })
+}

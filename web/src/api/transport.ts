@@ -1,3 +1,4 @@
+import { readStored, writeStored } from "@/lib/storage";
 import { createStore } from "@/lib/store";
 import { appUrl } from "@/lib/urls";
 import { ApiError, errorFrom, unreachable } from "./errors";
@@ -10,6 +11,17 @@ export const signedOut = createStore(false);
 
 let renewal: Promise<boolean> | undefined;
 let renewalCount = 0;
+let issuedHereAt = 0;
+
+function noteNewCookies() {
+  issuedHereAt = Date.now();
+  writeStored("cookies-issued", issuedHereAt);
+}
+
+/** When any tab last got new cookies, or 0 if that is not known. */
+export function cookiesIssuedAt(): number {
+  return readStored("cookies-issued", (value) => typeof value === "number") ?? issuedHereAt;
+}
 
 async function fetchOnce(request: Request): Promise<Response> {
   let response: Response;
@@ -31,9 +43,20 @@ async function renew(): Promise<boolean> {
   );
   // An outage is not a sign-out.
   if (!response.ok && response.status !== 401) throw await errorFrom(response);
-  if (response.ok) renewalCount += 1;
+  if (response.ok) {
+    renewalCount += 1;
+    noteNewCookies();
+  }
   signedOut.set(!response.ok);
   return response.ok;
+}
+
+/** Gets new cookies, and says whether the sign-in goes on. Calls that overlap share one request. */
+export function renewCookies(): Promise<boolean> {
+  renewal ??= renew().finally(() => {
+    renewal = undefined;
+  });
+  return renewal;
 }
 
 /** Sends, and on a 401 renews the cookies and sends once more. Requests that fail together share one renewal. */
@@ -41,12 +64,8 @@ export async function withRenewal(send: () => Promise<Response>): Promise<Respon
   const countAtStart = renewalCount;
   let response = await send();
   if (response.status === 401) {
-    if (renewalCount === countAtStart) {
-      renewal ??= renew().finally(() => {
-        renewal = undefined;
-      });
-    }
-    if (await (renewal ?? true)) response = await send();
+    const renewed = renewalCount === countAtStart ? renewCookies() : (renewal ?? true);
+    if (await renewed) response = await send();
   }
   if (!response.ok) throw await errorFrom(response);
   return response;
@@ -58,6 +77,7 @@ export async function apiFetch(request: Request): Promise<Response> {
   // Here a 401 means a wrong password.
   const response = await fetchOnce(request);
   if (!response.ok) throw await errorFrom(response);
+  noteNewCookies();
   signedOut.set(false);
   return response;
 }

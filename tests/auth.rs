@@ -186,7 +186,7 @@ async fn without_an_admin_a_link_is_printed_that_works_once() {
             .post("/setup", json!({"token": token, "email": email, "name": "Ann", "password": "a password"}))
     };
 
-    setup("guessed", "ann@example.com").await.problem(401, "invalid_token");
+    setup("guessed", "ann@example.com").await.problem(403, "wrong_link");
     let (one, other) = tokio::join!(setup(token, "ann@example.com"), setup(token, "bob@example.com"));
 
     let (won, lost) = if one.status == 201 { (one, other) } else { (other, one) };

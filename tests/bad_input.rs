@@ -64,6 +64,8 @@ async fn no_value_in_any_field_of_any_route_is_a_500() {
     let (chat, model) = (Chat::of(&admin).await, items(&admin, "/models").await.remove(0));
     let ids = [
         ("sessions", chat.id.clone()),
+        ("users", stack.member("ann").await.id),
+        ("runs", field(&chat.run("hi").await, "id")),
         ("workspaces", chat.workspace.clone()),
         ("projects", project(&admin, &[]).await),
         ("models", field(&model, "id")),

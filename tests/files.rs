@@ -1,6 +1,7 @@
 //! A workspace's files over HTTP.
 
-use stoa_testkit::{Answer, Method};
+use serde_json::json;
+use stoa_testkit::{Answer, Method, field};
 
 use crate::support::*;
 
@@ -59,13 +60,93 @@ async fn no_path_or_link_leads_out_and_nothing_blocks() {
             Answer::of(content(&chat, method, path)).await.problem(400, code);
         }
         for tool in ["read_file", "write_file", "patch"] {
-            let arguments =
-                serde_json::json!({"path": path, "content": "x", "old_string": "STOA", "new_string": "x"});
+            let arguments = json!({"path": path, "content": "x", "old_string": "STOA", "new_string": "x"});
             assert!(chat.call(tool, arguments).await.starts_with("Error: "), "{tool} {path}");
         }
     }
 
-    assert_eq!(chat.call("search_files", serde_json::json!({"pattern": "STOA"})).await, "No matches.");
+    assert_eq!(chat.call("search_files", json!({"pattern": "STOA"})).await, "No matches.");
     assert_eq!(std::fs::read(&env_file).unwrap(), before);
     assert_eq!(chat.read("link").await.unwrap(), "in\n");
+}
+
+#[tokio::test]
+async fn a_save_is_refused_when_the_file_has_changed_since_it_was_opened() {
+    let stack = stack().start().await;
+    let chat = Chat::of(&stack.admin().await).await;
+    let save = |header: &str, value: &str, text: &str| {
+        Answer::of(content(&chat, Method::PUT, "notes").header(header, value).body(text.to_owned()))
+    };
+    let created = save("if-none-match", "*", "one").await;
+    save("if-none-match", "*", "again").await.problem(412, "exists");
+    assert_eq!(Answer::of(content(&chat, Method::GET, "notes")).await.header("etag"), created.header("etag"));
+
+    let (ann, bob) = tokio::join!(
+        save("if-match", created.header("etag"), "ann"),
+        save("if-match", created.header("etag"), "bob")
+    );
+    let (won, lost, text) = if ann.status == 204 { (ann, bob, "ann") } else { (bob, ann, "bob") };
+    lost.problem(412, "changed");
+    assert_eq!(chat.read("notes").await.unwrap(), text);
+
+    chat.shell("printf cmd > notes").await;
+    save("if-match", won.header("etag"), "stale").await.problem(412, "changed");
+    assert_eq!(chat.shell("ls -A; cat notes").await, "notes\ncmd");
+}
+
+#[tokio::test]
+async fn files_are_listed_made_moved_and_deleted() {
+    let stack = stack().start().await;
+    let chat = Chat::of(&stack.admin().await).await;
+    let (person, at) = (&chat.person, |rest: &str| format!("/workspaces/{}{rest}", chat.workspace));
+    chat.shell("echo hi > b.txt; touch C.txt 'a <b>'; mkfifo pipe; ln -s / out; mkdir src; ln -s src link")
+        .await;
+    let rename = |from: &str, to: &str| {
+        let (path, body) = (at("/move"), json!({"from": from, "to": to}));
+        async move { person.post(&path, body).await }
+    };
+
+    person.post(&at("/folders"), json!({"path": "zoo/deep"})).await.expect(204);
+    person.post(&at("/folders"), json!({"path": "b.txt"})).await.problem(409, "exists");
+    let first = person.get(&at("/files?limit=4")).await.expect(200);
+    let rest = items(person, &at(&format!("/files?cursor={}", field(&first, "next_cursor")))).await;
+    let all = [first["items"].as_array().unwrap().clone(), rest].concat();
+    assert_eq!(each(&all, "name"), ["link", "src", "zoo", "a <b>", "b.txt", "C.txt", "out", "pipe"]);
+    assert_eq!(each(&all, "kind"), ["folder", "folder", "folder", "file", "file", "file", "other", "other"]);
+    assert_eq!(all[4]["bytes"], 3);
+    person.get(&at("/files?path=out")).await.problem(400, "invalid_path");
+
+    rename("b.txt", "C.txt").await.problem(409, "exists");
+    rename("none", "new").await.problem(404, "not_found");
+    for (from, to) in [
+        ("zoo", "zoo/deep/zoo"),
+        ("src", "link/src"),
+        ("b.txt", "../b.txt"),
+        ("b.txt", "out/b.txt"),
+        ("", "root"),
+    ] {
+        rename(from, to).await.problem(400, "invalid_path");
+    }
+    rename("b.txt", "src/new/b.txt").await.expect(204);
+    person.delete(&at("/content?path=")).await.problem(400, "invalid_path");
+    for path in ["link", "out", "pipe", "zoo"] {
+        person.delete(&at(&format!("/content?path={path}"))).await.expect(204);
+    }
+    assert_eq!(chat.shell("find . -type f -o -type l | sort").await, "./C.txt\n./a <b>\n./src/new/b.txt\n");
+}
+
+#[tokio::test]
+async fn a_folder_downloads_as_a_zip_without_what_its_links_lead_to() {
+    let stack = stack().start().await;
+    let chat = Chat::of(&stack.admin().await).await;
+    chat.shell("mkdir -p app/empty app/données; cd app; seq 100000 > données/n; touch run; chmod 755 run; mkfifo pipe; ln -s /etc/passwd out").await;
+
+    let zip = chat.person.get(&format!("/workspaces/{}/archive?path=app", chat.workspace)).await;
+
+    assert!(zip.header("content-disposition").contains("filename=\"app.zip\""));
+    chat.write("got.zip", zip.bytes.to_vec()).await;
+    let read = "import zipfile; z = zipfile.ZipFile('got.zip'); print(*sorted(z.namelist()), z.testzip(), \
+                len(z.read('app/données/n').split()), oct(z.getinfo('app/run').external_attr >> 16))";
+    let expected = "app/ app/données/ app/données/n app/empty/ app/run None 100000 0o100755\n";
+    assert_eq!(chat.shell(&format!("python3 -c \"{read}\"")).await, expected);
 }

@@ -130,3 +130,31 @@ async fn a_turn_against_a_real_model_streams_and_records_its_usage() {
     let replies = chat.messages().await.into_iter().filter(|message| message["role"] == "assistant");
     assert_eq!(stoa_testkit::text_of(&events), each(&replies.collect::<Vec<_>>(), "text").concat());
 }
+
+#[tokio::test]
+async fn a_providers_models_are_discovered_with_what_it_says_of_them() {
+    let stack = stack().no_worker().start().await;
+    let admin = stack.admin().await;
+    let stored = json!({"provider_id": items(&admin, "/providers").await[0]["id"]});
+    let pricing = json!({"prompt": "0.000003", "completion": "0.000015", "input_cache_read": "0.0000003"});
+    let list = json!({"data": [{"id": "b", "context_length": 200_000, "pricing": pricing}, {"id": "a"}, {"no": "id"}]});
+    stack.model.enqueue_raw(200, &[], list.to_string());
+    stack.model.enqueue_raw(200, &[], r#"{"data": [{"id": "claude", "max_input_tokens": 1000}]}"#);
+    stack.model.enqueue_raw(401, &[], r#"{"error": {"message": "Wrong key sk-typed."}}"#);
+    stack.model.enqueue_raw(200, &[], "<html>A home page</html>");
+    let typed = json!({"protocol": "anthropic", "base_url": stack.model.origin(), "key": "sk-typed"});
+    let discover = |asked: &serde_json::Value| admin.post("/providers/discover", asked.clone());
+
+    let prices = json!({"input": 3.0, "output": 15.0, "cache_read": 0.3, "cache_write": null});
+    let expected = json!([{"name": "a", "context_window": null, "prices": null}, {"name": "b", "context_window": 200_000, "prices": prices}]);
+    assert_eq!(discover(&stored).await.expect(200)["items"], expected);
+    assert_eq!(discover(&typed).await.expect(200)["items"][0]["context_window"], 1000);
+    assert!(
+        field(&discover(&typed).await.problem(422, "provider_failed"), "detail").contains("Wrong key [key].")
+    );
+    discover(&typed).await.problem(422, "provider_failed");
+
+    let requests = stack.model.requests();
+    assert_eq!(requests[0].headers["authorization"], format!("Bearer {}", ScriptedModel::KEY));
+    assert_eq!(requests[1].headers["x-api-key"], "sk-typed");
+}

@@ -1,7 +1,7 @@
 //! Listing, paging and exporting.
 
 use serde_json::{Value, json};
-use stoa_testkit::{Client, Script, field};
+use stoa_testkit::{Answer, Client, Method, Script, eventually, field};
 
 use crate::support::*;
 
@@ -58,4 +58,60 @@ async fn messages_come_newest_page_first_and_an_export_has_them_all() {
     paged.reverse();
     let export = export().await;
     assert_eq!((field(&export, "id"), &export["messages"]), (chat.id.clone(), &json!(paged.concat())));
+}
+
+#[tokio::test]
+async fn pins_are_each_persons_own_and_tags_filter() {
+    let stack = stack().start().await;
+    let (ann, bob) = (stack.member("ann").await, stack.member("bob").await);
+    let shared = project(&ann, &[(&bob, "viewer")]).await;
+    let (tagged, renamed) = (Chat::of(&ann).await, Chat::with(&ann, json!({"project_id": shared})).await);
+    tagged.ask("Fix #42 for #Billing").await;
+    let before = renamed.session().await;
+    let after = ann.patch(&renamed.path(""), json!({"title": "Plan #billing #q4"})).await.expect(200);
+    bob.put(&renamed.path("/pin"), json!({})).await.expect(204);
+
+    assert_eq!((&after["tags"], &after["updated_at"]), (&json!(["billing", "q4"]), &before["updated_at"]));
+    assert_eq!(each(&items(&ann, "/sessions?tag=%23BILLING").await, "id"), [tagged.id, renamed.id.clone()]);
+    assert_eq!(each(&items(&ann, "/sessions?tag=q4").await, "id"), [renamed.id.as_str()]);
+    assert_eq!(items(&bob, "/sessions?pinned=true").await[0]["pinned"], true);
+    assert!(
+        items(&ann, "/sessions?pinned=true").await.is_empty() && renamed.session().await["pinned"] == false
+    );
+}
+
+#[tokio::test]
+async fn deleting_a_chat_stops_its_command_and_frees_its_senders_place() {
+    let stack = stack().env("STOA_RUNS_PER_USER", 1).start().await;
+    let ann = stack.member("ann").await;
+    let (chat, other) = (Chat::of(&ann).await, Chat::of(&ann).await);
+    let run = chat.keep_busy().await;
+    let mut stream = ann.run_events(&run).await;
+    let waiting = other.send("waits for a place").await;
+
+    ann.delete(&chat.path("")).await.expect(204);
+
+    wait_until_dead(&chat.wait_for_file("started").await).await;
+    assert!(!names(&stream.rest().await).contains(&"done"));
+    assert_eq!(ann.wait_for_run(&waiting).await["status"], "succeeded");
+}
+
+#[tokio::test]
+async fn a_title_is_generated_once_and_never_over_a_persons() {
+    let stack = stack().env("STOA_AUTO_TITLES", true).start().await;
+    let ann = stack.member("ann").await;
+    let (named, unnamed) = (Chat::with(&ann, json!({"title": "Mine"})).await, Chat::of(&ann).await);
+    named.ask("first").await;
+    let body = json!({"model": "stoa", "messages": [{"role": "user", "content": "first"}]});
+    Answer::of(ann.request(Method::POST, "/v1/chat/completions").json(&body)).await.expect(200);
+
+    unnamed.ask("first line #tax").await;
+    let generated = || async { Some(unnamed.session().await).filter(|it| it["title"] != "first line #tax") };
+    let session = eventually("a title", generated).await;
+    unnamed.ask("second").await;
+    stack.up().terminate().await;
+
+    assert_eq!(session["title"], "Hello from the scripted model #tax");
+    let for_titles = stack.model.requests().into_iter().filter(|request| request.body.get("tools").is_none());
+    assert_eq!(for_titles.count(), 1);
 }

@@ -1,7 +1,7 @@
 //! What many of the tests do.
 
 use serde_json::{Value, json};
-use stoa_testkit::{Client, Event, Script, Stack, StackBuilder, eventually, field};
+use stoa_testkit::{Answer, Client, Event, Method, Script, Stack, StackBuilder, eventually, field};
 
 pub const STOA: &str = env!("CARGO_BIN_EXE_stoa");
 
@@ -71,6 +71,32 @@ impl Chat {
 
     pub async fn write(&self, path: &str, content: impl Into<Vec<u8>>) {
         self.person.write_file(&self.workspace, path, content).await;
+    }
+
+    /// The route of the session, or one beneath it.
+    pub fn path(&self, rest: &str) -> String {
+        format!("/sessions/{}{rest}", self.id)
+    }
+
+    pub async fn session(&self) -> Value {
+        self.person.get(&self.path("")).await.expect(200)
+    }
+
+    /// Sends a message with more than a text, and gives its run's id.
+    pub async fn post(&self, message: Value) -> String {
+        field(&self.person.post(&self.path("/messages"), message).await.expect(202), "run_id")
+    }
+
+    pub async fn attach(&self, name: &str, content: impl Into<Vec<u8>>) -> Value {
+        let request = self.person.request(Method::POST, &format!("/api/v1{}", self.path("/attachments")));
+        Answer::of(request.query(&[("name", name)]).body(content.into())).await.expect(201)
+    }
+
+    /// Starts a run that stays in a command until the file `go` is written.
+    pub async fn keep_busy(&self) -> String {
+        let run = self.send(terminal("echo $$ > started; until [ -e go ]; do sleep 0.05; done")).await;
+        self.wait_for_file("started").await;
+        run
     }
 
     /// A file's text, once a command has written a whole line to it.

@@ -32,11 +32,7 @@ impl Split {
 /// All the CPU time used so far, in milliseconds.
 pub fn cpu_ms(root: u32) -> Split {
     let tick_ms = 1000.0 / rustix::param::clock_ticks_per_second() as f64;
-    measure(root, |process| {
-        // Both fall short: ticks are rounded down to 10 ms, and the scheduler's count loses ended threads.
-        let own = (process.own_ticks as f64 * tick_ms).max(scheduled_ms(process.pid));
-        own + process.reaped_ticks as f64 * tick_ms
-    })
+    measure(root, |process| own_ms(process.pid) + process.reaped_ticks as f64 * tick_ms)
 }
 
 /// Proportional set size, in MiB: a shared page counts once over the processes that share it.
@@ -56,7 +52,6 @@ struct Stat {
     pid: u32,
     name: String,
     parent: u32,
-    own_ticks: u64,
     reaped_ticks: u64,
 }
 
@@ -72,7 +67,6 @@ impl Stat {
             pid: pid.parse().ok()?,
             name: name.to_owned(),
             parent: field(4)?.try_into().ok()?,
-            own_ticks: field(14)? + field(15)?,
             reaped_ticks: field(16)? + field(17)?,
         })
     }
@@ -95,9 +89,17 @@ fn measure(root: u32, amount: impl Fn(&Stat) -> f64) -> Split {
     split
 }
 
-fn scheduled_ms(pid: u32) -> f64 {
-    let threads = files_under(&format!("/proc/{pid}/task"), "schedstat");
-    threads.filter_map(|line| first_number(&line)).sum::<f64>() / 1e6
+/// By the process's own CPU clock: the ticks in `/proc` are rounded down to 10 ms. Zero if it has gone.
+#[expect(unsafe_code, reason = "no safe wrapper reads another process's clock")]
+fn own_ms(pid: u32) -> f64 {
+    let (mut clock, mut time) = (0, libc::timespec::default());
+    // SAFETY: each call writes only to the variable that it is given.
+    unsafe {
+        if libc::clock_getcpuclockid(pid.cast_signed(), &raw mut clock) == 0 {
+            libc::clock_gettime(clock, &raw mut time);
+        }
+    }
+    time.tv_sec as f64 * 1e3 + time.tv_nsec as f64 / 1e6
 }
 
 /// The text of `DIR/NUMBER/FILE` for each number that is still there when it is read.
@@ -120,7 +122,7 @@ mod tests {
     fn a_stat_line_is_read_past_an_awkward_name() {
         let stat = Stat::parse("7 (a) (b) S 3 7 7 0 -1 64 90 91 92 93 1 2 10 20 20 0 1");
         let name = "a) (b".to_owned();
-        assert_eq!(stat, Some(Stat { pid: 7, name, parent: 3, own_ticks: 3, reaped_ticks: 30 }));
+        assert_eq!(stat, Some(Stat { pid: 7, name, parent: 3, reaped_ticks: 30 }));
     }
 
     #[test]

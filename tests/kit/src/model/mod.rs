@@ -88,6 +88,7 @@ impl ScriptedModel {
         let router = Router::new()
             .route(CHAT_PATH, post(answer))
             .route(MESSAGES_PATH, post(answer))
+            .route("/v1/models", axum::routing::get(list_models))
             .layer(DefaultBodyLimit::disable())
             .with_state(shared.clone());
         let server = tokio::spawn(async { axum::serve(listener, router).await.expect("the model stopped") });
@@ -162,6 +163,14 @@ async fn answer(
     let reply = reply_to(&history);
     let frames = if is_chat { chat::frames(&reply) } else { anthropic::frames(&reply) };
     ([("content-type", "text/event-stream")], stream(OpenStream::new(shared), reply, frames)).into_response()
+}
+
+/// Only ever with a queued answer.
+async fn list_models(State(shared): State<Arc<Shared>>, headers: HeaderMap) -> Response {
+    if let Some(requests) = shared.requests.lock().as_mut() {
+        requests.push(Recorded { headers, body: Value::Null, at: Instant::now() });
+    }
+    shared.canned.lock().pop_front().unwrap_or_else(|| axum::http::StatusCode::NOT_FOUND.into_response())
 }
 
 fn stream(open: OpenStream, reply: Reply, frames: Frames) -> Body {

@@ -38,5 +38,7 @@ export function messageOf(error: unknown): string {
 
 /** For a field's `error`: the message, if the server blamed that field. */
 export function fieldError(error: unknown, field: string): string | undefined {
-  return error instanceof ApiError && error.field === field ? error.message : undefined;
+  if (!(error instanceof ApiError) || error.field !== field) return undefined;
+  // The server begins with the field's name in the API, which is not its label.
+  return error.message.startsWith(`${field} `) ? `This${error.message.slice(field.length)}` : error.message;
 }

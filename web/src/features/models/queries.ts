@@ -5,3 +5,8 @@ export const modelsQuery = queryOptions({
   queryKey: ["models"],
   queryFn: () => allPages((query) => api.GET("/api/v1/models", { params: { query } })),
 });
+
+export const providersQuery = queryOptions({
+  queryKey: ["providers"],
+  queryFn: () => allPages((query) => api.GET("/api/v1/providers", { params: { query } })),
+});

@@ -1,0 +1,65 @@
+import { useQuery } from "@tanstack/react-query";
+import type { Schemas } from "@/api";
+import { Picker, Select, SelectButton } from "@/ui";
+import { modelsQuery } from "./queries";
+
+type Effort = Schemas["Effort"];
+
+const EFFORT_LABELS: Record<Effort, string> = {
+  none: "None",
+  minimal: "Minimal",
+  low: "Low",
+  medium: "Medium",
+  high: "High",
+  xhigh: "Extra high",
+  max: "Maximum",
+};
+
+interface Choice<Value> {
+  value: Value | null;
+  onChange(value: Value | null): void;
+}
+
+/** `unset` says what choosing nothing means. */
+export function EffortSelect(props: Choice<Effort> & { unset: string; hideLabel?: boolean }) {
+  return (
+    <Select
+      label="Reasoning effort"
+      hideLabel={props.hideLabel}
+      value={props.value ?? ""}
+      onChange={({ target }) => props.onChange((target.value as Effort) || null)}
+    >
+      <option value="">{props.unset}</option>
+      {Object.entries(EFFORT_LABELS).map(([effort, label]) => (
+        <option key={effort} value={effort}>
+          {label}
+        </option>
+      ))}
+    </Select>
+  );
+}
+
+/** Without `unset`, a model must be chosen. */
+export function ModelSelect({
+  label,
+  unset,
+  value,
+  onChange,
+}: Choice<string> & { label: string; unset?: string }) {
+  const models = useQuery(modelsQuery).data ?? [];
+  const options = [
+    ...(unset ? [{ value: "", label: unset }] : []),
+    ...models.map(({ id, name, provider_name }) => ({ value: id, label: name, group: provider_name })),
+  ];
+  const chosen = options.find((option) => option.value === (value ?? ""))?.label ?? "None";
+  return (
+    <Picker
+      label={label}
+      placement="bottom-end"
+      options={options}
+      value={value ?? ""}
+      onChange={(id) => onChange(id || null)}
+      trigger={<SelectButton aria-label={`${label}: ${chosen}`}>{chosen}</SelectButton>}
+    />
+  );
+}

@@ -1,0 +1,107 @@
+import { useMutation } from "@tanstack/react-query";
+import { LogOut } from "lucide-react";
+import { useState } from "react";
+import { api, fieldError } from "@/api";
+import { signOut } from "@/features/auth/leaving";
+import { Form, FormDialog, FormError, useFields } from "@/features/settings/forms";
+import styles from "@/features/settings/settings.module.css";
+import { useChange } from "@/features/settings/useChange";
+import { Button, Card, Row, SettingsRow, SettingsSection, Stack, TextField, toast } from "@/ui";
+import { NewPasswordField } from "./NewPasswordField";
+import { useMe } from "./useMe";
+
+export function Profile() {
+  const me = useMe();
+  const [typed, setTyped] = useState<string>();
+  const [isChangingPassword, setIsChangingPassword] = useState(false);
+  const name = typed ?? me.name;
+  const rename = useChange(
+    ["users"],
+    () => api.PATCH("/api/v1/me", { body: { name } }),
+    () => {
+      setTyped(undefined);
+      toast("Name saved");
+    },
+  );
+  const leave = useMutation({ mutationFn: signOut });
+
+  return (
+    <>
+      <SettingsSection title="Your name" description="Teammates see it beside your messages.">
+        <Card>
+          <div className={styles.form}>
+            <Form onSubmit={rename.mutate}>
+              <TextField
+                label="Name"
+                autoComplete="name"
+                required
+                error={fieldError(rename.error, "name")}
+                value={name}
+                onChange={({ target }) => setTyped(target.value)}
+              />
+              <FormError error={rename.error} fields={["name"]} />
+              <Row>
+                <Button type="submit" variant="primary" busy={rename.isPending}>
+                  Save name
+                </Button>
+              </Row>
+            </Form>
+          </div>
+        </Card>
+      </SettingsSection>
+      <SettingsSection title="Signing in" description={`You are signed in as ${me.email}.`}>
+        <Stack gap={12}>
+          <div>
+            <SettingsRow label="Password" description="Changing it signs you out everywhere else.">
+              <Button onClick={() => setIsChangingPassword(true)}>Change password</Button>
+            </SettingsRow>
+            <SettingsRow label="This browser" description="Signing out removes your drafts from it.">
+              <Button icon={LogOut} busy={leave.isPending} onClick={() => leave.mutate()}>
+                Sign out
+              </Button>
+            </SettingsRow>
+          </div>
+          <FormError error={leave.error} />
+        </Stack>
+      </SettingsSection>
+      {isChangingPassword && <PasswordDialog email={me.email} onClose={() => setIsChangingPassword(false)} />}
+    </>
+  );
+}
+
+function PasswordDialog({ email, onClose }: { email: string; onClose(): void }) {
+  const { values, field } = useFields({ current_password: "", new_password: "" });
+  const change = useMutation({
+    mutationFn: () => api.POST("/api/v1/me/password", { body: values }),
+    onSuccess() {
+      onClose();
+      toast("Password changed");
+    },
+  });
+  return (
+    <FormDialog
+      title="Change password"
+      description="Your other devices are signed out. API keys keep working."
+      action="Change password"
+      mutation={change}
+      fields={Object.keys(values)}
+      onClose={onClose}
+    >
+      {/* Tells a password manager whose password this is. */}
+      <input hidden readOnly autoComplete="username" value={email} />
+      <TextField
+        label="Current password"
+        type="password"
+        autoComplete="current-password"
+        required
+        error={fieldError(change.error, "current_password")}
+        {...field("current_password")}
+      />
+      <NewPasswordField
+        label="New password"
+        error={fieldError(change.error, "new_password")}
+        {...field("new_password")}
+      />
+    </FormDialog>
+  );
+}

@@ -41,7 +41,8 @@ fn build(web: &Path, built: &Path) -> Result<()> {
         run(Command::new("npm").args(["ci", "--no-audit", "--no-fund"]).current_dir(web))?;
         fs::copy(lock, installed)?;
     }
-    run(Command::new("npm").args(["run", "build"]).env("STOA_WEB_OUT", built).current_dir(web))
+    // Not `npm run build`, which also writes types into `src` and so would make every build stale.
+    run(Command::new("npm").args(["exec", "--no", "vite", "build"]).env("STOA_WEB_OUT", built).current_dir(web))
 }
 
 fn require_node() -> Result<()> {

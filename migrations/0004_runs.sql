@@ -37,6 +37,7 @@ CREATE INDEX ON jobs (session_id, id);
 CREATE INDEX ON jobs (session_id, position) WHERE finished_at IS NULL;
 CREATE INDEX ON jobs (user_id, admitted, position) WHERE finished_at IS NULL;
 CREATE UNIQUE INDEX jobs_idempotency_key ON jobs (user_id, idempotency_key) WHERE idempotency_key IS NOT NULL;
+CREATE INDEX ON jobs (user_id, request_hash) WHERE idempotency_key IS NULL AND request_hash IS NOT NULL;
 
 -- The ledger. It has no foreign keys because what was spent outlives the session and the model.
 CREATE TABLE model_calls (

@@ -17,11 +17,18 @@ fail() {
 
 have() { command -v "$1" >/dev/null; }
 
+# Whether the second version is the first or later.
+at_least() { printf '%s\n' "$1" "$2" | sort -C -V; }
+
+oldest_node=20.19
+node_is_recent() { have node && have npm && at_least "v$oldest_node" "$(node --version)"; }
+
 # Whether the thing that this Debian package provides is here, however it was installed.
 provided() {
   case $1 in
     build-essential) have cc ;;
-    nodejs) have node ;;
+    chromium) [[ -n ${STOA_TEST_CHROMIUM:-} ]] || have chromium || have chromium-browser ;;
+    ca-certificates) [[ -d /etc/ssl/certs ]] ;;
     postgresql) have initdb || compgen -G '/usr/lib/postgresql/*/bin/initdb' >/dev/null ;;
     python3-venv) python3 -c 'import ensurepip, venv' 2>/dev/null ;;
     *) have "$1" ;;
@@ -82,15 +89,39 @@ require_rust() {
   if ! have cargo || ! found=$(cd "$root" && rustc --version 2>/dev/null | cut -d ' ' -f 2); then
     fail "Stoa needs Rust $wanted or later. Install it with rustup: https://rustup.rs"
   fi
-  if ! printf '%s\n' "$wanted" "$found" | sort -C -V; then
+  if ! at_least "$wanted" "$found"; then
     fail "Stoa needs Rust $wanted or later, and this is $found. Run 'rustup update', or see https://rustup.rs"
   fi
+}
+
+# Debian 12 and Ubuntu 24.04 package a Node that is too old, so the official build goes into the target folder.
+require_node() {
+  local home base=${NODEJS_ORG_MIRROR:-https://nodejs.org/dist}/latest-v22.x architecture line archive
+  node_is_recent && return
+  home=$(target_dir)/node
+  PATH=$home/bin:$PATH
+  hash -r
+  node_is_recent && return
+  [[ -e /etc/debian_version ]] || fail "install Node $oldest_node or later, with npm"
+
+  require_packages curl ca-certificates
+  note "Installing Node in $home"
+  architecture=$(uname -m | sed 's/x86_64/x64/; s/aarch64/arm64/')
+  line=$(curl -fsSL "$base/SHASUMS256.txt" | grep "linux-$architecture.tar.gz$") ||
+    fail "could not download Node. Install Node $oldest_node or later, with npm"
+  archive=${line##* }
+  rm -rf "$home"
+  mkdir -p "$home"
+  (cd "$home" && curl -fsSLO "$base/$archive" && sha256sum --check --quiet <<<"$line" &&
+    tar xzf "$archive" --strip-components=1 --no-same-owner && rm "$archive") || fail "could not install Node"
+  hash -r
 }
 
 # What building and running need.
 set_up() {
   require_rust
-  require_packages build-essential postgresql redis-server nodejs npm
+  require_packages build-essential postgresql redis-server
+  require_node
 }
 
 target_dir() {

@@ -109,6 +109,11 @@ async fn a_script_gets_json_and_an_exit_code() {
     stack.model.enqueue_raw(400, &[], r#"{"error": {"message": "No such model."}}"#);
     let failed = run(&["run", "--session", &field(&answer, "session_id"), "again"]).await;
     assert!(failed.code == Some(1) && failed.out.is_empty() && failed.err.contains("No such model."));
+    let shown = run(&["session", "show", &field(&answer, "session_id")]).await.out;
+    assert!(
+        shown.lines().last().is_some_and(|line| line.contains("failed") && line.contains("No such model.")),
+        "{shown}"
+    );
 }
 
 #[tokio::test]

@@ -54,7 +54,7 @@ async fn no_path_or_link_leads_out_and_nothing_blocks() {
     let cases = escapes
         .map(|path| (path, "invalid_path"))
         .into_iter()
-        .chain(["pipe", "folder", ""].map(|path| (path, "not_a_file")));
+        .chain(["pipe", "folder", "."].map(|path| (path, "not_a_file")));
     for (path, code) in cases {
         for method in [Method::GET, Method::PUT] {
             Answer::of(content(&chat, method, path)).await.problem(400, code);
@@ -128,7 +128,7 @@ async fn files_are_listed_made_moved_and_deleted() {
         rename(from, to).await.problem(400, "invalid_path");
     }
     rename("b.txt", "src/new/b.txt").await.expect(204);
-    person.delete(&at("/content?path=")).await.problem(400, "invalid_path");
+    person.delete(&at("/content?path=.")).await.problem(400, "invalid_path");
     for path in ["link", "out", "pipe", "zoo"] {
         person.delete(&at(&format!("/content?path={path}"))).await.expect(204);
     }

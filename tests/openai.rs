@@ -150,3 +150,29 @@ async fn disconnecting_does_not_cancel() {
 
     assert_eq!(admin.wait_for_run(&run).await["status"], "succeeded");
 }
+
+#[tokio::test]
+async fn a_clients_own_retry_after_a_lost_api_process_gets_the_first_run() {
+    let stack = stack().start().await;
+    let (admin, doomed) = (stack.admin().await, stack.api().await);
+    let chat = Chat::of(&admin).await;
+    let body = asking(terminal("echo paid >> ledger").say("Paid.").hold_after(0), false);
+    let attempt = |client: &Client, tries_before: &str| {
+        completion(client, body.clone()).header("x-stainless-retry-count", tries_before)
+    };
+
+    let first = tokio::spawn(attempt(&admin.via(&doomed), "0").send());
+    stack.model.wait_for_held(1).await;
+    doomed.kill();
+    assert!(first.await.unwrap().is_err());
+    stack.model.release();
+
+    assert_eq!(
+        Answer::of(attempt(&admin, "1")).await.expect(200)["choices"][0]["message"]["content"],
+        "Paid."
+    );
+    assert_eq!(chat.read("ledger").await.unwrap(), "paid\n");
+    // That one has had its answer, so this is the retry of another call, whose first try never arrived.
+    Answer::of(attempt(&admin, "1")).await.expect(200);
+    assert_eq!(chat.read("ledger").await.unwrap(), "paid\npaid\n");
+}

@@ -58,7 +58,7 @@ async fn everyday_work_is_not_hindered() {
     let stack = stack().start().await;
     let chat = Chat::of(&stack.admin().await).await;
     let work = r#"set -e
-        git init -q . && git config --global user.email agent@example.com && git config --global user.name Agent
+        git init -q . && git commit -qm empty --allow-empty && git config --global user.name Agent
         printf '#!/bin/sh\necho ran\n' > run.sh && chmod +x run.sh && git add . && git commit -qm first
         mkdir a && cp -p run.sh a && tar czf "$TMPDIR/a.tgz" a && rm -r a && tar xzf "$TMPDIR/a.tgz" && mv a/run.sh b.sh
         ./b.sh; cat <(echo piped); head -c 1 /dev/urandom > /dev/null; echo out > /dev/stdout

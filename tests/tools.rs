@@ -145,3 +145,48 @@ async fn a_subfolders_instructions_come_once_with_the_first_call_that_goes_there
     assert!(chat.call("read_file", json!({"path": "web/src/app.ts"})).await.contains("Use tabs."));
     assert!(!chat.call("read_file", json!({"path": "web/src/app.ts"})).await.contains("Use tabs."));
 }
+
+#[tokio::test]
+async fn chats_that_patch_one_file_at_once_lose_no_edit() {
+    let stack = stack().start().await;
+    let admin = stack.admin().await;
+    let mut chats = Vec::new();
+    for _ in 0..8 {
+        chats.push(Chat::of(&admin).await);
+    }
+    let lines = |state: &str| (0..8).map(|n| format!("{n} {state}\n")).collect::<String>();
+    chats[0].write("shared", lines("0")).await;
+
+    let edits = chats.iter().enumerate().map(|(n, chat)| {
+        let patch = |step| json!({"path": "shared", "old_string": format!("{n} {step}"), "new_string": format!("{n} {}", step + 1)});
+        chat.ask((0..5).fold(Script::new(), |script, step| script.call("patch", patch(step)).expect("Patched")))
+    });
+    futures::future::join_all(edits).await;
+
+    assert_eq!(chats[0].read("shared").await.unwrap(), lines("5"));
+}
+
+#[tokio::test]
+async fn awkward_files_and_arguments_give_the_model_a_way_forward() {
+    let stack = stack().start().await;
+    let chat = Chat::of(&stack.admin().await).await;
+    chat.write("app.log", "ok\0\nERROR two\n").await;
+    chat.write("min.js", format!("{}needle{}", "x".repeat(5000), "y".repeat(5000))).await;
+    chat.write("old.txt", b"caf\xe9\n12\n".as_slice()).await;
+    let script = terminal("chmod 444 old.txt")
+        .call("search_files", json!({"pattern": "ERROR", "path": "app.log"}))
+        .expect("app.log:2:ERROR two")
+        .call("search_files", json!({"pattern": "needle"}))
+        .expect("xneedley")
+        .call("read_file", json!({"path": "old.txt", "limit": "1"}))
+        .expect("not UTF-8")
+        .expect("Lines 1 to 1")
+        .call("patch", json!({"path": "old.txt", "old_string": "12", "new_string": "13"}))
+        .expect("permissions forbid")
+        .call("write_file", json!({"path": "~/.profile", "content": ""}))
+        .expect("$HOME")
+        .call("terminal", json!({"command": "sleep 600", "background": true}))
+        .expect("Nothing runs on");
+
+    assert_eq!(chat.ask(script.say("learned")).await, "learned");
+}

@@ -41,7 +41,7 @@ pub async fn upload_attachment(
     let draft = blocking(move || volume.draft_attachment(session_id, id, &given_name)).await;
     let draft = draft.map_err(|error| Problem::file(&name, error))?;
     upload.write_to(&draft, &name).await?;
-    blocking(|| draft.publish()).await.map_err(|error| Problem::file(&name, error.into()))?;
+    blocking(|| draft.publish()).await.map_err(|error| Problem::file(&name, error))?;
     Ok((StatusCode::CREATED, Json(open(&app, session_id, id).await?.0)))
 }
 

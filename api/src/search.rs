@@ -20,6 +20,7 @@ const MAX_QUERY_CHARS: usize = 200;
 #[into_params(parameter_in = Query)]
 pub struct Search {
     /// Words that must all occur. One of three letters or more also finds those that begin with it.
+    #[serde(default)]
     #[param(max_length = 200)]
     q: String,
     /// Only in this project.

@@ -76,7 +76,7 @@ fn check_window(model: &ClaimedModel, input_bytes: usize) -> Result<(), Failure>
     match model.context_window {
         Some(window) if tokens > i64::from(window) => {
             let message = format!(
-                "This chat has about {tokens} tokens, and {} takes {window}. Start a new chat.",
+                "This chat has about {tokens} tokens, and {} takes {window}. Shorten a message and send it again, choose a larger model, or start a new chat.",
                 model.name
             );
             Err(Failure::new(FailureCode::ContextOverflow, message))

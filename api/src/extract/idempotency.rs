@@ -37,8 +37,14 @@ impl<S: Sync> FromRequestParts<S> for IdempotencyKey {
 impl IdempotencyKey {
     /// `request` is all that must be the same when the key comes again.
     pub fn for_request(self, request: impl Serialize) -> Result<Option<Idempotency>> {
-        let Some(key) = self.key else { return Ok(None) };
-        let request_hash = sha256(serde_json::to_vec(&request).map_err(Problem::internal)?);
-        Ok(Some(Idempotency { key, request_hash }))
+        self.key.is_some().then(|| self.remember(request)).transpose()
+    }
+
+    /// Like [`Self::for_request`], also when there is no key.
+    pub fn remember(self, request: impl Serialize) -> Result<Idempotency> {
+        Ok(Idempotency {
+            key: self.key,
+            request_hash: sha256(serde_json::to_vec(&request).map_err(Problem::internal)?),
+        })
     }
 }

@@ -18,13 +18,18 @@ use uuid::Uuid;
 
 use crate::problem::{Problem, Result};
 
+/// A parameter with no value counts as left out.
 pub struct Query<T>(pub T);
 
 impl<T: DeserializeOwned, S: Sync> FromRequestParts<S> for Query<T> {
     type Rejection = Problem;
 
     async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self> {
-        match axum::extract::Query::try_from_uri(&parts.uri) {
+        let pairs = parts.uri.query().unwrap_or_default().split('&');
+        let filled: Vec<&str> =
+            pairs.filter(|pair| pair.split_once('=').is_some_and(|(_, value)| !value.is_empty())).collect();
+        let uri = format!("/?{}", filled.join("&")).parse().map_err(Problem::internal)?;
+        match axum::extract::Query::try_from_uri(&uri) {
             Ok(query) => Ok(Self(query.0)),
             Err(rejection) => Err(Problem::bad_request("invalid_query", rejection.body_text())),
         }

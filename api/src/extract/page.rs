@@ -52,8 +52,7 @@ impl Paging {
     }
 
     pub fn cursor<C: FromStr>(&self) -> Result<Option<C>> {
-        let cursor = self.cursor.as_deref().filter(|cursor| !cursor.is_empty());
-        cursor.map(|cursor| cursor.parse().map_err(|_| Self::wrong_cursor())).transpose()
+        self.cursor.as_ref().map(|cursor| cursor.parse().map_err(|_| Self::wrong_cursor())).transpose()
     }
 
     pub fn wrong_cursor() -> Problem {

@@ -6,15 +6,15 @@ mod request;
 
 use axum::body::Body;
 use axum::extract::State;
-use axum::http::{HeaderValue, StatusCode, header};
+use axum::http::{HeaderMap, HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use serde::Serialize;
 use serde_json::json;
-use stoa_core::access::Scope;
+use stoa_core::access::{Action, Scope};
 use stoa_core::messages::Attachment;
 use stoa_core::sessions::SessionKind;
 use stoa_store::redis::Channel;
-use stoa_store::runs::{self, NewRun, Target};
+use stoa_store::runs::{self, Accepted, Idempotency, NewRun, Target};
 use stoa_store::volume::blocking;
 use utoipa::ToSchema;
 use uuid::Uuid;
@@ -61,6 +61,7 @@ pub async fn create_chat_completion(
     State(app): State<App>,
     caller: Caller,
     key: IdempotencyKey,
+    headers: HeaderMap,
     Json(request): Json<CompletionRequest>,
 ) -> Result<Response> {
     if request.model != MODEL {
@@ -68,34 +69,66 @@ pub async fn create_chat_completion(
         return Err(Problem::new(StatusCode::NOT_FOUND, "model_not_found", detail).about("model"));
     }
     let (streams, with_usage) = (request.streams(), request.wants_usage_chunk());
-    let idempotency = key.for_request(&request.messages)?;
-    let Conversation { history, message, images } = request.into_conversation()?;
-
-    let (session_id, scope) = (Uuid::now_v7(), Scope::user(caller.actor.id));
-    save_images(&app, session_id, images).await?;
-    let listener = app.hub.listen([Channel::Session(session_id)]).await;
-    let target = Target::New { kind: SessionKind::Api, history };
-    let run = NewRun { user_id: caller.actor.id, session_id, scope, target, message, idempotency };
-    let accepted = crate::runs::accept(&app, run).await?;
-
-    let feed = if accepted.repeated {
-        app.store.volume.discard(vec![session_id], Vec::new()).await;
-        let run = runs::get(&app.store, accepted.run_id).await?.ok_or(Problem::not_found("run"))?;
-        RunFeed::resume(&app, caller, &run, None).await
-    } else {
-        RunFeed::new(&app, caller, scope, listener, Follower::new(accepted.run_id, session_id))
+    // OpenAI's clients send a request again when its connection breaks before the answer begins, with no
+    // key but with this count. A streamed answer begins at once.
+    let tries_before = headers.get("x-stainless-retry-count").filter(|_| !streams);
+    let idempotency = match tries_before {
+        Some(_) => Some(key.remember(&request.messages)?),
+        None => key.for_request(&request.messages)?,
     };
+    let is_remembered = idempotency.as_ref().is_some_and(|it| it.key.is_none());
+    let earlier = match &idempotency {
+        Some(it) if is_remembered && tries_before.is_some_and(|count| count != "0") => {
+            runs::unanswered(&app.store, caller.actor.id, &it.request_hash).await?
+        }
+        _ => None,
+    };
+    let (feed, accepted) = match earlier {
+        Some(accepted) => (rejoin(&app, caller, &accepted).await?, accepted),
+        None => start(&app, caller, request.into_conversation()?, idempotency).await?,
+    };
+
     let mut response = if streams {
         answer::streamed(&app, feed, accepted.run_id, with_usage)
     } else {
         answer::whole(&app, feed, accepted.run_id).await.into_response()
     };
+    if is_remembered && !app.grace_over.is_cancelled() {
+        runs::mark_answered(&app.store, accepted.run_id).await?;
+    }
     for (name, id) in [("x-stoa-run-id", accepted.run_id), ("x-stoa-session-id", accepted.session_id)] {
         response.headers_mut().insert(name, id.to_string().try_into().map_err(Problem::internal)?);
     }
     // OpenAI's clients repeat a failed request by themselves, which would do the run's work again.
     response.headers_mut().insert("x-should-retry", HeaderValue::from_static("false"));
     Ok(response)
+}
+
+async fn start(
+    app: &App,
+    caller: Caller,
+    conversation: Conversation,
+    idempotency: Option<Idempotency>,
+) -> Result<(RunFeed, Accepted)> {
+    let Conversation { history, message, images } = conversation;
+    let (session_id, scope) = (Uuid::now_v7(), Scope::user(caller.actor.id));
+    save_images(app, session_id, images).await?;
+    // Listening from before the run exists spares reading its log.
+    let listener = app.hub.listen([Channel::Session(session_id)]).await;
+    let target = Target::New { kind: SessionKind::Api, history };
+    let run = NewRun { user_id: caller.actor.id, session_id, scope, target, message, idempotency };
+    let accepted = crate::runs::accept(app, run).await?;
+    if accepted.repeated {
+        app.store.volume.discard(vec![session_id], Vec::new()).await;
+        return Ok((rejoin(app, caller, &accepted).await?, accepted));
+    }
+    Ok((RunFeed::new(app, caller, scope, listener, Follower::new(accepted.run_id, session_id)), accepted))
+}
+
+/// Its session may have been moved since.
+async fn rejoin(app: &App, caller: Caller, accepted: &Accepted) -> Result<RunFeed> {
+    Ok(RunFeed::resume(app, caller, &caller.load(&app.store, accepted.run_id, Action::Read).await?, None)
+        .await)
 }
 
 async fn save_images(app: &App, session_id: Uuid, images: Vec<(Attachment, Vec<u8>)>) -> Result<()> {

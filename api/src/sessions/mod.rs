@@ -70,7 +70,6 @@ pub struct SessionFilter {
 #[derive(Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum KindFilter {
-    #[serde(alias = "")]
     Chat,
     Cron,
     Subagent,
@@ -81,7 +80,6 @@ pub enum KindFilter {
 #[derive(Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum ArchivedFilter {
-    #[serde(alias = "")]
     False,
     True,
     All,

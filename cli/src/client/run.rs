@@ -72,6 +72,8 @@ pub async fn run(arguments: Arguments) -> Result<ExitCode> {
             |message: &&Message| message.role == MessageRole::Assistant && message.run_id == Some(run.id);
         answer["text"] = newest.items.iter().rfind(is_reply).map_or("", |reply| &reply.text).into();
         output::json(&answer)?;
+    } else if arguments.session.is_none() {
+        output::note(format!("To go on: stoa run --session {session_id} \"…\""));
     }
     match run.status {
         RunStatus::Succeeded => Ok(ExitCode::SUCCESS),

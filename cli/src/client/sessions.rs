@@ -6,6 +6,7 @@ use comfy_table::{Table, presets};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use stoa_core::messages::Message;
+use stoa_core::runs::{Run, RunStatus};
 use stoa_core::sessions::Session;
 use stoa_core::text::{printable, shorten};
 use uuid::Uuid;
@@ -61,7 +62,11 @@ pub async fn run(command: Command) -> Result<()> {
         }
         Command::Show { id, json } => {
             let export: Value = api.get(&format!("sessions/{id}/export?format=json")).await?;
-            if json { output::json(&export) } else { print_messages(serde_json::from_value(export)?) }
+            if json {
+                return output::json(&export);
+            }
+            let runs = list(&mut api, &format!("sessions/{id}/runs?"), usize::MAX).await?;
+            print_messages(serde_json::from_value(export)?, serde_json::from_value(runs.items.into())?)
         }
     }
 }
@@ -99,9 +104,10 @@ fn print_table(sessions: Vec<Session>) -> Result<()> {
     output::line(table.trim_fmt())
 }
 
-fn print_messages(export: Export) -> Result<()> {
+fn print_messages(export: Export, runs: Vec<Run>) -> Result<()> {
     output::line(export.title.as_deref().unwrap_or(UNTITLED))?;
-    for message in export.messages {
+    let mut messages = export.messages.into_iter().filter(|message| !message.replaced).peekable();
+    while let Some(message) = messages.next() {
         let speaker =
             message.tool.map_or(message.role.to_string(), |tool| format!("{} {}", tool.name, tool.outcome));
         output::line(format!("\n── {speaker}, {} UTC", message.created_at.format("%Y-%m-%d %H:%M:%S")))?;
@@ -109,6 +115,15 @@ fn print_messages(export: Export) -> Result<()> {
             output::line(message.text.trim_end())?;
         }
         message.tool_calls.iter().try_for_each(|call| output::line(format!("→ {}", describe(call))))?;
+        let is_last_of_run = messages.peek().is_none_or(|next| next.run_id != message.run_id);
+        let run = runs.iter().find(|run| is_last_of_run && Some(run.id) == message.run_id);
+        if let Some(run) = run.filter(|run| run.status != RunStatus::Succeeded) {
+            output::line(format!(
+                "\n── {}{}",
+                run.status,
+                run.error.as_ref().map(|it| format!(": {it}")).unwrap_or_default()
+            ))?;
+        }
     }
     Ok(())
 }

@@ -146,6 +146,6 @@ pub fn cut_for_model(text: &str, budget: usize) -> Option<String> {
     let tail = &text[text.ceil_char_boundary(text.len() - budget * 3 / 5)..];
     let left_out = text.len() - head.len() - tail.len();
     Some(format!(
-        "{head}\n\n[{left_out} bytes are left out here. To see them, ask for less at a time.]\n\n{tail}"
+        "{head}\n\n[{left_out} bytes are left out here. To see them, ask for less at a time, or cut them out with a command.]\n\n{tail}"
     ))
 }

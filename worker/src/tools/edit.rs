@@ -7,7 +7,7 @@ use similar::TextDiff;
 use stoa_core::text::decode;
 use stoa_store::volume::{FileError, Folder};
 
-use super::{Output, ToolError};
+use super::Output;
 use crate::leases::Hold;
 
 /// Larger files are changed without a diff.
@@ -20,21 +20,21 @@ pub struct Edit<'a> {
     /// `None` if it is not known.
     pub before: Option<&'a [u8]>,
     pub after: &'a [u8],
+    /// The version of the file that the edit rests on, if it does on any.
+    pub based_on: Option<&'a str>,
 }
 
 impl Edit<'_> {
-    pub fn save(&self, workspace: &Folder, hold: &Hold, report: String) -> Result<Output, ToolError> {
-        let write = || -> Result<_, FileError> {
-            let mut draft = workspace.draft(self.path)?;
-            draft.file.write_all(self.after)?;
+    pub fn save(&self, workspace: &Folder, hold: &Hold, report: String) -> Result<Output, FileError> {
+        let mut draft = workspace.draft(self.path)?;
+        draft.file.write_all(self.after)?;
+        draft.publish_if(|present| match self.based_on {
             // A worker that was frozen since the call began must not overwrite its successor's work.
-            if !hold.is_held() {
-                return Err(FileError::Other(std::io::ErrorKind::TimedOut.into()));
-            }
-            draft.publish()?;
-            workspace.relative(self.path)
-        };
-        let path = write().map_err(ToolError::at(self.path))?;
+            _ if !hold.is_held() => Err(FileError::Other(std::io::ErrorKind::TimedOut.into())),
+            Some(version) if present != Some(version) => Err(FileError::Changed),
+            _ => Ok(()),
+        })?;
+        let path = workspace.relative(self.path)?;
         Ok(Output { diff: self.diff(&path.to_string_lossy()), ..Output::about_file(&path, report) })
     }
 

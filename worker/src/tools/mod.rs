@@ -95,14 +95,27 @@ impl<T: Tool> AnyTool for T {
 
     fn call(&self, context: Context) -> BoxFuture<'_, Result<Output, ToolError>> {
         async move {
-            let object = parse_arguments(&context.call.arguments).map_err(|error| {
+            let mut object = parse_arguments(&context.call.arguments).map_err(|error| {
                 format!("The arguments were cut off or are not a JSON object ({error}). Nothing was run. Send the call again, whole.")
             })?;
+            unquote(&mut object, T::parameters);
             let arguments = serde_path_to_error::deserialize(Value::Object(object))
                 .map_err(|error| format!("Wrong arguments, so nothing was run: {error}"))?;
             self.run(context, arguments).await
         }
         .boxed()
+    }
+}
+
+/// Small models often put quotes around numbers and booleans.
+fn unquote(arguments: &mut serde_json::Map<String, Value>, schema: fn() -> Value) {
+    for (name, value) in arguments {
+        let bare = value.as_str().filter(|text| text.len() < 20).and_then(|text| text.parse::<Value>().ok());
+        if let Some(bare @ (Value::Number(_) | Value::Bool(_))) = bare
+            && matches!(schema()["properties"][name]["type"].as_str(), Some("integer" | "boolean"))
+        {
+            *value = bare;
+        }
     }
 }
 

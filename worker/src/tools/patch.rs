@@ -1,11 +1,13 @@
 use memchr::memmem;
 use serde::Deserialize;
 use serde_json::{Value, json};
+use stoa_store::volume::FileError;
 
 use super::edit::Edit;
 use super::read_file::MAX_FILE_BYTES;
 use super::{Context, Effect, Output, Tool, ToolError};
 
+const MAX_TRIES: usize = 20;
 const UTF16_MARKS: [&[u8]; 2] = [b"\xff\xfe", b"\xfe\xff"];
 
 pub struct Patch;
@@ -50,11 +52,20 @@ impl Tool for Patch {
         context
             .in_workspace(move |workspace, context| {
                 let path = &arguments.path;
-                let before = workspace.read(path, MAX_FILE_BYTES).map_err(ToolError::at(path))?;
-                let (after, count) = replace(&before, &arguments)?;
-                let report =
-                    format!("Patched {path}: {count} replacement{}.", if count == 1 { "" } else { "s" });
-                Edit { path, before: Some(&before), after: &after }.save(workspace, &context.hold, report)
+                // Another chat in the same workspace may be editing the same file.
+                for _ in 0..MAX_TRIES {
+                    let (before, version) =
+                        workspace.read_with_version(path, MAX_FILE_BYTES).map_err(ToolError::at(path))?;
+                    let (after, count) = replace(&before, &arguments)?;
+                    let report =
+                        format!("Patched {path}: {count} replacement{}.", if count == 1 { "" } else { "s" });
+                    let edit = Edit { path, before: Some(&before), after: &after, based_on: Some(&version) };
+                    match edit.save(workspace, &context.hold, report) {
+                        Err(FileError::Changed) => {}
+                        saved => return saved.map_err(ToolError::at(path)),
+                    }
+                }
+                Err(format!("{path:?} keeps being changed by something else, so it was not patched.").into())
             })
             .await
     }
@@ -109,6 +120,9 @@ fn near_miss(content: &[u8], old: &str) -> String {
     let Ok(text) = std::str::from_utf8(content) else {
         return " The file is not UTF-8, so only its ASCII parts can be matched.".into();
     };
+    if text.replace("\r\n", "\n").contains(old) {
+        return " These lines mix CRLF and LF ends, so patch them one at a time.".into();
+    }
     let first_line = old.lines().map(str::trim).find(|line| !line.is_empty());
     match first_line.and_then(|wanted| text.lines().position(|line| line.contains(wanted))) {
         Some(index) => format!(

@@ -59,7 +59,10 @@ impl Tool for ReadFile {
                     );
                 }
                 let limit = limit.filter(|limit| *limit > 0).unwrap_or(DEFAULT_LINES);
-                let page = page(&text, offset.unwrap_or(1).max(1), limit, context.output_budget)?;
+                let mut page = page(&text, offset.unwrap_or(1).max(1), limit, context.output_budget)?;
+                if page.contains(char::REPLACEMENT_CHARACTER) && std::str::from_utf8(&bytes).is_err() {
+                    page += "\n[This file is not UTF-8, so some characters show as \u{fffd}. iconv can convert it.]";
+                }
                 Ok(Output::about_file(&workspace.relative(&path).unwrap_or_default(), page))
             })
             .await

@@ -3,6 +3,7 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use globset::{GlobBuilder, GlobMatcher};
+use grep_matcher::Matcher;
 use grep_regex::{RegexMatcher, RegexMatcherBuilder};
 use grep_searcher::{BinaryDetection, Searcher, SearcherBuilder, Sink, SinkContext, SinkMatch};
 use serde::Deserialize;
@@ -52,7 +53,7 @@ enum Mode {
 impl Tool for SearchFiles {
     const NAME: &'static str = "search_files";
     const DESCRIPTION: &'static str = "Search inside files with a regular expression, or with target \"files\" find files \
-        by a glob (\"*\" lists all). Skips what .gitignore names.";
+        by a glob (\"*\" lists all). Skips links, binary files and what .gitignore names.";
     const EFFECT: Effect = Effect::None;
     type Arguments = Arguments;
 
@@ -107,7 +108,8 @@ fn search(
     let mode = arguments.output_mode.unwrap_or(Mode::Content);
     let around = if mode == Mode::Content { arguments.context.unwrap_or(0).min(MAX_CONTEXT) } else { 0 };
     let mut searcher = SearcherBuilder::new()
-        .binary_detection(BinaryDetection::quit(0))
+        // As with ripgrep, a file that is asked for by name is searched whatever is in it.
+        .binary_detection(if is_folder { BinaryDetection::quit(0) } else { BinaryDetection::none() })
         .heap_limit(Some(MAX_LINE_BYTES))
         .before_context(around)
         .after_context(around)
@@ -129,7 +131,7 @@ fn search(
             page.add_result(file.display());
             continue;
         };
-        let mut found = Found { file: &file, mode, page: &mut page, count: 0 };
+        let mut found = Found { file: &file, matcher, mode, page: &mut page, count: 0 };
         if let Ok(opened) = workspace.open_file(&file) {
             // As with grep, a file that cannot be read does not spoil the search.
             let _ = searcher.search_file(matcher, &opened, &mut found);
@@ -204,6 +206,7 @@ impl Page {
 /// Receives the matches in one file.
 struct Found<'a> {
     file: &'a Path,
+    matcher: &'a RegexMatcher,
     mode: Mode,
     page: &'a mut Page,
     count: usize,
@@ -211,9 +214,14 @@ struct Found<'a> {
 
 impl Found<'_> {
     fn line(&self, separator: char, number: Option<u64>, bytes: &[u8]) -> String {
-        let text = String::from_utf8_lossy(bytes);
+        // Of a long line, the part with the match is shown.
+        let first_match =
+            self.matcher.find(bytes).ok().flatten().filter(|found| found.end() > MAX_LINE_CHARS);
+        let start = first_match.map_or(0, |found| found.start().saturating_sub(MAX_LINE_CHARS / 4));
+        let text = String::from_utf8_lossy(&bytes[start..]);
         let text = shorten(text.trim_end_matches(['\r', '\n']), MAX_LINE_CHARS);
-        format!("{}{separator}{}{separator}{text}", self.file.display(), number.unwrap_or(0))
+        let cut = if start > 0 { "…" } else { "" };
+        format!("{}{separator}{}{separator}{cut}{text}", self.file.display(), number.unwrap_or(0))
     }
 }
 

@@ -29,6 +29,8 @@ pub struct Arguments {
     command: String,
     timeout: Option<f64>,
     workdir: Option<String>,
+    /// Read so that it is refused, and does not pass for obeyed.
+    background: Option<bool>,
 }
 
 /// Why the worker had a command killed.
@@ -40,7 +42,8 @@ enum Stopped {
 impl Tool for Terminal {
     const NAME: &'static str = "terminal";
     const DESCRIPTION: &'static str = "Run a bash command in the workspace. It has no network and no input, and can write \
-        only there, in $HOME and in $TMPDIR (not /tmp). Each call is a new shell, and its background processes end with it.";
+        only there, in $HOME and in $TMPDIR (not /tmp). It has no /proc (no ps or pkill), /dev/shm or terminal. \
+        Each call is a new shell, and its background processes end with it.";
     const EFFECT: Effect = Effect::Outside;
     type Arguments = Arguments;
 
@@ -86,7 +89,12 @@ async fn prepare(
     context: &Context,
     arguments: Arguments,
 ) -> Result<(Command, std::path::PathBuf), ToolError> {
-    let Arguments { command: script, timeout, workdir } = arguments;
+    let Arguments { command: script, timeout, workdir, background } = arguments;
+    if background == Some(true) {
+        return Err(ToolError(
+            "Nothing runs on after a call. Start it with & and use it within the same command.".into(),
+        ));
+    }
     if script.contains('\0') {
         return Err(ToolError(
             "A command cannot contain a NUL character. Write it as \\0 for printf.".into(),

@@ -33,14 +33,26 @@ impl Tool for WriteFile {
         context: Context,
         Arguments { path, content }: Arguments,
     ) -> Result<Output, ToolError> {
+        // It would make a folder of that name, and the natural way to remove that is `rm -r ~`.
+        if std::path::Path::new(&path).starts_with("~") {
+            return Err(ToolError(
+                "~ is not a part of the workspace. Use terminal to write in $HOME.".into(),
+            ));
+        }
         context
             .in_workspace(move |workspace, context| {
                 let (before, verb) = match workspace.read(&path, MAX_DIFFED_BYTES as u64) {
                     Err(FileError::NotFound) => (Some(Vec::new()), "Created"),
                     before => (before.ok(), "Replaced"),
                 };
-                let edit = Edit { path: &path, before: before.as_deref(), after: content.as_bytes() };
-                edit.save(workspace, &context.hold, format!("{verb} {path} ({} bytes).", content.len()))
+                let edit = Edit {
+                    path: &path,
+                    before: before.as_deref(),
+                    after: content.as_bytes(),
+                    based_on: None,
+                };
+                let report = format!("{verb} {path} ({} bytes).", content.len());
+                edit.save(workspace, &context.hold, report).map_err(ToolError::at(&path))
             })
             .await
     }

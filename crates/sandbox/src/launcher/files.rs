@@ -16,8 +16,8 @@ const PROGRAMS: &[&str] = &["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64",
 const SETTINGS: &[&str] = &[
     "alternatives", "ca-certificates", "crypto-policies", "debian_version", "fonts", "gitconfig",
     "gitattributes", "ImageMagick", "inputrc", "java", "ld.so.", "locale.", "localtime", "lsb-release",
-    "magic", "mime.types", "matplotlibrc", "nsswitch.conf", "os-release", "papersize", "perl", "protocols",
-    "python", "services", "terminfo", "texmf", "timezone",
+    "magic", "manpath.config", "groff", "mime.types", "matplotlibrc", "nsswitch.conf", "os-release",
+    "papersize", "perl", "protocols", "python", "services", "terminfo", "texmf", "timezone",
 ];
 
 const FACTS: &[&str] = &[

@@ -9,6 +9,9 @@ use uuid::Uuid;
 use super::await_disk;
 use crate::{Error, Result, Store, messages, sessions};
 
+/// The sweep makes up for a Redis that is stuck, so the sender is not kept waiting for it.
+const PATIENCE_WITH_REDIS: std::time::Duration = std::time::Duration::from_secs(1);
+
 pub struct NewRun {
     pub user_id: Uuid,
     pub session_id: Uuid,
@@ -28,7 +31,8 @@ pub enum Target {
 }
 
 pub struct Idempotency {
-    pub key: String,
+    /// Without one, the request is only remembered as [`unanswered`].
+    pub key: Option<String>,
     /// Tells a repeated request from another that reuses the key.
     pub request_hash: Vec<u8>,
 }
@@ -56,7 +60,8 @@ pub async fn accept(store: &Store, mut new: NewRun) -> Result<Accepted> {
     // A worker may be woken meanwhile: its claim waits for the disk too.
     let mut batch = store.redis.batch();
     batch.enqueue(&admitted).run_changed(run_id, new.session_id, new.scope);
-    tokio::join!(batch.send(), await_disk(store, run_id, false)).1?;
+    tokio::join!(tokio::time::timeout(PATIENCE_WITH_REDIS, batch.send()), await_disk(store, run_id, false))
+        .1?;
     Ok(Accepted { run_id, session_id: new.session_id, repeated: false })
 }
 
@@ -116,7 +121,7 @@ async fn insert(
         run_id,
         user_id,
         message.id,
-        idempotency.as_ref().map(|idempotency| idempotency.key.as_str()),
+        idempotency.as_ref().and_then(|idempotency| idempotency.key.as_deref()),
         idempotency.as_ref().map(|idempotency| idempotency.request_hash.as_slice()),
         store.runs_per_user,
         &tags_in(title.as_deref().unwrap_or_default()),
@@ -135,4 +140,25 @@ async fn earlier_run(store: &Store, user_id: Uuid, idempotency: &Idempotency) ->
     let Some(run) = select.fetch_optional(store.pool()).await? else { return Ok(None) };
     await_disk(store, run.id, false).await?;
     Ok(Some(Accepted { run_id: run.id, session_id: run.session_id, repeated: true }))
+}
+
+/// The newest run that this request started without a key, and whose caller never got its answer.
+pub async fn unanswered(store: &Store, user_id: Uuid, request_hash: &[u8]) -> Result<Option<Accepted>> {
+    let select = sqlx::query!(
+        "SELECT id, session_id FROM jobs
+         WHERE user_id = $1 AND request_hash = $2 AND idempotency_key IS NULL
+           AND coalesce(finished_at, now()) > now() - interval '1 minute'
+         ORDER BY id DESC LIMIT 1",
+        user_id,
+        request_hash
+    );
+    let run = select.fetch_optional(store.pool()).await?;
+    Ok(run.map(|run| Accepted { run_id: run.id, session_id: run.session_id, repeated: true }))
+}
+
+pub async fn mark_answered(store: &Store, run_id: Uuid) -> Result<()> {
+    sqlx::query!("UPDATE jobs SET request_hash = NULL WHERE id = $1 AND idempotency_key IS NULL", run_id)
+        .execute(store.pool())
+        .await?;
+    Ok(())
 }

@@ -12,7 +12,7 @@ pub mod leases;
 pub mod queued;
 pub mod steps;
 
-pub use accept::{Accepted, Idempotency, NewRun, Target, accept};
+pub use accept::{Accepted, Idempotency, NewRun, Target, accept, mark_answered, unanswered};
 pub use cancel::cancel;
 use sqlx::types::Json;
 use stoa_core::messages::Attachment;

@@ -3,15 +3,19 @@
 use std::ffi::OsString;
 use std::fs::File;
 use std::io;
+use std::os::fd::AsRawFd;
+use std::time::Duration;
 
 use cap_std::fs::{Dir, Metadata, MetadataExt, OpenOptions, Permissions};
+use rustix::fs::{AtFlags, CWD, Mode, OFlags};
 use uuid::Uuid;
 
 use super::FileError;
 
 pub(super) const PREFIX: &str = ".stoa-draft-";
-/// Another save holds the lock for an instant. A command could hold it for ever, so it is not waited for.
-const LOCK_PATIENCE: std::time::Duration = std::time::Duration::from_millis(200);
+/// Another writer holds the lock for an instant. A command could hold it for ever, so it is given up on.
+const LOCK_TRIES: u32 = 1000;
+const LOCK_PAUSE: Duration = Duration::from_millis(1);
 
 /// Changes whenever the file does, whoever writes it and however.
 pub fn version_of(file: &File) -> io::Result<String> {
@@ -22,10 +26,11 @@ fn version(file: &Metadata) -> String {
     format!("{:x}-{:x}-{:x}.{:x}", file.ino(), file.len(), file.mtime(), file.mtime_nsec())
 }
 
-/// A file's new content, which takes its place on [`Draft::publish`] and is otherwise removed.
+/// A file's new content, which takes its place when it is published and otherwise vanishes.
 pub struct Draft {
     pub file: File,
     dir: Dir,
+    /// It has none at first, so that a killed process leaves nothing, unless the volume (NFS) cannot do that.
     temporary_name: Option<String>,
     name: OsString,
     replaces: bool,
@@ -34,48 +39,71 @@ pub struct Draft {
 impl Draft {
     /// `permissions` are those of the file that it will replace, if there is one.
     pub(super) fn begin(dir: Dir, name: OsString, permissions: Option<Permissions>) -> io::Result<Self> {
-        let temporary_name = format!("{PREFIX}{}.part", Uuid::now_v7().simple());
-        let file = dir.open_with(&temporary_name, OpenOptions::new().write(true).create_new(true))?;
-        let replaces = permissions.is_some();
-        let permitted = permissions.map_or(Ok(()), |permissions| file.set_permissions(permissions));
-        let draft = Self { file: file.into_std(), dir, temporary_name: Some(temporary_name), name, replaces };
-        permitted.map(|()| draft)
+        let unnamed = rustix::fs::openat(
+            &dir,
+            ".",
+            OFlags::TMPFILE | OFlags::WRONLY | OFlags::CLOEXEC,
+            Mode::from(0o666),
+        );
+        let (file, temporary_name) = match unnamed {
+            Ok(file) => (File::from(file), None),
+            Err(_) => {
+                let name = temporary_name();
+                (
+                    dir.open_with(&name, OpenOptions::new().write(true).create_new(true))?.into_std(),
+                    Some(name),
+                )
+            }
+        };
+        let draft = Self { file, dir, temporary_name, name, replaces: permissions.is_some() };
+        if let Some(permissions) = permissions {
+            draft.file.set_permissions(permissions.into_std(&draft.file)?)?;
+        }
+        Ok(draft)
     }
 
     pub fn replaces_a_file(&self) -> bool {
         self.replaces
     }
 
-    pub fn publish(self) -> io::Result<()> {
-        self.file.sync_all()?;
-        self.take_place()
+    pub fn publish(self) -> Result<(), FileError> {
+        self.publish_if(|_| Ok(())).map(drop)
     }
 
     /// Publishes only if `accepts` the file's present version, or its absence. Returns the new version.
     pub fn publish_if(
-        self,
+        mut self,
         accepts: impl FnOnce(Option<&str>) -> Result<(), FileError>,
     ) -> Result<String, FileError> {
         self.file.sync_all()?;
-        // Two people who save at once take turns, so that the second sees the first one's version.
+        // Two who write at once take turns, so that the second sees the first one's version.
         let folder = self.dir.open(".")?.into_std();
-        let _ = folder.try_lock().or_else(|_| {
-            std::thread::sleep(LOCK_PATIENCE);
-            folder.try_lock()
-        });
+        for _ in 0..LOCK_TRIES {
+            match folder.try_lock() {
+                Err(std::fs::TryLockError::WouldBlock) => std::thread::sleep(LOCK_PAUSE),
+                _ => break,
+            }
+        }
         accepts(self.dir.metadata(&self.name).ok().map(|present| version(&present)).as_deref())?;
+
+        let is_unnamed = self.temporary_name.is_none();
+        let temporary_name = self.temporary_name.get_or_insert_with(temporary_name).as_str();
+        if is_unnamed {
+            let open_file = format!("/proc/self/fd/{}", self.file.as_raw_fd());
+            rustix::fs::linkat(CWD, open_file, &self.dir, temporary_name, AtFlags::SYMLINK_FOLLOW)
+                .map_err(io::Error::from)?;
+        }
         let new_version = version_of(&self.file)?;
-        self.take_place()?;
+        self.dir.rename(temporary_name, &self.dir, &self.name)?;
+        self.temporary_name = None;
+        // A process that was forked meanwhile shares the lock, and would keep it past the folder's closing.
+        let _ = folder.unlock();
         Ok(new_version)
     }
+}
 
-    fn take_place(mut self) -> io::Result<()> {
-        if let Some(temporary_name) = &self.temporary_name {
-            self.dir.rename(temporary_name, &self.dir, &self.name)?;
-        }
-        self.temporary_name = None;
-        Ok(())
-    }
+fn temporary_name() -> String {
+    format!("{PREFIX}{}", Uuid::now_v7().simple())
 }
 
 impl Drop for Draft {

@@ -107,20 +107,31 @@ impl Folder {
     }
 
     pub fn read(&self, path: impl AsRef<Path>, max_bytes: u64) -> Result<Vec<u8>, FileError> {
+        Ok(self.read_with_version(path, max_bytes)?.0)
+    }
+
+    pub fn read_with_version(
+        &self,
+        path: impl AsRef<Path>,
+        max_bytes: u64,
+    ) -> Result<(Vec<u8>, String), FileError> {
         let file = self.open_file(path)?;
-        let size = file.metadata()?.len();
+        let (version, size) = (super::version_of(&file)?, file.metadata()?.len());
         if size > max_bytes {
             return Err(FileError::TooLarge(max_bytes));
         }
         let mut bytes = Vec::with_capacity(size as usize);
         file.take(max_bytes).read_to_end(&mut bytes)?;
-        Ok(bytes)
+        Ok((bytes, version))
     }
 
-    /// Begins to write a file, making its folders. Writing to a link writes to its target.
+    /// Begins to write a file, making its folders. Writing to a link writes to its target, if it has one.
     pub fn draft(&self, path: impl AsRef<Path>) -> Result<Draft, FileError> {
         let path = self.locate(path)?;
         let (path, permissions) = match self.dir.metadata(&path).map_err(FileError::from) {
+            Ok(existing) if existing.is_file() && existing.permissions().readonly() => {
+                return Err(FileError::Forbidden);
+            }
             Ok(existing) if existing.is_file() => {
                 (self.dir.canonicalize(&path)?, Some(existing.permissions()))
             }

@@ -16,7 +16,7 @@ mod manage;
 mod session_files;
 
 use std::fs::DirBuilder;
-use std::io;
+use std::io::{self, Write};
 use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 
@@ -24,6 +24,8 @@ pub use draft::{Draft, version_of};
 pub use folder::{Entry, FileError, Folder};
 use stoa_core::workspaces::WorkspaceFolder;
 use uuid::Uuid;
+
+const GIT_IDENTITY: &[u8] = b"[user]\n\tname = Stoa agent\n\temail = agent@stoa.invalid\n";
 
 #[derive(Clone)]
 pub struct Volume {
@@ -67,7 +69,12 @@ impl Volume {
             home: self.beside_workspace(folder, "home"),
             temp: self.temp(folder, run_id),
         };
-        create_private(&folders.home)?;
+        if !folders.home.is_dir() {
+            create_private(&folders.home)?;
+            // Git commits nothing without a name. Another worker may have got here first.
+            let _ = std::fs::File::create_new(folders.home.join(".gitconfig"))
+                .and_then(|mut file| file.write_all(GIT_IDENTITY));
+        }
         create_private(&folders.temp)?;
         Ok(folders)
     }

@@ -42,7 +42,10 @@ fn build(web: &Path, built: &Path) -> Result<()> {
         fs::copy(lock, installed)?;
     }
     // Not `npm run build`, which also writes types into `src` and so would make every build stale.
-    run(Command::new("npm").args(["exec", "--no", "vite", "build"]).env("STOA_WEB_OUT", built).current_dir(web))
+    run(Command::new("npm")
+        .args(["exec", "--no", "vite", "build"])
+        .env("STOA_WEB_OUT", built)
+        .current_dir(web))
 }
 
 fn require_node() -> Result<()> {

@@ -158,3 +158,27 @@ async fn a_providers_models_are_discovered_with_what_it_says_of_them() {
     assert_eq!(requests[0].headers["authorization"], format!("Bearer {}", ScriptedModel::KEY));
     assert_eq!(requests[1].headers["x-api-key"], "sk-typed");
 }
+
+#[tokio::test]
+async fn encrypted_reasoning_is_carried_from_one_step_of_a_response_to_the_next() {
+    let stack = stack().env("STOA_MODEL_PROTOCOL", "responses").start().await;
+    let chat = Chat::of(&stack.admin().await).await;
+    let reasoning = json!({"type": "reasoning", "id": "rs_1", "summary": [], "encrypted_content": "sealed"});
+    let call = json!({"type": "function_call", "call_id": "c1", "name": "terminal", "arguments": r#"{"command": "echo hi"}"#});
+    let answer = json!({"type": "message", "content": [{"type": "output_text", "text": "It said hi."}]});
+    for output in [json!([reasoning, call]), json!([answer])] {
+        stack.model.enqueue_raw(
+            200,
+            &[],
+            format!("data: {}\n\n", json!({"type": "response.completed", "response": {"output": output}})),
+        );
+    }
+
+    assert_eq!(chat.ask("Run it.").await, "It said hi.");
+
+    let result = json!({"type": "function_call_output", "call_id": "c1", "output": "hi\n"});
+    assert_eq!(
+        stack.model.requests()[1].body["input"],
+        json!([{"role": "user", "content": "Run it."}, reasoning, call, result])
+    );
+}

@@ -87,7 +87,11 @@ fn lease() -> Result<Duration> {
 }
 
 fn first_model() -> Result<Option<FirstModel>> {
-    let protocols = [("openai", Protocol::Openai), ("anthropic", Protocol::Anthropic)];
+    let protocols = [
+        ("openai", Protocol::Openai),
+        ("responses", Protocol::Responses),
+        ("anthropic", Protocol::Anthropic),
+    ];
     let protocol = env::choice("STOA_MODEL_PROTOCOL", &protocols)?.unwrap_or_default();
     let key =
         env::read("STOA_MODEL_KEY", |key| check_key(key).map(|key| key.map(SecretString::from)))?.flatten();

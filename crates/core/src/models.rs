@@ -10,9 +10,9 @@ use crate::named_enum;
 use crate::usage::Prices;
 
 named_enum! {
-    /// The wire protocol: OpenAI's Chat Completions or Anthropic's Messages.
+    /// The wire protocol: OpenAI's Chat Completions, OpenAI's Responses or Anthropic's Messages.
     #[derive(Default)]
-    pub enum Protocol { #[default] Openai, Anthropic }
+    pub enum Protocol { #[default] Openai, Responses, Anthropic }
 }
 
 named_enum! {

@@ -7,6 +7,7 @@ use stoa_core::models::Protocol;
 
 use crate::anthropic::{CapabilityCache, Messages};
 use crate::openai::ChatCompletions;
+use crate::responses::Responses;
 use crate::transport::Transport;
 use crate::wire::exchange;
 use crate::{Delta, Endpoint, ModelError, Reply, Request};
@@ -33,6 +34,7 @@ impl Client {
     ) -> Result<Reply, ModelError> {
         let outcome = match endpoint.protocol {
             Protocol::Openai => exchange::<ChatCompletions>(self, endpoint, request, on_delta).await,
+            Protocol::Responses => exchange::<Responses>(self, endpoint, request, on_delta).await,
             Protocol::Anthropic => exchange::<Messages>(self, endpoint, request, on_delta).await,
         };
         outcome.map_err(|error| error.presentable(endpoint.trimmed_key()))

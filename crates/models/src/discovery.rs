@@ -28,10 +28,11 @@ impl Client {
 
     async fn list_models(&self, endpoint: &Endpoint) -> Result<Vec<OfferedModel>, ModelError> {
         let (route, own_segments, headers) = match endpoint.protocol {
-            Protocol::Openai => (["chat", "completions"], 2, openai::headers(endpoint)?),
-            Protocol::Anthropic => (["v1", "messages"], 1, anthropic::headers(endpoint)?),
+            Protocol::Openai => (&["chat", "completions"][..], 2, openai::headers(endpoint)?),
+            Protocol::Responses => (&["responses"][..], 1, openai::headers(endpoint)?),
+            Protocol::Anthropic => (&["v1", "messages"][..], 1, anthropic::headers(endpoint)?),
         };
-        let mut url = transport::url(&endpoint.base_url, &route)?;
+        let mut url = transport::url(&endpoint.base_url, route)?;
         if let Ok(mut path) = url.path_segments_mut() {
             (0..own_segments).fold(&mut path, |path, _| path.pop()).push("models");
         }

@@ -18,6 +18,7 @@ mod native;
 mod openai;
 mod reply;
 mod request;
+mod responses;
 #[cfg(test)]
 mod tests;
 mod transport;

@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 use std::collections::HashMap;
 
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
 use secrecy::{ExposeSecret, SecretString};
 use stoa_core::messages::Message;
 use stoa_core::models::{Dialect, Effort, Protocol};
@@ -40,6 +42,14 @@ pub struct ToolSpec {
 pub struct Image {
     pub media_type: String,
     pub bytes: Vec<u8>,
+}
+
+impl Image {
+    pub(crate) fn data_url(&self) -> String {
+        let mut url = format!("data:{};base64,", self.media_type);
+        BASE64_STANDARD.encode_string(&self.bytes, &mut url);
+        url
+    }
 }
 
 /// What a model is given of an attachment.

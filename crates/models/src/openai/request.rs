@@ -3,8 +3,6 @@
 
 use std::borrow::Cow;
 
-use base64::Engine;
-use base64::prelude::BASE64_STANDARD;
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 use stoa_core::models::{Effort, OutputLimitField, ReasoningEcho};
@@ -151,9 +149,7 @@ fn text_part(text: &str) -> Value {
 }
 
 fn image_part(image: &Image) -> Value {
-    let mut url = format!("data:{};base64,", image.media_type);
-    BASE64_STANDARD.encode_string(&image.bytes, &mut url);
-    json!({"type": "image_url", "image_url": {"url": url}})
+    json!({"type": "image_url", "image_url": {"url": image.data_url()}})
 }
 
 fn add_assistant_turn<'a>(messages: &mut Vec<WireMessage<'a>>, turn: AssistantTurn<'a>, endpoint: &Endpoint) {

@@ -175,6 +175,7 @@ impl Mock {
     pub async fn request_for(&self, messages: &[Message]) -> Value {
         self.queue(Answer::ok(match self.endpoint.protocol {
             Protocol::Openai => super::chat_text(&["ok"]),
+            Protocol::Responses => super::responses::text("ok"),
             Protocol::Anthropic => super::claude_text("ok"),
         }));
         self.ask(messages).await.unwrap();

@@ -9,6 +9,7 @@ mod mock;
 mod openai_calls;
 mod openai_replies;
 mod openai_requests;
+mod responses;
 mod splitting;
 
 use serde_json::{Value, json};

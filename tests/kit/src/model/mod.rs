@@ -88,6 +88,8 @@ impl ScriptedModel {
         let router = Router::new()
             .route(CHAT_PATH, post(answer))
             .route(MESSAGES_PATH, post(answer))
+            // Scripts are not played in this protocol: its answers must be queued.
+            .route("/v1/responses", post(answer))
             .route("/v1/models", axum::routing::get(list_models))
             .layer(DefaultBodyLimit::disable())
             .with_state(shared.clone());

@@ -1,3 +1,15 @@
+import { WifiOff } from "lucide-react";
+import { useStore } from "@/lib/store";
+import { Banner } from "@/ui";
+// Whichever page a reload lands on, what was left unsent goes out.
+import "./outbox";
+import { isInterrupted } from "./stream";
+
 export function ConnectionBanner() {
-  return null;
+  if (!useStore(isInterrupted)) return null;
+  return (
+    <Banner bar tone="warn" icon={WifiOff}>
+      Reconnecting. Runs continue on the server.
+    </Banner>
+  );
 }

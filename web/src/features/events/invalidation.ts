@@ -29,6 +29,13 @@ export function invalidateFor(notice: Notice): void {
 }
 
 function flush() {
-  for (const queryKey of pending.values()) void queryClient.invalidateQueries({ queryKey });
+  for (const queryKey of pending.values()) {
+    // A query's first fetch is never restarted, though its answer may be from before the change.
+    for (const query of queryClient.getQueryCache().findAll({ queryKey, fetchStatus: "fetching" })) {
+      const again = () => queryClient.invalidateQueries({ queryKey: query.queryKey, exact: true });
+      if (query.state.data === undefined) query.promise?.then(again, () => {});
+    }
+    void queryClient.invalidateQueries({ queryKey });
+  }
   pending.clear();
 }

@@ -8,9 +8,12 @@ export type RunEvent = Schemas["RunEventData"];
 const PAUSES_MS = [250, 1000, 2000, 5000];
 /** Browsers allow six connections to a host over HTTP/1.1, so a tab that nobody looks at gives its own up. */
 const HIDDEN_GRACE_MS = 30_000;
+const UNNOTICED_BREAK_MS = 2000;
 
 /** Whether the stream is open, and so whether what is shown is current. */
 export const isLive = createStore(false);
+/** Whether it has been down, in plain view, for long enough to say so. */
+export const isInterrupted = createStore(false);
 
 interface Focus {
   sessionId: string;
@@ -24,6 +27,16 @@ let isStarted = false;
 let current: AbortController | undefined;
 /** Stays open until `current` is, so that switching chats misses no change and needs no resync. */
 let outgoing: AbortController | undefined;
+let breakTimer: ReturnType<typeof setTimeout> | undefined;
+
+function setLive(live: boolean) {
+  isLive.set(live);
+  if (live || !isStarted || document.hidden) {
+    clearTimeout(breakTimer);
+    breakTimer = undefined;
+    isInterrupted.set(false);
+  } else breakTimer ??= setTimeout(() => isInterrupted.set(true), UNNOTICED_BREAK_MS);
+}
 
 /** `change` and `resync` events. Returns a function that stops them. */
 export function onNotice(listener: (notice: Notice) => void): () => void {
@@ -73,7 +86,7 @@ function disconnect() {
   current?.abort();
   outgoing?.abort();
   current = outgoing = undefined;
-  isLive.set(false);
+  setLive(false);
 }
 
 function connect({ overlap }: { overlap: boolean }) {
@@ -108,7 +121,7 @@ async function keepOpen(mine: AbortController) {
     if (current !== mine) return;
     outgoing?.abort();
     outgoing = undefined;
-    isLive.set(false);
+    setLive(false);
     await new Promise((wake) => setTimeout(wake, PAUSES_MS[failures] ?? PAUSES_MS.at(-1)));
   }
 }
@@ -128,7 +141,7 @@ function deliver(
     const hasMissedNothing = outgoing !== undefined;
     outgoing?.abort();
     outgoing = undefined;
-    isLive.set(true);
+    setLive(true);
     if (hasMissedNothing) return;
   }
   for (const listener of listeners) listener(event);

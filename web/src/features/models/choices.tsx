@@ -5,7 +5,7 @@ import { modelsQuery } from "./queries";
 
 type Effort = Schemas["Effort"];
 
-const EFFORT_LABELS: Record<Effort, string> = {
+export const EFFORT_LABELS: Record<Effort, string> = {
   none: "None",
   minimal: "Minimal",
   low: "Low",

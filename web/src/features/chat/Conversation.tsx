@@ -1,0 +1,176 @@
+import { useMutation } from "@tanstack/react-query";
+import { Eye, MessageSquare } from "lucide-react";
+import { useCallback, useEffect, useEffectEvent, useMemo, useState } from "react";
+import { api, messageOf, queryClient, type Schemas, unwrap } from "@/api";
+import { post } from "@/features/events/outbox";
+import { isLive } from "@/features/events/stream";
+import { sessionQuery } from "@/features/sessions/queries";
+import { useMe } from "@/features/users/useMe";
+import { hasMod } from "@/lib/keyboard";
+import { createStore, type Store, useStore } from "@/lib/store";
+import { PageColumn } from "@/shell/Page";
+import { Banner, Button, EmptyState, SkeletonLines } from "@/ui";
+import { cancelRun, remember } from "./actions";
+import styles from "./Chat.module.css";
+import { Choices, type Chosen } from "./composer/Choices";
+import { Composer } from "./composer/Composer";
+import { ChatContext } from "./context";
+import { NoModel } from "./NoModel";
+import { pathResolver } from "./paths";
+import type { Chat } from "./state/chat";
+import { lastNumber } from "./state/reducer";
+import { useUnsent } from "./state/useUnsent";
+import { type ChatView, useView } from "./state/view";
+import type { Folds } from "./transcript/folds";
+import { Transcript } from "./transcript/Transcript";
+import { Queued, Unsent } from "./transcript/Waiting";
+import type { Navigation } from "./useNavigation";
+
+interface ConversationProps {
+  chat: Chat;
+  session: Schemas["Session"];
+  navigation: Navigation;
+  folds: Store<Folds>;
+  /** Both are false until the person's role is known. */
+  canWrite: boolean;
+  isViewer: boolean;
+}
+
+/** The transcript and the composer under it. */
+export function Conversation({ chat, session, navigation, folds, canWrite, isViewer }: ConversationProps) {
+  const { destination, goTo } = navigation;
+  const me = useMe();
+  const state = useStore(chat.shown);
+  const view = useView(state);
+  const unsent = useUnsent(chat, me.id, view);
+  const [editing] = useState(() => createStore<string | undefined>(undefined));
+  const stoppable = view.activeRunId ?? view.queue[0]?.id;
+  const isBusy = stoppable !== undefined;
+
+  const send = useCallback(
+    (text: string, attachments: Schemas["Attachment"][] = [], steers = false) => {
+      const { stored, heard } = chat.shown.get();
+      const after = Math.max(lastNumber(stored), lastNumber(heard));
+      post({ userId: me.id, sessionId: chat.id, text, attachments, steers, after });
+      goTo();
+    },
+    [chat, me.id, goTo],
+  );
+  const resolvePath = useMemo(() => pathResolver(session.workspace_id), [session.workspace_id]);
+  const scope = useMemo(
+    () => ({ chat, me, canWrite, isBusy, folds, editing, resolvePath, send }),
+    [chat, me, canWrite, isBusy, folds, editing, resolvePath, send],
+  );
+
+  const stop = useMutation({ mutationFn: (runId: string) => cancelRun(chat, runId) });
+  const choose = useMutation({
+    mutationFn: (body: Partial<Chosen>) =>
+      unwrap(api.PATCH("/api/v1/sessions/{id}", { params: { path: { id: chat.id } }, body })),
+    onSuccess: remember,
+    scope: { id: chat.id },
+  });
+  const onStop = canWrite && stoppable ? () => stop.mutate(stoppable) : undefined;
+  const onKey = useEffectEvent((event: KeyboardEvent) => event.key === "." && hasMod(event) && onStop?.());
+  useEffect(() => {
+    const listener = (event: KeyboardEvent) => onKey(event);
+    addEventListener("keydown", listener);
+    return () => removeEventListener("keydown", listener);
+  }, []);
+
+  function editLast() {
+    const last = view.messages.findLast(({ role }) => role === "user");
+    if (isBusy || state.newerCursor || last?.author_id !== me.id) return;
+    editing.set(last.id);
+    goTo(last.number);
+  }
+
+  const refused = [stop, choose].find(({ error }) => error);
+  const isEmpty = view.messages.length + view.queue.length + unsent.length === 0;
+  return (
+    <ChatContext value={scope}>
+      <div className={styles.transcript}>
+        {!destination || (!state.isLoaded && isEmpty) ? (
+          <PageColumn>
+            <SkeletonLines count={5} className={styles.loading} />
+          </PageColumn>
+        ) : isEmpty ? (
+          <EmptyState icon={MessageSquare} title="No messages yet">
+            {canWrite && "Write one below, or type / for commands."}
+          </EmptyState>
+        ) : (
+          <Transcript state={state} view={view} destination={destination} onGoToEnd={() => goTo()}>
+            {view.queue.map((run) => (
+              <Queued key={run.id} run={run} isBehind={run.id !== stoppable} />
+            ))}
+            {unsent.map((message) => (
+              <Unsent key={message.key} message={message} />
+            ))}
+          </Transcript>
+        )}
+      </div>
+      <Announcement view={view} />
+      <PageColumn className={styles.below}>
+        <LoadFailure chat={chat} />
+        {refused && (
+          <Banner tone="danger" onDismiss={refused.reset}>
+            {messageOf(refused.error)}
+          </Banner>
+        )}
+        {isViewer && (
+          <p className={styles.readOnly}>
+            <Eye /> You can read this project’s chats, but not write in them.
+          </p>
+        )}
+        {canWrite && <NoModel />}
+        {canWrite && (
+          <Composer
+            sessionId={chat.id}
+            onSend={async ({ text, tray, steers }) => send(text, await tray.take(chat.id), steers)}
+            onCommand={() => {
+              void queryClient.invalidateQueries(sessionQuery(chat.id));
+              void chat.refresh();
+            }}
+            onStop={onStop}
+            onEditLast={editLast}
+          >
+            <Choices
+              value={{ ...session, ...(choose.isPending && choose.variables) }}
+              projectId={session.project_id}
+              isBusy={isBusy}
+              onChange={choose.mutate}
+            />
+          </Composer>
+        )}
+      </PageColumn>
+    </ChatContext>
+  );
+}
+
+/** While the connection is down its own banner speaks, and coming back fetches again. */
+function LoadFailure({ chat }: { chat: Chat }) {
+  const failure = useStore(chat.failure);
+  const isConnected = useStore(isLive);
+  if (!failure || !isConnected) return null;
+  const retry = (
+    <Button size="small" onClick={() => chat.refresh()}>
+      Retry
+    </Button>
+  );
+  return (
+    <Banner tone="danger" title="Messages could not be loaded." action={retry}>
+      {messageOf(failure)}
+    </Banner>
+  );
+}
+
+/** Screen readers are told of changes of state, and not of every word. */
+function Announcement({ view: { activeRunId, runs } }: { view: ChatView }) {
+  const [watched, setWatched] = useState(activeRunId);
+  if (activeRunId && activeRunId !== watched) setWatched(activeRunId);
+  const hasReplied = watched && runs[watched]?.status === "succeeded";
+  return (
+    <p aria-live="polite" className="visually-hidden">
+      {activeRunId ? "The agent has started." : hasReplied && "The agent has replied."}
+    </p>
+  );
+}

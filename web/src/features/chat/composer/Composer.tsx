@@ -1,0 +1,197 @@
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { ArrowUp, Mic, Plus, Square } from "lucide-react";
+import { type KeyboardEvent, type ReactNode, useEffect, useLayoutEffect, useRef, useState } from "react";
+import { useLocation } from "wouter";
+import { messageOf } from "@/api";
+import { tryCommand } from "@/features/commands/commands";
+import { useSuggestions } from "@/features/commands/Suggestions";
+import { mySettingsQuery } from "@/features/settings/queries";
+import { useMe } from "@/features/users/useMe";
+import { cx } from "@/lib/cx";
+import { useDictation } from "@/lib/dictation";
+import { useDraft } from "@/lib/drafts";
+import { hasMod, isComposing, MOD_LABEL } from "@/lib/keyboard";
+import { useIsPhone, useIsTouch } from "@/lib/media";
+import { useStore } from "@/lib/store";
+import { Banner, IconButton } from "@/ui";
+import styles from "./Composer.module.css";
+import { TrayList, useFileDrop } from "./TrayList";
+import { MAX_FILES, type Tray, trayOf } from "./tray";
+
+export interface Written {
+  text: string;
+  tray: Tray;
+  steers: boolean;
+}
+
+interface ComposerProps {
+  /** Missing on the home page, where sending makes the chat. */
+  sessionId?: string;
+  /** Once it resolves, the message is safe and the field is emptied. */
+  onSend(written: Written): Promise<void>;
+  onCommand?(): void;
+  /** Given while there is a run to stop. */
+  onStop?(): void;
+  onEditLast?(): void;
+  /** The model and the other choices. */
+  children: ReactNode;
+}
+
+export function Composer({ sessionId, onSend, onCommand, onStop, onEditLast, children }: ComposerProps) {
+  const draftKey = `${useMe().id}:${sessionId ?? "new"}`;
+  const [text, setText] = useDraft(draftKey);
+  const tray = trayOf(draftKey);
+  const files = useStore(tray.files);
+  const [note, setNote] = useState<{ text: string; tone?: "danger" }>();
+  const field = useRef<HTMLTextAreaElement>(null);
+  const chooser = useRef<HTMLInputElement>(null);
+  const [, navigate] = useLocation();
+  const [isTouch, isPhone] = [useIsTouch(), useIsPhone()];
+  const sendsOnEnter = useQuery(mySettingsQuery).data?.send_key !== "mod_enter";
+  const complain = (problem: string) => setNote({ text: problem, tone: "danger" });
+  const dictation = useDictation({ text, onText: setText, onError: complain });
+  const suggestions = useSuggestions(text, sessionId, (line) => {
+    setText(line);
+    field.current?.focus();
+  });
+  const isDropping = useFileDrop(attach);
+  const isEmpty = !text.trim() && files.length === 0;
+
+  const sending = useMutation({
+    async mutationFn({ typed, steers }: { typed: string; steers: boolean }) {
+      const outcome = files.length === 0 ? await tryCommand(typed.trim(), sessionId) : undefined;
+      if (!outcome) await onSend({ text: typed.trimEnd(), tray, steers });
+      // What was typed during an upload is the start of the next message.
+      setText((now) => (now.startsWith(typed) ? now.slice(typed.length).trimStart() : now));
+      if (!outcome) return;
+      if (outcome.notice) setNote({ text: outcome.notice });
+      if (outcome.open_session_id) navigate(`/t/${outcome.open_session_id}`);
+      else onCommand?.();
+    },
+    onError: (error) => complain(messageOf(error)),
+  });
+
+  function send(steers: boolean) {
+    if (isEmpty || sending.isPending) return;
+    setNote(undefined);
+    sending.mutate({ typed: text, steers });
+  }
+
+  function attach(added: File[]) {
+    const room = MAX_FILES - files.length;
+    if (added.length > room) complain(`A message can have ${MAX_FILES} files at most.`);
+    tray.add(added.slice(0, room), sessionId);
+  }
+
+  function onKeyDown(event: KeyboardEvent) {
+    if (isComposing(event.nativeEvent)) return;
+    if (suggestions.takeKey(event)) return event.preventDefault();
+    if (event.key === "Escape") setNote(undefined);
+    if (event.key === "ArrowUp" && !text && onEditLast) {
+      event.preventDefault();
+      onEditLast();
+    }
+    const isPlainSend = sendsOnEnter && !isTouch && !event.shiftKey && !event.altKey;
+    if (event.key !== "Enter" || !(hasMod(event) || isPlainSend)) return;
+    event.preventDefault();
+    send(onStop !== undefined && hasMod(event) && (sendsOnEnter || event.shiftKey));
+  }
+
+  useEffect(() => {
+    // On touch the keyboard would cover the chat.
+    if (!isTouch && !document.querySelector("dialog[open]")) field.current?.focus();
+  }, [isTouch]);
+  useLayoutEffect(() => {
+    const area = field.current;
+    if (!area || CSS.supports("field-sizing", "content")) return;
+    area.style.height = "";
+    if (text) area.style.height = `${area.scrollHeight}px`;
+  }, [text]);
+
+  const steerKey = `${MOD_LABEL}+${sendsOnEnter ? "" : "Shift+"}Enter`;
+  const whileBusy = isTouch ? "Queue a message" : `Queue a message, or steer with ${steerKey}`;
+  return (
+    <div className={styles.composer}>
+      {note && (
+        <Banner tone={note.tone} className={styles.note} onDismiss={() => setNote(undefined)}>
+          {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it must scroll by keyboard */}
+          <p tabIndex={0}>{note.text}</p>
+        </Banner>
+      )}
+      <div className={cx(styles.box, isDropping && styles.dropping)}>
+        <TrayList files={files} onRemove={(id) => tray.remove([id])} />
+        <textarea
+          ref={field}
+          {...suggestions.field}
+          aria-label="Message"
+          dir="auto"
+          rows={1}
+          placeholder={
+            isDropping
+              ? "Drop to attach"
+              : onStop
+                ? whileBusy
+                : sessionId
+                  ? "Reply"
+                  : "Ask, or describe a task"
+          }
+          className={styles.field}
+          value={text}
+          onChange={(event) => setText(event.target.value)}
+          onKeyDown={onKeyDown}
+          onPaste={(event) => {
+            const { files: pasted, types } = event.clipboardData;
+            // Office programs put a picture of the text beside the text.
+            if (pasted.length === 0 || (types.includes("text/plain") && types.includes("text/html"))) return;
+            event.preventDefault();
+            attach([...pasted]);
+          }}
+        />
+        {suggestions.list}
+        <div className={styles.tools}>
+          <input
+            ref={chooser}
+            type="file"
+            multiple
+            hidden
+            onChange={({ target }) => {
+              attach([...(target.files ?? [])]);
+              target.value = "";
+            }}
+          />
+          <IconButton icon={Plus} label="Attach files" onClick={() => chooser.current?.click()} />
+          <div className={styles.choices}>{children}</div>
+          {dictation.supported && !(isPhone && onStop && !dictation.listening) && (
+            <IconButton
+              icon={Mic}
+              label="Dictate"
+              aria-pressed={dictation.listening}
+              onClick={dictation.toggle}
+            />
+          )}
+          {onStop && (
+            <IconButton
+              icon={Square}
+              label="Stop"
+              shortcut={`${MOD_LABEL} .`}
+              variant="secondary"
+              className={cx(styles.round, styles.stop)}
+              onClick={onStop}
+            />
+          )}
+          <IconButton
+            icon={ArrowUp}
+            label={onStop ? "Queue" : "Send"}
+            variant="primary"
+            className={styles.round}
+            disabled={isEmpty}
+            busy={sending.isPending}
+            // The focus, and a phone's keyboard, stay with the field.
+            onMouseDown={(event) => event.preventDefault()}
+            onClick={() => send(false)}
+          />
+        </div>
+      </div>
+    </div>
+  );
+}

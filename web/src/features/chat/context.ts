@@ -1,0 +1,40 @@
+import { useQuery } from "@tanstack/react-query";
+import { createContext, use } from "react";
+import type { Schemas } from "@/api";
+import { usersQuery } from "@/features/users/queries";
+import type { Store } from "@/lib/store";
+import type { ResolvePath } from "@/markdown/links";
+import type { Chat } from "./state/chat";
+import type { Folds } from "./transcript/folds";
+
+/** What every part of an open chat needs. */
+export interface ChatScope {
+  chat: Chat;
+  me: Schemas["User"];
+  /** False for a project's viewer. */
+  canWrite: boolean;
+  /** Whether a run is unfinished. History cannot be rewritten meanwhile. */
+  isBusy: boolean;
+  folds: Store<Folds>;
+  /** The id of the message that is being edited. */
+  editing: Store<string | undefined>;
+  resolvePath: ResolvePath;
+  send(text: string): void;
+}
+
+export const ChatContext = createContext<ChatScope | undefined>(undefined);
+
+export function useChat(): ChatScope {
+  const scope = use(ChatContext);
+  if (!scope) throw new Error("This belongs inside a chat.");
+  return scope;
+}
+
+/** The team is fetched only once somebody else has spoken. Imported messages have no author. */
+export function useName(userId: string | null | undefined): string {
+  const { me } = useChat();
+  const isOther = Boolean(userId) && userId !== me.id;
+  const { data: users } = useQuery({ ...usersQuery, enabled: isOther });
+  if (!isOther) return userId ? me.name : "Someone";
+  return users ? (users.find(({ id }) => id === userId)?.name ?? "A former member") : "A teammate";
+}

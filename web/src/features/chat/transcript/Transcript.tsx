@@ -1,0 +1,121 @@
+import { ArrowDown, ScrollText } from "lucide-react";
+import { memo, type ReactNode, useMemo } from "react";
+import { cx } from "@/lib/cx";
+import { Markdown } from "@/markdown/Markdown";
+import { PageColumn } from "@/shell/Page";
+import { Button, Spinner } from "@/ui";
+import { useChat } from "../context";
+import type { ChatState } from "../state/reducer";
+import { type ChatView, currentLive } from "../state/view";
+import { Request } from "./Request";
+import { type Row, rowsOf, turnsOf } from "./rows";
+import { Fold, Steps } from "./Steps";
+import styles from "./Transcript.module.css";
+import { TurnEnding } from "./TurnEnding";
+import { type Destination, rowAt, useScrollWindow } from "./useScrollWindow";
+
+interface TranscriptProps {
+  state: ChatState;
+  view: ChatView;
+  destination: Destination;
+  onGoToEnd(): void;
+  /** What comes after the last message. */
+  children: ReactNode;
+}
+
+/** The rows of earlier turns stay the same objects while words arrive, so they are not drawn again. */
+function useRows(state: ChatState, view: ChatView): Row[] {
+  const { messages, runs, activeRunId } = view;
+  const { earlier, latest } = useMemo(() => {
+    const turns = turnsOf(messages);
+    const rows = turns
+      .slice(0, -1)
+      .flatMap((turn, index) => rowsOf(turn, { runs, next: turns[index + 1]?.[0] }));
+    return { earlier: rows, latest: turns.at(-1) ?? [] };
+  }, [messages, runs]);
+  const isLatest = !state.newerCursor;
+  const isActive = isLatest && activeRunId !== undefined && latest.at(-1)?.run_id === activeRunId;
+  const live = currentLive(state.live, view);
+  return useMemo(
+    () => [...earlier, ...rowsOf(latest, { runs, isLatest, isActive, live })],
+    [earlier, latest, runs, isLatest, isActive, live],
+  );
+}
+
+export function Transcript({ state, view, destination, onGoToEnd, children }: TranscriptProps) {
+  const { chat, isBusy } = useChat();
+  const rows = useRows(state, view);
+  const { scroller, content, shown, showsEnd, isAtEnd } = useScrollWindow({
+    rows,
+    destination,
+    hasOlder: state.olderCursor !== null,
+    hasNewer: state.newerCursor !== null,
+    extend: (side) => chat.extend(side),
+  });
+  const hit = destination.number === undefined ? undefined : rowAt(rows, destination.number);
+  return (
+    <>
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it must scroll by keyboard */}
+      <section ref={scroller} tabIndex={0} aria-label="Conversation" className={styles.scroller}>
+        <PageColumn className={styles.column}>
+          <div ref={content} className={styles.rows}>
+            {shown.map((row) => (
+              <div
+                key={row.key}
+                data-row={row.key}
+                aria-current={row === hit || undefined}
+                className={cx(styles.row, row === hit && styles.hit)}
+              >
+                <RowView row={row} />
+              </div>
+            ))}
+            {showsEnd && children}
+          </div>
+        </PageColumn>
+      </section>
+      {!isAtEnd && (
+        <Button icon={ArrowDown} className={styles.toEnd} onClick={onGoToEnd}>
+          {isBusy ? "New messages" : "Latest"}
+        </Button>
+      )}
+    </>
+  );
+}
+
+const RowView = memo(({ row }: { row: Row }) => {
+  const { resolvePath } = useChat();
+  switch (row.kind) {
+    case "request":
+      return <Request message={row.message} />;
+    case "text":
+      return (
+        <Markdown
+          text={row.text}
+          streaming={row.isLive}
+          resolvePath={resolvePath}
+          className={styles.answer}
+        />
+      );
+    case "steps":
+      return <Steps id={row.key} steps={row.steps} isLive={row.isLive} />;
+    case "ending":
+      return <TurnEnding ending={row} />;
+    case "system":
+      return (
+        <Fold
+          id={row.key}
+          icon={ScrollText}
+          label={row.message.summary ? "Summary of earlier messages" : "Instructions"}
+        >
+          <Markdown text={row.message.text} />
+        </Fold>
+      );
+    case "working":
+      return (
+        <p className={styles.note}>
+          <Spinner />
+          {row.isStopping ? "Stopping" : row.setback ? `Trying again. ${row.setback}` : "Working"}
+        </p>
+      );
+  }
+});

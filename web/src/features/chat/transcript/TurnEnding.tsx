@@ -1,0 +1,147 @@
+import { CircleStop, FileDiff, GitFork, RotateCcw, Square, Volume2 } from "lucide-react";
+import { useMemo } from "react";
+import { messageOf } from "@/api";
+import { DiffView } from "@/code/DiffView";
+import { parseDiff } from "@/code/diff";
+import { cx } from "@/lib/cx";
+import { formatCount } from "@/lib/format";
+import { useReadAloud } from "@/lib/readAloud";
+import { plainText } from "@/markdown/parse";
+import { Banner, Button, ButtonLink, CopyButton, confirm, IconButton, Time } from "@/ui";
+import { useFork, useResend } from "../actions";
+import { useChat, useName } from "../context";
+import { describeUsage } from "../Usage";
+import type { Ending } from "./rows";
+import { Fold, Stat } from "./Steps";
+import styles from "./Transcript.module.css";
+
+const MODEL_FAILURES = ["no_model", "model_refused", "model_unavailable", "context_overflow"];
+
+/** How a turn ended, what it changed and cost, and what can be done with it. */
+export function TurnEnding({ ending }: { ending: Ending }) {
+  const { request, lastMessage, answer, diffs, run, isLatest } = ending;
+  const { me, canWrite, isBusy } = useChat();
+  const resend = useResend(request);
+  const fork = useFork();
+  const voice = useReadAloud();
+  const canRetry = canWrite && !isBusy && request !== undefined;
+  const hasFailed = run?.status === "failed";
+  const blamesModel = isLatest && canWrite && MODEL_FAILURES.includes(run?.error_code ?? "");
+  const error = resend.error ?? fork.error;
+
+  async function retry() {
+    const question = {
+      title: "Retry from here?",
+      message: "This reply and every later message will leave the chat. To keep them, fork instead.",
+      action: "Retry",
+    };
+    if (request && (isLatest || (await confirm(question)))) resend.mutate(request.text);
+  }
+
+  return (
+    <div className={styles.ending}>
+      {diffs.length > 0 && <Changes id={`changes-${lastMessage.number}`} diff={diffs.join("\n")} />}
+      {(run?.attempt ?? 0) > 1 && (
+        <p className={styles.note}>Interrupted, and carried on by another worker.</p>
+      )}
+      {run?.status === "cancelled" && (
+        <Stopped by={run.cancelled_by} canContinue={isLatest && canWrite && !isBusy} />
+      )}
+      {hasFailed && (
+        <Banner
+          tone="danger"
+          title="The agent could not finish."
+          action={
+            canRetry && (
+              <>
+                <Button size="small" icon={RotateCcw} busy={resend.isPending} onClick={retry}>
+                  Retry
+                </Button>
+                {blamesModel && me.role === "admin" && (
+                  <ButtonLink size="small" href="/settings/models">
+                    Model settings
+                  </ButtonLink>
+                )}
+              </>
+            )
+          }
+        >
+          {run.error}
+          {blamesModel && run.error_code !== "no_model" && (
+            <p>You can choose another model below, then retry.</p>
+          )}
+        </Banner>
+      )}
+      {(answer || !hasFailed) && (
+        <div className={cx(styles.footer, !isLatest && styles.quiet)}>
+          <span className={styles.tools}>
+            {answer && <CopyButton text={answer} label="Copy reply" size="small" />}
+            {answer && voice.supported && (
+              <IconButton
+                icon={voice.speaking ? Square : Volume2}
+                label={voice.speaking ? "Stop reading" : "Read aloud"}
+                size="small"
+                onClick={() => voice.toggle(plainText(answer))}
+              />
+            )}
+            {canRetry && !hasFailed && (
+              <IconButton
+                icon={RotateCcw}
+                label="Retry"
+                size="small"
+                busy={resend.isPending}
+                onClick={retry}
+              />
+            )}
+            {canWrite && (
+              <IconButton
+                icon={GitFork}
+                label="Fork from here"
+                size="small"
+                busy={fork.isPending}
+                onClick={() => fork.mutate(lastMessage.id)}
+              />
+            )}
+          </span>
+          <span>
+            {[run?.model, run?.usage && describeUsage(run.usage)].map((fact) => fact && `${fact} · `)}
+            <Time value={lastMessage.created_at} />
+          </span>
+        </div>
+      )}
+      {error && <Banner tone="danger">{messageOf(error)}</Banner>}
+    </div>
+  );
+}
+
+function Changes({ id, diff }: { id: string; diff: string }) {
+  const count = useMemo(() => new Set(parseDiff(diff).map(({ path }) => path)).size, [diff]);
+  const label = (
+    <>
+      {formatCount(count, "file")} changed <Stat diff={diff} />
+    </>
+  );
+  return (
+    <div>
+      <Fold id={id} icon={FileDiff} label={label}>
+        <DiffView diff={diff} />
+      </Fold>
+    </div>
+  );
+}
+
+function Stopped({ by, canContinue }: { by: string | null | undefined; canContinue: boolean }) {
+  const { send } = useChat();
+  const name = useName(by);
+  return (
+    <p className={styles.note}>
+      <CircleStop />
+      <span className="truncate">{by ? `Stopped by ${name}` : "Stopped"}</span>
+      {canContinue && (
+        <Button size="small" onClick={() => send("Continue.")}>
+          Continue
+        </Button>
+      )}
+    </p>
+  );
+}

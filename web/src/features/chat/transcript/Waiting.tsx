@@ -1,0 +1,119 @@
+import { useMutation } from "@tanstack/react-query";
+import { CircleAlert, Clock, Pencil, X } from "lucide-react";
+import { useState } from "react";
+import { messageOf } from "@/api";
+import { discard, type Outgoing, sendAgain } from "@/features/events/outbox";
+import { readDraft, writeDraft } from "@/lib/drafts";
+import { Banner, Button, IconButton } from "@/ui";
+import { cancelRun, changeRun } from "../actions";
+import { useChat } from "../context";
+import type { Run } from "../state/reducer";
+import { Bubble, Editor } from "./Request";
+
+/** A message that the server holds until its turn. `isBehind` says that a run is under way before it. */
+export function Queued({ run, isBehind }: { run: Run; isBehind: boolean }) {
+  const { chat, me, canWrite } = useChat();
+  const [isEditing, setIsEditing] = useState(false);
+  const edit = useMutation({
+    mutationFn: (text: string) => changeRun(chat, run.id, { text }),
+    onSuccess: () => setIsEditing(false),
+  });
+  const steer = useMutation({ mutationFn: () => changeRun(chat, run.id, { steers: true }) });
+  const remove = useMutation({ mutationFn: () => cancelRun(chat, run.id) });
+  const isMine = run.user_id === me.id;
+  const error = steer.error ?? remove.error;
+  const text = run.queued_text ?? "";
+  return (
+    <>
+      <Bubble
+        isWaiting={isBehind}
+        authorId={run.user_id}
+        text={text}
+        attachments={run.queued_attachments}
+        note={isBehind ? (run.steers ? "Joins at the next step" : "Queued") : "Starting"}
+        actions={
+          canWrite && (
+            <>
+              {isMine && isBehind && !run.steers && (
+                <Button variant="ghost" size="small" busy={steer.isPending} onClick={() => steer.mutate()}>
+                  Steer now
+                </Button>
+              )}
+              {isMine && (
+                <IconButton
+                  icon={Pencil}
+                  label="Edit queued message"
+                  size="small"
+                  onClick={() => setIsEditing(true)}
+                />
+              )}
+              <IconButton icon={X} label="Remove from queue" size="small" onClick={() => remove.mutate()} />
+            </>
+          )
+        }
+        editor={
+          isEditing && (
+            <Editor
+              text={text}
+              action="Save"
+              saving={edit}
+              onSave={edit.mutate}
+              onCancel={() => setIsEditing(false)}
+            />
+          )
+        }
+      />
+      {error && <Banner tone="danger">{messageOf(error)}</Banner>}
+    </>
+  );
+}
+
+/** A message that is still in this browser. */
+export function Unsent({ message }: { message: Outgoing }) {
+  const { key, userId, sessionId, text, attachments, refusal, runId } = message;
+  const isStuck = !runId && Boolean(message.isDelayed || refusal);
+  const Icon = refusal ? CircleAlert : Clock;
+  function takeBack() {
+    const draftKey = `${userId}:${sessionId}`;
+    writeDraft(draftKey, [readDraft(draftKey), text].filter(Boolean).join("\n\n"));
+    discard(key);
+  }
+  return (
+    <>
+      <Bubble
+        isWaiting={isStuck}
+        authorId={userId}
+        text={text}
+        attachments={attachments}
+        note={
+          isStuck ? (
+            <>
+              <Icon /> Not sent
+            </>
+          ) : (
+            "Sending"
+          )
+        }
+        actions={
+          isStuck && (
+            <Button variant="ghost" size="small" onClick={takeBack}>
+              Take back
+            </Button>
+          )
+        }
+      />
+      {refusal && (
+        <Banner
+          tone="danger"
+          action={
+            <Button size="small" onClick={() => sendAgain(key)}>
+              Retry
+            </Button>
+          }
+        >
+          {refusal}
+        </Banner>
+      )}
+    </>
+  );
+}

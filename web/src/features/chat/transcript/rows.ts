@@ -1,0 +1,133 @@
+import type { Schemas } from "@/api";
+import type { Live, Message, Run } from "../state/reducer";
+import type { ChatView } from "../state/view";
+
+export interface Thought {
+  kind: "thought";
+  key: string;
+  text: string;
+  isLive: boolean;
+}
+
+export interface Call {
+  kind: "call";
+  key: string;
+  name: string;
+  /** Missing while the page that has it is not loaded. */
+  call?: Schemas["ToolCall"];
+  result?: Message;
+  /** Set once it has started, until its result is stored. */
+  liveOutput?: string;
+  /** When the model asked for it, or the call before it ended. */
+  since: string;
+}
+
+export type Step = Thought | Call;
+
+export interface Ending {
+  kind: "ending";
+  request: Message | undefined;
+  /** The turn's last message, which a fork copies up to. */
+  lastMessage: Message;
+  answer: string;
+  diffs: string[];
+  /** Only on a run's last turn: steering gives one run several. */
+  run: Partial<Run> | undefined;
+  isLatest: boolean;
+}
+
+type Content =
+  | { kind: "request" | "system"; message: Message }
+  | { kind: "text"; text: string; isLive: boolean }
+  | { kind: "steps"; steps: Step[]; isLive: boolean }
+  | { kind: "working"; setback: string | undefined; isStopping: boolean }
+  | Ending;
+
+/** One block of the transcript. It covers the messages numbered from `first` to `last`. */
+export type Row = Content & { key: string; first: number; last: number };
+
+/** A person's message with all that follows it, up to the next. */
+export function turnsOf(messages: Message[]): Message[][] {
+  const turns: Message[][] = [];
+  for (const message of messages) {
+    if (message.role === "user" || turns.length === 0) turns.push([]);
+    turns.at(-1)?.push(message);
+  }
+  return turns;
+}
+
+interface Surroundings {
+  runs: ChatView["runs"];
+  /** The first message of the next turn. */
+  next?: Message;
+  isLatest?: boolean;
+  isActive?: boolean;
+  live?: Live;
+}
+
+export function rowsOf(
+  turn: Message[],
+  { runs, next, isLatest = false, isActive, live }: Surroundings,
+): Row[] {
+  const rows: Row[] = [];
+  const lastMessage = turn.at(-1);
+  if (!lastMessage) return rows;
+  const add = (number: number, content: Content) =>
+    rows.push({ ...content, key: `${content.kind}-${number}`, first: number, last: number });
+  function addStep(number: number, step: Step) {
+    const group = rows.at(-1);
+    if (group?.kind !== "steps") return add(number, { kind: "steps", steps: [step], isLive: false });
+    group.steps.push(step);
+    group.last = number;
+  }
+  function addReply(number: number, reasoning: string | null, text: string, isLive: boolean) {
+    const key = `thought-${number}`;
+    if (reasoning?.trim())
+      addStep(number, { kind: "thought", key, text: reasoning, isLive: isLive && !text });
+    if (text.trim()) add(number, { kind: "text", text, isLive });
+  }
+
+  let unanswered: Call[] = [];
+  for (const message of turn) {
+    const { number, created_at: since } = message;
+    if (message.summary || message.role === "system") add(number, { kind: "system", message });
+    else if (message.role === "user") add(number, { kind: "request", message });
+    else if (message.role === "assistant") {
+      addReply(number, message.reasoning, message.text, false);
+      unanswered = message.tool_calls.map((call, index) => {
+        return { kind: "call", key: `call-${number}-${index}`, name: call.name, call, since };
+      });
+      for (const call of unanswered) addStep(number, call);
+    } else {
+      const asked = unanswered.find(({ call }) => call?.id === message.tool_call_id);
+      unanswered = unanswered.filter((call) => call !== asked);
+      for (const call of unanswered) call.since = since;
+      const name = message.tool?.name ?? "a tool";
+      if (asked) asked.result = message;
+      else addStep(number, { kind: "call", key: `result-${number}`, name, result: message, since });
+    }
+  }
+
+  const run =
+    lastMessage.run_id && lastMessage.run_id !== next?.run_id ? runs[lastMessage.run_id] : undefined;
+  if (isActive) {
+    for (const call of unanswered) call.liveOutput = live?.outputs[call.call?.id ?? ""];
+    // It has the number that it will be stored under, so the finished reply keeps its elements.
+    if (live) addReply(lastMessage.number + 1, live.reasoning, live.text, true);
+    const tail = rows.at(-1);
+    if (tail?.kind === "steps") tail.isLive = true;
+    const isStopping = run?.cancel_requested ?? false;
+    const showsLife = tail?.kind === "steps" || (tail?.kind === "text" && tail.isLive);
+    if (!showsLife || isStopping || live?.setback)
+      add(lastMessage.number + 1, { kind: "working", setback: live?.setback, isStopping });
+    return rows;
+  }
+
+  const request = turn[0]?.role === "user" ? turn[0] : undefined;
+  const answer = rows.flatMap((row) => (row.kind === "text" ? [row.text] : [])).join("\n\n");
+  const diffs = turn.flatMap(({ tool }) => tool?.diff || []);
+  const isSteered = next !== undefined && next.run_id !== null && next.run_id === lastMessage.run_id;
+  if (isSteered ? diffs.length > 0 : run || answer || diffs.length > 0)
+    add(lastMessage.number, { kind: "ending", request, lastMessage, answer, diffs, run, isLatest });
+  return rows;
+}

@@ -17,6 +17,7 @@ export async function signOut(): Promise<void> {
 
 /** Loading the page anew is the one sure way to empty every cache and store. */
 export function startAfresh(): void {
+  hasLeft.set(true);
   clearDrafts();
   location.replace(appUrl("login"));
 }

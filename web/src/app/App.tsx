@@ -3,8 +3,9 @@ import { SignInGate } from "@/features/auth/SignInGate";
 import { ConnectionBanner } from "@/features/events/ConnectionBanner";
 import { ChatList } from "@/features/sessions/ChatList";
 import { FailedRunBanner } from "@/features/sessions/FailedRunBanner";
-import { Shell } from "@/shell";
+import { DialogHost, FailedAttemptBanner, Shell } from "@/shell";
 import { destinations, routes } from "./routes";
+import { Shortcuts } from "./Shortcuts";
 
 export function App() {
   return (
@@ -18,9 +19,12 @@ export function App() {
           <>
             <ConnectionBanner />
             <FailedRunBanner />
+            <FailedAttemptBanner />
           </>
         }
       />
+      <DialogHost />
+      <Shortcuts />
     </SignInGate>
   );
 }

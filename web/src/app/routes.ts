@@ -1,4 +1,5 @@
 import { Folder, MessagesSquare, Search, Settings, SquarePen } from "lucide-react";
+import { MOD_LABEL } from "@/lib/keyboard";
 import type { AppRoute, Destination } from "@/shell";
 
 /** Every screen, one line each. The first match wins. */
@@ -6,6 +7,7 @@ export const routes: AppRoute[] = [
   { path: "/", load: () => import("@/features/chat/NewChatPage") },
   { path: "/t/:id", load: () => import("@/features/chat/ChatPage"), frame: "focused" },
   { path: "/chats", load: () => import("@/features/sessions/ChatsPage") },
+  { path: "/projects", load: () => import("@/features/projects/ProjectsPage") },
   { path: "/projects/:id", load: () => import("@/features/projects/ProjectPage") },
   { path: "/search", load: () => import("@/features/search/SearchPage") },
   { path: "/files/*?", load: () => import("@/features/files/FilesPage") },
@@ -17,7 +19,7 @@ export const routes: AppRoute[] = [
 export const destinations: Destination[] = [
   { href: "/", label: "New chat", icon: SquarePen },
   { href: "/chats", label: "Chats", icon: MessagesSquare },
-  { href: "/search", label: "Search", icon: Search },
+  { href: "/search", label: "Search", icon: Search, hint: `${MOD_LABEL} K` },
   { href: "/files", label: "Files", icon: Folder },
   { href: "/settings", label: "Settings", icon: Settings, only: "phone" },
 ];

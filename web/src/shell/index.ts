@@ -1,6 +1,10 @@
+export { attempt, FailedAttemptBanner } from "./attempt";
 export { FailedPage, LoadingPage, NotFoundPage } from "./fallbacks";
+export { LoadMore } from "./LoadMore";
 export { type Destination, NavLink } from "./Navigation";
+export { DialogHost, showDialog } from "./overlay";
 export { BarePage, Page, PageColumn } from "./Page";
+export { focusedRow, focusRow } from "./rows";
 export { type Section, SettingsLayout } from "./SettingsLayout";
 export { type AppRoute, Shell } from "./Shell";
 export { SidePanel } from "./SidePanel";

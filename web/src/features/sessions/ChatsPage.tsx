@@ -1,3 +1,57 @@
+import { ListFilter, MessagesSquare, Upload, Users } from "lucide-react";
+import { useMemo } from "react";
+import { useLocation, useSearchParams } from "wouter";
+import { Page } from "@/shell";
+import { Button, ButtonLink, EmptyState } from "@/ui";
+import { ChatFilters } from "./ChatFilters";
+import { ChatRows } from "./ChatRows";
+import { chatsHref, filterFrom } from "./filter";
+import { ImportZone } from "./ImportZone";
+import { chooseChatFiles } from "./importChats";
+
+const NO_CHATS = (
+  <EmptyState
+    icon={MessagesSquare}
+    title="No chats yet"
+    action={
+      <ButtonLink href="/" variant="primary">
+        New chat
+      </ButtonLink>
+    }
+  >
+    A chat is private until you move it to a project.
+  </EmptyState>
+);
+
+const NO_MATCHES = (
+  <EmptyState
+    icon={ListFilter}
+    title="No chats match"
+    action={<ButtonLink href="/chats">Clear filters</ButtonLink>}
+  />
+);
+
 export default function ChatsPage() {
-  return null;
+  const [, navigate] = useLocation();
+  const [params] = useSearchParams();
+  const filter = useMemo(() => filterFrom(params), [params]);
+  const href = chatsHref(filter);
+  const actions = (
+    <>
+      <ButtonLink href="/projects" variant="ghost" icon={Users}>
+        Projects
+      </ButtonLink>
+      <Button variant="ghost" icon={Upload} onClick={() => chooseChatFiles({ navigate })}>
+        Import
+      </Button>
+    </>
+  );
+  return (
+    <ImportZone>
+      <Page title="Chats" actions={actions}>
+        <ChatFilters filter={filter} />
+        <ChatRows key={href} filter={filter} empty={href === "/chats" ? NO_CHATS : NO_MATCHES} />
+      </Page>
+    </ImportZone>
+  );
 }

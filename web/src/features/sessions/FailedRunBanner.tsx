@@ -1,3 +1,48 @@
+import { useQuery } from "@tanstack/react-query";
+import { useEffect } from "react";
+import { useRoute } from "wouter";
+import { ApiError, type Schemas } from "@/api";
+import { formatCount } from "@/lib/format";
+import { useStore } from "@/lib/store";
+import { Banner, ButtonLink } from "@/ui";
+import styles from "./Chats.module.css";
+import { dismissFailures, failedRuns, watchRuns } from "./failedRuns";
+import { sessionQuery } from "./queries";
+import { titleOf } from "./titles";
+
+/** Says that a run of one's own has failed in a chat that is not open. */
 export function FailedRunBanner() {
-  return null;
+  const openId = useRoute("/t/:id")[1]?.id;
+  const failed = useStore(failedRuns);
+  useEffect(watchRuns, []);
+  useEffect(() => {
+    if (openId && failed.length > 0) dismissFailures(openId);
+  }, [openId, failed]);
+
+  const elsewhere = failed.filter((run) => run.session_id !== openId);
+  const latest = elsewhere.at(-1);
+  return latest && <Failure run={latest} others={elsewhere.length - 1} />;
+}
+
+function Failure({ run, others }: { run: Schemas["Run"]; others: number }) {
+  const session = useQuery(sessionQuery(run.session_id));
+  const isGone = session.error instanceof ApiError && session.error.status === 404;
+  useEffect(() => {
+    if (isGone) dismissFailures(run.session_id);
+  }, [isGone, run]);
+
+  if (session.isPending || isGone) return null;
+  const view = (
+    <ButtonLink size="small" href={`/t/${run.session_id}`}>
+      View
+    </ButtonLink>
+  );
+  return (
+    <Banner bar tone="danger" action={view} onDismiss={() => dismissFailures(run.session_id)}>
+      <span className={styles.failed}>
+        A run failed in <strong>{session.data ? titleOf(session.data) : "another chat"}</strong>
+        {others > 0 && ` and ${formatCount(others, "other chat")}`}
+      </span>
+    </Banner>
+  );
 }

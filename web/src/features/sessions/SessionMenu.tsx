@@ -1,3 +1,90 @@
-export function SessionMenu(_: { session: import("@/api").Schemas["Session"] }) {
-  return null;
+import {
+  Archive,
+  ArchiveRestore,
+  Copy,
+  Download,
+  Ellipsis,
+  FolderInput,
+  Pencil,
+  Pin,
+  PinOff,
+  Trash2,
+} from "lucide-react";
+import { useLocation } from "wouter";
+import { canWriteIn, useProject } from "@/features/projects/useProject";
+import { IconButton, Menu, MenuItem, MenuSeparator } from "@/ui";
+import { askToMove, toggleArchived, togglePinned, withActions } from "./changes";
+import { type Session, titleOf } from "./titles";
+
+export function useCanChange(session: Session): boolean {
+  const project = useProject(session.project_id);
+  return session.project_id === null || canWriteIn(project);
+}
+
+/** All that can be done to a chat. In a list, where there are many, its button is named after the chat. */
+export function SessionMenu({ session, inList }: { session: Session; inList?: boolean }) {
+  const title = titleOf(session);
+  const trigger = inList ? (
+    <IconButton icon={Ellipsis} label="More" aria-label={`Actions for ${title}`} size="small" />
+  ) : (
+    <IconButton icon={Ellipsis} label="Chat actions" />
+  );
+  return (
+    <Menu label={title} placement="bottom-end" trigger={trigger}>
+      <Items session={session} />
+    </Menu>
+  );
+}
+
+function Items({ session }: { session: Session }) {
+  const [, navigate] = useLocation();
+  const canChange = useCanChange(session);
+  const rename = () => withActions("The chat was not renamed.", (act) => act.rename(session));
+  const duplicate = () =>
+    withActions("The chat was not duplicated.", (act) => act.duplicate(session, navigate));
+  const remove = () => withActions("The chat was not deleted.", (act) => act.remove(session, navigate));
+  const save = (format: "json" | "markdown") =>
+    withActions("The chat was not exported.", (act) => act.save(session, format));
+
+  return (
+    <>
+      <MenuItem icon={session.pinned ? PinOff : Pin} onSelect={() => togglePinned(session)}>
+        {session.pinned ? "Unpin" : "Pin"}
+      </MenuItem>
+      {canChange && (
+        <>
+          <MenuItem icon={Pencil} onSelect={rename}>
+            Rename
+          </MenuItem>
+          <MenuItem icon={FolderInput} onSelect={() => askToMove(session)}>
+            {session.project_id ? "Move" : "Move to a project"}
+          </MenuItem>
+          <MenuItem icon={Copy} onSelect={duplicate}>
+            Duplicate
+          </MenuItem>
+        </>
+      )}
+      <MenuSeparator />
+      <MenuItem icon={Download} onSelect={() => save("markdown")}>
+        Export as Markdown
+      </MenuItem>
+      <MenuItem icon={Download} onSelect={() => save("json")}>
+        Export as JSON
+      </MenuItem>
+      {canChange && (
+        <>
+          <MenuSeparator />
+          <MenuItem
+            icon={session.archived ? ArchiveRestore : Archive}
+            onSelect={() => toggleArchived(session)}
+          >
+            {session.archived ? "Restore from archive" : "Archive"}
+          </MenuItem>
+          <MenuItem icon={Trash2} danger onSelect={remove}>
+            Delete
+          </MenuItem>
+        </>
+      )}
+    </>
+  );
 }

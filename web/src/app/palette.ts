@@ -1,0 +1,17 @@
+import { Archive, Keyboard, Plus, Users } from "lucide-react";
+import { newProject } from "@/features/projects/newProject";
+import { showPalette } from "@/features/search/Palette";
+import { destinations } from "./routes";
+import { showShortcutHelp } from "./ShortcutHelp";
+
+export { showShortcutHelp };
+
+export function showAppPalette(): void {
+  showPalette([
+    ...destinations.map(({ label, icon, href }) => ({ label, icon, target: href })),
+    { label: "Archived chats", icon: Archive, target: "/chats?archived=true" },
+    { label: "Projects", icon: Users, target: "/projects" },
+    { label: "New project", icon: Plus, target: newProject },
+    { label: "Keyboard shortcuts", icon: Keyboard, target: showShortcutHelp },
+  ]);
+}

@@ -1,0 +1,5 @@
+import type { Schemas } from "@/api";
+
+export type ProjectRole = Schemas["ProjectRole"];
+
+export const ROLE_NAMES: Record<ProjectRole, string> = { owner: "Owner", editor: "Editor", viewer: "Viewer" };

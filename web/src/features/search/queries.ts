@@ -1,0 +1,25 @@
+import { infiniteQueryOptions, keepPreviousData } from "@tanstack/react-query";
+import { api, type Schemas, unwrap } from "@/api";
+
+export type Hit = Schemas["SearchHit"];
+
+export const hitHref = ({ session_id, number }: Hit) => `/t/${session_id}${number ? `#m${number}` : ""}`;
+
+export const searchQuery = (q: string, projectId?: string) =>
+  infiniteQueryOptions({
+    queryKey: ["search", q, projectId],
+    queryFn: ({ pageParam: cursor, signal }) =>
+      unwrap(
+        api.GET("/api/v1/search", {
+          params: { query: { q, project_id: projectId, cursor, limit: 30 } },
+          signal,
+        }),
+      ),
+    initialPageParam: undefined as string | undefined,
+    getNextPageParam: (page) => page.next_cursor ?? undefined,
+    enabled: q !== "",
+    placeholderData: q ? keepPreviousData : undefined,
+    // No event says that a search would now find more, so each visit asks again.
+    staleTime: 0,
+    refetchOnWindowFocus: false,
+  });

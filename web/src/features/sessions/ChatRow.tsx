@@ -1,0 +1,97 @@
+import { Archive, ArchiveRestore, Pin, PinOff } from "lucide-react";
+import { type KeyboardEvent, memo } from "react";
+import { Link } from "wouter";
+import { useProject } from "@/features/projects/useProject";
+import { cx } from "@/lib/cx";
+import { isSingleKey } from "@/lib/singleKeys";
+import { focusRow } from "@/shell";
+import { IconButton, projectColor, Spinner, Time } from "@/ui";
+import styles from "./ChatRows.module.css";
+import { askToMove, toggleArchived, togglePinned } from "./changes";
+import { type ChatFilter, chatsHref } from "./filter";
+import { SessionMenu, useCanChange } from "./SessionMenu";
+import { type Session, titleBeforeTags, titleOf } from "./titles";
+import { useSwipe } from "./useSwipe";
+
+interface ChatRowProps {
+  session: Session;
+  /** The filter of a page's list, which a tag narrows. The sidebar has none, and draws one line. */
+  filter?: ChatFilter;
+  isOpen: boolean;
+}
+
+export const ChatRow = memo(function ChatRow({ session, filter, isOpen }: ChatRowProps) {
+  const project = useProject(session.project_id);
+  const canChange = useCanChange(session);
+  const title = titleBeforeTags(session);
+  const pin = {
+    icon: session.pinned ? PinOff : Pin,
+    label: session.pinned ? "Unpin" : "Pin",
+    onClick: () => togglePinned(session),
+  };
+  const archive = {
+    icon: session.archived ? ArchiveRestore : Archive,
+    label: session.archived ? "Restore" : "Archive",
+    onClick: () => toggleArchived(session),
+  };
+  const swipe = useSwipe({ right: pin.onClick, left: canChange ? archive.onClick : undefined });
+  const swiped = swipe.offset > 0 ? pin : archive;
+
+  function onKeyDown(event: KeyboardEvent) {
+    if (!canChange || event.repeat || !isSingleKey(event.nativeEvent)) return;
+    if (event.key === "m") void askToMove(session);
+    if (event.key === "e") {
+      if (!focusRow(1)) focusRow(-1);
+      void archive.onClick();
+    }
+  }
+
+  return (
+    <li className={styles.item} onKeyDown={onKeyDown} {...swipe.handlers}>
+      {swipe.offset !== 0 && (
+        <div
+          className={cx(styles.swiped, swipe.isArmed && styles.armed)}
+          style={{ width: Math.abs(swipe.offset), [swipe.offset > 0 ? "left" : "right"]: 0 }}
+        >
+          <swiped.icon />
+          {swiped.label}
+        </div>
+      )}
+      <div className={styles.row} style={swipe.offset ? { translate: swipe.offset } : undefined}>
+        {project && <span className={styles.edge} style={{ background: projectColor(project.color) }} />}
+        <Link
+          href={`/t/${session.id}`}
+          data-row
+          aria-current={isOpen ? "page" : undefined}
+          title={filter ? undefined : [titleOf(session), project?.name].filter(Boolean).join(" · ")}
+          className={styles.link}
+        >
+          <span dir="auto" className="truncate">
+            {title}
+            {!filter && <span className={styles.tags}>{titleOf(session).slice(title.length)}</span>}
+          </span>
+          {session.busy && <Spinner label="Running" />}
+        </Link>
+        {filter && (
+          <div className={styles.details}>
+            <Time value={session.updated_at} format="ago" />
+            {project && !filter.project && (
+              <span className={cx("truncate", styles.fact)}>{project.name}</span>
+            )}
+            {session.kind === "api" && <span className={styles.fact}>API</span>}
+            {session.tags.map((tag) => (
+              <Link key={tag} href={chatsHref({ ...filter, tag })} className={cx("truncate", styles.tag)}>
+                #{tag}
+              </Link>
+            ))}
+          </div>
+        )}
+        <div className={styles.actions}>
+          {filter && <IconButton size="small" className={styles.quick} {...pin} />}
+          {filter && canChange && <IconButton size="small" className={styles.quick} {...archive} />}
+          <SessionMenu session={session} inList />
+        </div>
+      </div>
+    </li>
+  );
+});

@@ -34,15 +34,15 @@ export default defineConfig({
     chunkSizeWarningLimit: 700,
     rolldownOptions: {
       output: {
-        // What every screen shares stays in one file; left alone it becomes dozens of tiny requests.
+        // Each group takes in what it imports. Left alone, what screens share becomes dozens of tiny requests.
         codeSplitting: {
           groups: [
             {
               name: "shared",
-              test: /\/web\/src\/(api|lib|shell|ui)\/|\/lucide-react\/|\/@tanstack\/|vite\/preload-helper/,
+              test: /\/web\/(index\.html|src\/features\/chat\/(composer\/|NoModel|Chat\.module)|src\/ui\/)/,
               priority: 1,
             },
-            { name: "markdown", test: /\/web\/src\/markdown\/Markdown\.tsx/ },
+            { name: "markdown", test: /\/web\/src\/(markdown\/Markdown|code\/DiffView)\.tsx/ },
           ],
         },
       },

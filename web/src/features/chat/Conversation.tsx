@@ -58,8 +58,8 @@ export function Conversation({ chat, session, navigation, folds, canWrite, isVie
   );
   const resolvePath = useMemo(() => pathResolver(session.workspace_id), [session.workspace_id]);
   const scope = useMemo(
-    () => ({ chat, me, canWrite, isBusy, folds, editing, resolvePath, send }),
-    [chat, me, canWrite, isBusy, folds, editing, resolvePath, send],
+    () => ({ chat, me, canWrite, isBusy, folds, editing, resolvePath, send, goTo }),
+    [chat, me, canWrite, isBusy, folds, editing, resolvePath, send, goTo],
   );
 
   const stop = useMutation({ mutationFn: (runId: string) => cancelRun(chat, runId) });

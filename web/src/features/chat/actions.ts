@@ -11,7 +11,7 @@ export const remember = (session: Schemas["Session"]) =>
 
 /** Sends a message again, perhaps with other words, in place of itself and all that followed. */
 export function useResend(message: Message | undefined) {
-  const { chat } = useChat();
+  const { chat, goTo } = useChat();
   return useMutation({
     async mutationFn(text: string) {
       if (!message) return;
@@ -21,6 +21,7 @@ export function useResend(message: Message | undefined) {
         body: { text, replaces: message.id, attachment_ids: message.attachments.map(({ id }) => id) },
       });
       await chat.refresh();
+      goTo();
     },
   });
 }

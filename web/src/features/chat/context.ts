@@ -20,6 +20,8 @@ export interface ChatScope {
   editing: Store<string | undefined>;
   resolvePath: ResolvePath;
   send(text: string): void;
+  /** Without a number, to the end, where the reader follows what arrives. */
+  goTo(number?: number): void;
 }
 
 export const ChatContext = createContext<ChatScope | undefined>(undefined);

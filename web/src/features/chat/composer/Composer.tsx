@@ -16,7 +16,7 @@ import { useStore } from "@/lib/store";
 import { Banner, IconButton } from "@/ui";
 import styles from "./Composer.module.css";
 import { TrayList, useFileDrop } from "./TrayList";
-import { MAX_FILES, type Tray, trayOf } from "./tray";
+import { draftKeyOf, MAX_FILES, type Tray, trayOf } from "./tray";
 
 export interface Written {
   text: string;
@@ -38,7 +38,7 @@ interface ComposerProps {
 }
 
 export function Composer({ sessionId, onSend, onCommand, onStop, onEditLast, children }: ComposerProps) {
-  const draftKey = `${useMe().id}:${sessionId ?? "new"}`;
+  const draftKey = draftKeyOf(useMe().id, sessionId);
   const [text, setText] = useDraft(draftKey);
   const tray = trayOf(draftKey);
   const files = useStore(tray.files);

@@ -10,8 +10,9 @@ export const isPicture = (mediaType: string) => /^image\/(png|jpeg|gif|webp)$/.t
 
 export interface TrayFile {
   id: string;
-  file: File;
-  previewUrl: string | undefined;
+  /** Of one that is on the server already, only the name and the size are left. */
+  file: File | { name: string; size: number };
+  previewUrl?: string;
   abort: AbortController;
   /** From 0 to 1, once it is on its way. */
   progress?: number;
@@ -34,6 +35,17 @@ export class Tray {
     this.files.set([...this.files.get(), ...added]);
     // A failure is shown on the file, and it is tried again with the message.
     if (sessionId) for (const item of added) this.upload(item, sessionId).catch(() => {});
+  }
+
+  /** For the files of a message that was taken back. */
+  restore(attachments: Schemas["Attachment"][], sessionId: string): void {
+    const restored = attachments.map((attachment) => ({
+      id: attachment.id,
+      file: { name: attachment.name, size: attachment.bytes },
+      abort: new AbortController(),
+      sending: { sessionId, done: Promise.resolve(attachment) },
+    }));
+    this.files.set([...this.files.get(), ...restored]);
   }
 
   remove(ids: string[]): void {
@@ -62,7 +74,7 @@ export class Tray {
     if (item.sending?.sessionId === sessionId) return item.sending.done;
     const update = (change: Partial<TrayFile>) =>
       this.files.set(this.files.get().map((it) => (it.id === item.id ? { ...it, ...change } : it)));
-    const done = shrink(item.file).then(async (file) => {
+    const done = shrink(item.file as File).then(async (file) => {
       const response = await upload({
         method: "POST",
         url: appUrl(`api/v1/sessions/${sessionId}/attachments?name=${encodeURIComponent(file.name)}`),
@@ -80,6 +92,8 @@ export class Tray {
     return done;
   }
 }
+
+export const draftKeyOf = (userId: string, sessionId = "new") => `${userId}:${sessionId}`;
 
 const trays = new Map<string, Tray>();
 

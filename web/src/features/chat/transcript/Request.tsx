@@ -106,6 +106,7 @@ interface EditorProps {
   saving: { isPending: boolean; error: Error | null };
   onSave(text: string): void;
   onCancel(): void;
+  onChange?(text: string): void;
 }
 
 function focusAtEnd(field: HTMLTextAreaElement | null) {
@@ -113,7 +114,7 @@ function focusAtEnd(field: HTMLTextAreaElement | null) {
   field?.setSelectionRange(field.value.length, field.value.length);
 }
 
-export function Editor({ hint, action, saving, onSave, onCancel, ...initial }: EditorProps) {
+export function Editor({ hint, action, saving, onSave, onCancel, onChange, ...initial }: EditorProps) {
   const [text, setText] = useState(initial.text);
   return (
     <div className={styles.editor}>
@@ -125,7 +126,10 @@ export function Editor({ hint, action, saving, onSave, onCancel, ...initial }: E
         error={saving.error ? messageOf(saving.error) : undefined}
         rows={Math.min(12, Math.max(3, text.split("\n").length))}
         value={text}
-        onChange={(event) => setText(event.target.value)}
+        onChange={({ target }) => {
+          setText(target.value);
+          onChange?.(target.value);
+        }}
         onKeyDown={(event) => {
           if (isComposing(event.nativeEvent)) return;
           if (event.key === "Escape") onCancel();

@@ -148,7 +148,7 @@ function ThoughtLine({ id, text, isLive }: Thought & { id: string }) {
   const gist = (isLive ? lines.at(-1) : lines[0])?.replaceAll("**", "").slice(0, 200);
   const label = (
     <>
-      <span className={styles.verb}>{isLive ? "Thinking" : "Thought"}</span>{" "}
+      <span className={styles.verb}>{isLive ? "Thinking" : "Thought"} ·</span>{" "}
       <span className="truncate">{gist}</span>
     </>
   );

@@ -52,7 +52,9 @@ export function Transcript({ state, view, destination, onGoToEnd, children }: Tr
     hasNewer: state.newerCursor !== null,
     extend: (side) => chat.extend(side),
   });
-  const hit = destination.number === undefined ? undefined : rowAt(rows, destination.number);
+  const { number = 0 } = destination;
+  const nearest = rowAt(rows, number);
+  const hit = nearest && nearest.first <= number && number <= nearest.last ? nearest : undefined;
   return (
     <>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it must scroll by keyboard */}

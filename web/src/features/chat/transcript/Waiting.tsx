@@ -1,24 +1,37 @@
 import { useMutation } from "@tanstack/react-query";
 import { CircleAlert, Clock, Pencil, X } from "lucide-react";
-import { useState } from "react";
+import { useEffect, useRef, useState } from "react";
 import { messageOf } from "@/api";
 import { discard, type Outgoing, sendAgain } from "@/features/events/outbox";
 import { readDraft, writeDraft } from "@/lib/drafts";
 import { Banner, Button, IconButton } from "@/ui";
 import { cancelRun, changeRun } from "../actions";
+import { draftKeyOf, trayOf } from "../composer/tray";
 import { useChat } from "../context";
 import type { Run } from "../state/reducer";
 import { Bubble, Editor } from "./Request";
+
+function addToDraft(userId: string, sessionId: string, text: string) {
+  const key = draftKeyOf(userId, sessionId);
+  if (text) writeDraft(key, [readDraft(key), text].filter(Boolean).join("\n\n"));
+}
 
 /** A message that the server holds until its turn. `isBehind` says that a run is under way before it. */
 export function Queued({ run, isBehind }: { run: Run; isBehind: boolean }) {
   const { chat, me, canWrite } = useChat();
   const [isEditing, setIsEditing] = useState(false);
+  const unsaved = useRef("");
+  // Its turn may come while it is being edited, and the new words must not go with the editor.
+  useEffect(() => () => addToDraft(me.id, chat.id, unsaved.current), [me.id, chat.id]);
+  function closeEditor() {
+    unsaved.current = "";
+    setIsEditing(false);
+  }
   const edit = useMutation({
     mutationFn: (text: string) => changeRun(chat, run.id, { text }),
-    onSuccess: () => setIsEditing(false),
+    onSuccess: closeEditor,
   });
-  const steer = useMutation({ mutationFn: () => changeRun(chat, run.id, { steers: true }) });
+  const steer = useMutation({ mutationFn: () => changeRun(chat, run.id, { steers: !run.steers }) });
   const remove = useMutation({ mutationFn: () => cancelRun(chat, run.id) });
   const isMine = run.user_id === me.id;
   const error = steer.error ?? remove.error;
@@ -30,13 +43,13 @@ export function Queued({ run, isBehind }: { run: Run; isBehind: boolean }) {
         authorId={run.user_id}
         text={text}
         attachments={run.queued_attachments}
-        note={isBehind ? (run.steers ? "Joins at the next step" : "Queued") : "Starting"}
+        note={isBehind ? (run.steers ? "Steering" : "Queued") : "Starting"}
         actions={
           canWrite && (
             <>
-              {isMine && isBehind && !run.steers && (
+              {isMine && isBehind && (
                 <Button variant="ghost" size="small" busy={steer.isPending} onClick={() => steer.mutate()}>
-                  Steer now
+                  {run.steers ? "Just queue" : "Steer now"}
                 </Button>
               )}
               {isMine && (
@@ -58,7 +71,10 @@ export function Queued({ run, isBehind }: { run: Run; isBehind: boolean }) {
               action="Save"
               saving={edit}
               onSave={edit.mutate}
-              onCancel={() => setIsEditing(false)}
+              onCancel={closeEditor}
+              onChange={(typed) => {
+                unsaved.current = typed;
+              }}
             />
           )
         }
@@ -74,8 +90,8 @@ export function Unsent({ message }: { message: Outgoing }) {
   const isStuck = !runId && Boolean(message.isDelayed || refusal);
   const Icon = refusal ? CircleAlert : Clock;
   function takeBack() {
-    const draftKey = `${userId}:${sessionId}`;
-    writeDraft(draftKey, [readDraft(draftKey), text].filter(Boolean).join("\n\n"));
+    addToDraft(userId, sessionId, text);
+    trayOf(draftKeyOf(userId, sessionId)).restore(attachments, sessionId);
     discard(key);
   }
   return (

@@ -117,8 +117,7 @@ export function rowsOf(
     const tail = rows.at(-1);
     if (tail?.kind === "steps") tail.isLive = true;
     const isStopping = run?.cancel_requested ?? false;
-    const showsLife = tail?.kind === "steps" || (tail?.kind === "text" && tail.isLive);
-    if (!showsLife || isStopping || live?.setback)
+    if (tail?.kind !== "steps" || isStopping || live?.setback)
       add(lastMessage.number + 1, { kind: "working", setback: live?.setback, isStopping });
     return rows;
   }

@@ -62,7 +62,7 @@ test("an admin manages providers, models and the team's defaults", async ({ page
     await answer("Add");
     const large = page.getByRole("row", { name: /scripted-large/ });
     await expect(large).toContainText("$3.00, $15.00");
-    await expect(large).toContainText("8.19k");
+    await expect(large).toContainText("8,192");
 
     await choose("Manage typed-by-hand", "Edit");
     await field("Context window").fill("64000");

@@ -39,6 +39,9 @@ test("signing in opens what was asked for, and signing out empties every tab", a
   else await choose("Account: Ana", "Sign out");
   for (const tab of [page, other])
     await expect(tab.getByRole("heading", { name: "Sign in to Stoa" })).toBeVisible();
+
+  await signIn(page, ana);
+  await expect(other.getByRole("navigation", { name: "Main" })).toBeVisible();
 });
 
 test("a sign-in that ends keeps the page for the same person, and nothing for another", async ({

@@ -23,7 +23,7 @@ test("the editor keeps a file's form, unsaved work and both sides of a conflict"
     await page.keyboard.type(text);
   };
   const expectSaved = async (text: string) => {
-    await expect(page.getByText("No changes")).toBeVisible();
+    await expect(page.getByText("Saved", { exact: true })).toBeVisible();
     expect(await workspace.read("list.txt")).toBe(text);
   };
   await workspace.write("list.txt", "\ufeffone\r\ntwo");

@@ -31,7 +31,7 @@ test("files are made, browsed, renamed, moved, downloaded and deleted", async ({
   await answer("Rename");
   await expect(dialog).toBeHidden();
   await button("Save").click();
-  await expect(page.getByText("No changes")).toBeVisible();
+  await expect(page.getByText("Saved", { exact: true })).toBeVisible();
   expect(await workspace.read("reports/plan %2F.txt")).toBe("First draft");
   await page.reload();
   await expect(page.getByRole("textbox", { name: /Contents/ })).toHaveText("First draft");

@@ -21,7 +21,7 @@ export function ConflictDialog({
   const diff = useMemo(() => {
     const options = { timeout: MAX_DIFF_MS, context: 3, headerOptions: FILE_HEADERS_ONLY };
     if (theirText !== undefined)
-      return createPatch("Theirs (−) and yours (+)", theirText, editing.text, "", "", options);
+      return createPatch("From their version to yours", theirText, editing.text, "", "", options);
   }, [theirText, editing.text]);
   const isGone = theirs.kind === "missing";
   return (

@@ -34,7 +34,8 @@ export function FileBrowser({ withTree, ...browsing }: Browsing & { withTree?: b
 
   return (
     <DropZone browsing={browsing}>
-      {withTree && (
+      {/* At the top it would only repeat what is beside it. */}
+      {withTree && place !== "" && (
         <div className={styles.side}>
           <FileTree label="Workspace" workspaceId={workspaceId} root="" current={place} onOpen={go} />
         </div>

@@ -107,7 +107,8 @@ function Level({ tree, folder, level }: { tree: Tree; folder: string; level: num
     );
     note = { content, onClick: listing.refetch };
   } else if (listing.hasNextPage) note = { content: "Show more", onClick: listing.fetchNextPage };
-  else if (entries.length === 0) note = { content: tree.filter ? "No folders" : "Empty" };
+  else if (entries.length === 0 && !tree.filter) note = { content: "Empty" };
+  else if (entries.length === 0 && level === 1) note = { content: "No other folders" };
 
   return (
     <>

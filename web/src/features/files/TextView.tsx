@@ -80,7 +80,7 @@ export function TextView({ browsing, file }: { browsing: Browsing; file: OpenedF
         <div className={styles.editBar}>
           {kind && <Segmented label="View" options={views} value={view} onChange={(next) => setView(next)} />}
           <p role="status" className={kind && styles.wordy}>
-            {editing.isUnsaved ? "Unsaved changes" : isEditable && "No changes"}
+            {editing.isUnsaved ? "Unsaved changes" : editing.hasSaved && "Saved"}
           </p>
           {editing.isUnsaved && (
             <Button variant="ghost" onClick={editing.discard}>

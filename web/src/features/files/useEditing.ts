@@ -31,7 +31,7 @@ export function useEditing(workspaceId: string, path: string, file: OpenedFile) 
           typedSince && typedSince.text !== mine.text ? { ...typedSince, etag } : undefined,
         );
         setIsComparing(false);
-        toast("Saved");
+        return etag;
       } catch (error) {
         if (!(error instanceof ApiError && error.status === 412)) throw error;
         await queryClient.fetchQuery(query);
@@ -56,6 +56,7 @@ export function useEditing(workspaceId: string, path: string, file: OpenedFile) 
     isComparing,
     setIsComparing,
     isSaving: saving.isPending,
+    hasSaved: saving.isSuccess && saving.data === file.etag,
     error: saving.error,
     change(text: string) {
       const base = edit ?? stored;

@@ -6,7 +6,7 @@ import { FormError } from "@/features/settings/forms";
 import { RowMenu } from "@/features/settings/RowMenu";
 import styles from "@/features/settings/settings.module.css";
 import { useChange } from "@/features/settings/useChange";
-import { formatCost, formatCount, formatTokens } from "@/lib/format";
+import { formatCount } from "@/lib/format";
 import { Button, Chip, type Column, confirm, EmptyState, MenuItem, Row, Stack, Table } from "@/ui";
 import { EditModelDialog } from "./EditModelDialog";
 import { EditProviderDialog } from "./providerDialogs";
@@ -14,6 +14,7 @@ import { modelsQuery } from "./queries";
 
 type Model = Schemas["Model"];
 
+const price = new Intl.NumberFormat("en", { style: "currency", currency: "USD", maximumFractionDigits: 4 });
 const notSet = <span className={styles.muted}>Not set</span>;
 
 const COLUMNS: Column<Model>[] = [
@@ -33,12 +34,12 @@ const COLUMNS: Column<Model>[] = [
   {
     header: "Window",
     kind: "number",
-    cell: ({ context_window }) => (context_window ? formatTokens(context_window) : notSet),
+    cell: ({ context_window }) => (context_window ? context_window.toLocaleString("en") : notSet),
   },
   {
     header: "Price in, out",
     kind: "number",
-    cell: ({ prices }) => (prices ? `${formatCost(prices.input)}, ${formatCost(prices.output)}` : notSet),
+    cell: ({ prices }) => (prices ? `${price.format(prices.input)}, ${price.format(prices.output)}` : notSet),
   },
 ];
 
@@ -89,7 +90,7 @@ export function ProviderCard({
   );
 
   return (
-    <Stack gap={8}>
+    <Stack gap={8} className={styles.provider}>
       <div className={styles.subject}>
         <div>
           <h3 className="truncate">{provider.name}</h3>

@@ -24,7 +24,8 @@ const SHORTCUTS: Record<string, [string, ...string[]][]> = {
     ["Archive or restore", "e"],
     ["Move to a project", "m"],
   ],
-  Writing: [
+  "In a chat": [
+    ["Expand or collapse all steps", "o"],
     ["New line", "Shift", "Enter"],
     ["Stop the run", MOD_LABEL, "."],
     ["Commands", "/"],

@@ -1,0 +1,124 @@
+import { expect, type Page } from "@playwright/test";
+import {
+  chatList,
+  choose,
+  chooseFor,
+  expectSound,
+  openMenu,
+  outline,
+  projectOf,
+  rowOf,
+} from "./support/lists";
+import { body, test } from "./support/stack";
+
+async function chooseForProject(page: Page, item: string) {
+  await page.getByRole("button", { name: "Project actions" }).click();
+  await choose(page, item);
+}
+
+test("a project is made, given members and chats, and deleted", async ({ page, me, newPerson }) => {
+  const ben = await newPerson("Ben Okafor");
+  const chat = await me.chat(undefined, { title: "Tax rate" });
+  const seenByBen = async () => body(await ben.api.GET("/api/v1/sessions")).items.map(({ id }) => id);
+  await page.goto("projects");
+  await expect(page.getByText("No projects yet")).toBeVisible();
+  await page.getByRole("main").getByRole("button", { name: "New project" }).click();
+  await page.getByRole("textbox", { name: "Name" }).fill("Biling");
+  await expectSound(page);
+  await page.getByRole("button", { name: "Create project" }).click();
+  await expect(page.getByText("No chats in this project yet")).toBeVisible();
+
+  await chooseForProject(page, "Edit name and colour");
+  await page.getByRole("textbox", { name: "Name" }).fill("Billing <b>");
+  await page.getByRole("radio", { name: "orange" }).check();
+  await page.getByRole("button", { name: "Save" }).click();
+  await expect(page.getByRole("heading", { level: 1 })).toHaveText("Billing <b>");
+
+  await page.getByRole("tab", { name: "Members" }).click();
+  await page.getByRole("button", { name: "Add member" }).click();
+  await page.getByRole("option", { name: ben.email }).click();
+  await page.getByLabel("Role of Ben Okafor").selectOption("Viewer");
+  await expect.poll(async () => body(await ben.api.GET("/api/v1/projects")).items[0]?.role).toBe("viewer");
+  await page.getByLabel("Role of Ana").selectOption("Editor");
+  await page.getByRole("button", { name: "Change my role" }).click();
+  await expect(page.getByRole("alert")).toContainText("owner");
+  await expect(page.getByLabel("Role of Ana")).toHaveValue("owner");
+  await expectSound(page);
+  const membersUrl = page.url();
+
+  await page.goto("chats");
+  await chooseFor(page, "Tax rate", "Move to a project");
+  await expect(page.getByRole("dialog")).toContainText("Everyone in Billing <b> will see this chat");
+  await expect(page.getByRole("dialog")).toContainText("Ben Okafor");
+  await expectSound(page);
+  expect(await seenByBen()).toEqual([]);
+  await page.getByRole("button", { name: "Move and share" }).click();
+  await expect(rowOf(page, "Tax rate")).toContainText("Billing <b>");
+  await expect(rowOf(page, "Tax rate").locator('[style*="--project-orange"]')).toBeVisible();
+  expect(await seenByBen()).toEqual([chat.id]);
+  await chooseFor(page, "Tax rate", "Move");
+  await page.getByRole("button", { name: "Make private" }).click();
+  await expect(rowOf(page, "Tax rate")).not.toContainText("Billing");
+  expect(await seenByBen()).toEqual([]);
+
+  await page.goto(membersUrl);
+  await page.getByRole("button", { name: "Remove Ben Okafor" }).click();
+  await page.getByRole("button", { name: "Remove", exact: true }).click();
+  await expect(page.getByRole("list", { name: "Members" }).getByRole("listitem")).toHaveCount(1);
+
+  await page.getByRole("main").getByRole("link", { name: "New chat" }).click();
+  await page.getByRole("textbox", { name: "Message" }).fill("Made in the project");
+  await page.getByRole("button", { name: "Send" }).click();
+  await expect(page).toHaveURL(/\/t\//);
+  await page.goto(membersUrl.replace("?tab=members", ""));
+  await expect(outline(chatList(page))).toHaveText(["Today", "Made in the project"]);
+  await expect(chatList(page).getByRole("img", { name: "Running" })).toBeHidden();
+  await expectSound(page);
+
+  await chooseForProject(page, "Delete project");
+  await expect(page.getByRole("radio", { name: "Keep them as mine" })).toBeChecked();
+  await expectSound(page);
+  await page.getByRole("button", { name: "Delete project" }).click();
+  await expect(outline(chatList(page))).toHaveText(["Today", "Made in the project", "Tax rate"]);
+  expect(body(await me.api.GET("/api/v1/projects")).items).toEqual([]);
+});
+
+test("a project can be deleted with its chats", async ({ page, me }) => {
+  const project = await projectOf(me, "Scratch");
+  await me.chat(undefined, { title: "Doomed", project_id: project.id });
+  await page.goto(`projects/${project.id}`);
+  await chooseForProject(page, "Delete project");
+  await page.getByRole("radio", { name: "Delete them too" }).check();
+  await page.getByRole("button", { name: "Delete everything" }).click();
+  await expect(page.getByText("No chats yet")).toBeVisible();
+});
+
+test("a viewer is offered only what they may do, and can leave", async ({ page, me, newPerson, model }) => {
+  const ben = await newPerson("Ben");
+  await page.goto("projects");
+  await expect(page.getByText("No projects yet")).toBeVisible();
+  const project = await projectOf(ben, "Research", [me, "viewer"]);
+  model.on("Findings", { error: "Ben's own trouble." });
+  await ben.chat("Findings", { project_id: project.id });
+  const link = page.getByRole("main").getByRole("link", { name: "Research Viewer" });
+  await expect(link).toBeVisible();
+  await expectSound(page);
+  await link.click();
+
+  await openMenu(page, "Findings");
+  await expect(page.getByRole("menuitem")).toHaveText(["Pin", "Export as Markdown", "Export as JSON"]);
+  await page.keyboard.press("Escape");
+  await page.getByRole("tab", { name: "Members" }).click();
+  await expect(page.getByRole("list", { name: "Members" })).toContainText("Owner");
+  await expect(page.getByRole("tabpanel").locator("button, select")).toHaveCount(0);
+  await expect(page.getByRole("main").getByRole("link", { name: "New chat" })).toBeHidden();
+  await expect(page.getByText("A run failed")).toBeHidden();
+
+  await page.getByRole("button", { name: "Project actions" }).click();
+  await expect(page.getByRole("menuitem")).toHaveText(["Files", "Archived chats", "Leave project"]);
+  await choose(page, "Leave project");
+  await page.getByRole("button", { name: "Leave project" }).click();
+  await expect(page.getByText("No chats yet")).toBeVisible();
+  await page.goto(`projects/${project.id}`);
+  await expect(page.getByText("There is nothing here")).toBeVisible();
+});

@@ -1,5 +1,5 @@
 import { readFile } from "node:fs/promises";
-import { expect } from "@playwright/test";
+import { expect, type Locator } from "@playwright/test";
 import { workspaceOf } from "./support/files";
 import { checkScreen, controlsOf } from "./support/screen";
 import { test } from "./support/stack";
@@ -87,11 +87,21 @@ test("Markdown, pictures and PDF are shown, and the rest is offered as a downloa
 
   await page.goto("files/docs/guide.md");
   await expect(page.getByRole("img", { name: "Logo" })).toHaveJSProperty("naturalWidth", 192);
+  await page.getByRole("radio", { name: "Edit" }).check();
+  await page.getByRole("textbox", { name: "Contents of guide.md" }).pressSequentially("#");
+  await page.getByRole("radio", { name: "Preview" }).check();
   await checkScreen(page, "markdown");
+  await page.getByRole("button", { name: "Discard" }).click();
   await page.getByRole("link", { name: "the report" }).click();
   await expect(page.getByRole("group", { name: "Page 1 of 1" })).toHaveText("Quarterly report", {
     timeout: 20_000,
   });
+  const widthOf = async (part: Locator) => (await part.boundingBox())?.width ?? 0;
+  const sheet = await widthOf(page.getByRole("group", { name: "Page 1 of 1" }));
+  // The words take 222 of the page's 595 points, and the text to select must lie over them.
+  await expect
+    .poll(async () => (await widthOf(page.getByText("Quarterly report"))) / sheet)
+    .toBeCloseTo(222 / 595, 1);
   await checkScreen(page, "pdf");
   await page.goto("files/docs/img/logo.png");
   await expect(page.getByRole("img", { name: "logo.png" })).toHaveJSProperty("naturalWidth", 192);

@@ -37,6 +37,7 @@ export function TextView({ browsing, file }: { browsing: Browsing; file: OpenedF
   const [view, setView] = useState<"preview" | "source">(
     kind === "html" || editing.isUnsaved || editing.text === "" ? "source" : "preview",
   );
+  const isPreviewing = kind !== undefined && view === "preview";
   const views = [
     { value: "preview", label: "Preview" },
     { value: "source", label: isEditable ? "Edit" : "Source" },
@@ -62,7 +63,7 @@ export function TextView({ browsing, file }: { browsing: Browsing; file: OpenedF
           This file has changed since you began editing.
         </Banner>
       )}
-      {kind && view === "preview" ? (
+      {isPreviewing ? (
         <Preview kind={kind} workspaceId={workspaceId} path={path} text={editing.text} />
       ) : (
         <Editor
@@ -87,7 +88,7 @@ export function TextView({ browsing, file }: { browsing: Browsing; file: OpenedF
               Discard
             </Button>
           )}
-          {isEditable && (
+          {isEditable && (editing.isUnsaved || !isPreviewing) && (
             <Button
               variant="primary"
               disabled={!editing.isUnsaved}

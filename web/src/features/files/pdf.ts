@@ -54,8 +54,11 @@ async function drawPage(page: PDFPageProxy, host: HTMLElement, signal: AbortSign
   }).render();
   signal.throwIfAborted();
   host.style.aspectRatio = `${natural.width} / ${natural.height}`;
-  // One of the page's points, whatever width it is given later.
-  host.style.setProperty("--total-scale-factor", `calc(100cqw / ${natural.width})`);
+  const resizing = new ResizeObserver(() =>
+    host.style.setProperty("--total-scale-factor", `${host.clientWidth / natural.width}`),
+  );
+  resizing.observe(host);
+  signal.addEventListener("abort", () => resizing.disconnect());
   text.style.removeProperty("width");
   text.style.removeProperty("height");
   host.replaceChildren(canvas, text);

@@ -17,7 +17,11 @@ export const COMPATIBLE: Preset = {
   isSelfHosted: true,
 };
 
-export const OPENAI: Preset = { name: "OpenAI", base_url: "https://api.openai.com/v1", protocol: "openai" };
+export const OPENAI: Preset = {
+  name: "OpenAI",
+  base_url: "https://api.openai.com/v1",
+  protocol: "responses",
+};
 
 export const PRESETS: readonly Preset[] = [
   OPENAI,

@@ -73,6 +73,7 @@ export function EditProviderDialog({ provider, onClose }: { provider: Provider; 
         <Stack>
           <Select label="Protocol" {...field("protocol")}>
             <option value="openai">OpenAI Chat Completions</option>
+            <option value="responses">OpenAI Responses</option>
             <option value="anthropic">Anthropic Messages</option>
           </Select>
           {protocol === "openai" && (

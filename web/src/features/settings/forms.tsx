@@ -8,10 +8,19 @@ interface FormErrorProps {
   fields?: readonly string[];
 }
 
+/** The end of a long form may be out of sight. */
+function reveal(element: HTMLElement | null) {
+  element?.scrollIntoView({ block: "nearest" });
+}
+
 /** Why a request failed, unless one of the form's fields says so already. */
 export function FormError({ error, fields = [] }: FormErrorProps) {
   if (!error || (error instanceof ApiError && fields.includes(error.field ?? ""))) return null;
-  return <Banner tone="danger">{messageOf(error)}</Banner>;
+  return (
+    <div ref={reveal}>
+      <Banner tone="danger">{messageOf(error)}</Banner>
+    </div>
+  );
 }
 
 /** A column of fields. `onSubmit` is called once they are valid. */

@@ -20,14 +20,15 @@ export function People() {
   const columns: Column<User>[] = [
     {
       header: "Name",
-      cell: ({ name }) => (
+      cell: ({ name, email }) => (
         <span className={styles.named}>
           <Avatar name={name} />
-          {name}
+          <span>
+            {name} <small>{email}</small>
+          </span>
         </span>
       ),
     },
-    { header: "Email", cell: ({ email }) => <span className={styles.breakable}>{email}</span> },
     { header: "Role", cell: ({ role }) => ROLES[role] },
     {
       header: "Actions",

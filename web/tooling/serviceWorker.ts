@@ -16,7 +16,8 @@ export function serviceWorker(sourcePath: string): Plugin {
         file.imports.forEach(addWithImports);
       };
       for (const file of Object.values(bundle)) {
-        if (file.type === "chunk" && file.isEntry) addWithImports(file.fileName);
+        // An entry that only imports the shared file is left out of the build.
+        if (file.type === "chunk" && (file.isEntry || file.name === "shared")) addWithImports(file.fileName);
         if (file.type === "asset" && file.names.includes("style.css")) shell.add(file.fileName);
       }
       const assets = Object.keys(bundle).filter((name) => name.startsWith("assets/"));

@@ -77,6 +77,7 @@ export function Request({ message }: { message: Message }) {
             <IconButton
               icon={Pencil}
               label="Edit message"
+              data-unfolds
               size="small"
               onClick={() => editing.set(message.id)}
             />
@@ -87,7 +88,7 @@ export function Request({ message }: { message: Message }) {
         isEditing && (
           <Editor
             text={message.text}
-            hint="This replaces the message and all that follows it."
+            hint="Replaces this and all that follows."
             action="Send again"
             saving={resend}
             onSave={resend.mutate}

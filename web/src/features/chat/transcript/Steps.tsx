@@ -55,10 +55,10 @@ export function Steps({ id, steps, isLive }: { id: string; steps: Step[]; isLive
       <div className={styles.heading}>
         <button type="button" aria-expanded={isOpen} className={styles.line} onClick={toggle}>
           {isLive ? <Spinner /> : <ChevronRight className={styles.chevron} />}
-          <span className="truncate">
-            {isLive ? <Doing step={running} /> : summarise(steps)}
-            {troubled.length > 0 && <span className={styles.failed}> · {troubled.length} failed</span>}
-          </span>
+          {isLive ? <Doing step={running} /> : <span className="truncate">{summarise(steps)}</span>}
+          {troubled.length > 0 && (
+            <span className={cx(styles.outcome, styles.failed)}>{troubled.length} failed</span>
+          )}
         </button>
         {isOpen && (
           <Button variant="ghost" size="small" data-unfolds onClick={toggleAll}>
@@ -90,7 +90,14 @@ function Doing({ step }: { step: Call | undefined }) {
   if (!step) return "Working";
   const { doing, subject } = describe(step);
   const spent = now - Date.parse(step.since);
-  return `${doing} ${subject.slice(0, 60)}${spent >= 1000 ? ` · ${formatDuration(spent)}` : ""}`;
+  return (
+    <>
+      <span className="truncate">
+        {doing} {subject.slice(0, 60)}
+      </span>
+      {spent >= 1000 && <span className={styles.outcome}>{formatDuration(spent)}</span>}
+    </>
+  );
 }
 
 interface FoldProps {

@@ -1,0 +1,203 @@
+import { expect } from "@playwright/test";
+import { body, test } from "../support/stack";
+import {
+  button,
+  conversation,
+  expectIdle,
+  expectSound,
+  field,
+  openChatId,
+  said,
+  say,
+  storedRequests,
+} from "./support";
+
+test("a chat has its own model, effort and workspace, by picker or by command", async ({
+  page,
+  me,
+  admin,
+  model,
+}) => {
+  const [known] = body(await admin.api.GET("/api/v1/models")).items;
+  const priced = { name: "Sonnet-Priced", context_window: 200_000, prices: { input: 3, output: 15 } };
+  const added = body(
+    await admin.api.POST("/api/v1/models", { body: { ...priced, provider_id: known?.provider_id ?? "" } }),
+  );
+  const notes = body(await me.api.POST("/api/v1/workspaces", { body: { name: "Notes" } }));
+  await page.goto("");
+  await button(page, "Model: scripted").click();
+  await page.getByRole("combobox", { name: "Search models" }).fill("sonnet");
+  await expect(page.getByRole("group", { name: known?.provider_name }).getByRole("option")).toHaveCount(1);
+  await expectSound(page, "models");
+  await page.getByRole("option", { name: /Sonnet-Priced/ }).click();
+  await button(page, "Effort and workspace").click();
+  await page.getByRole("combobox", { name: "Reasoning effort" }).selectOption("High");
+  await page.getByRole("combobox", { name: "Workspace" }).selectOption("Notes");
+  await expectSound(page, "options");
+  await page.keyboard.press("Escape");
+  await say(page, "/etc/hosts is what?");
+  await expectIdle(page, 1);
+  expect(model.requests).toMatchObject([{ model: "Sonnet-Priced", reasoning_effort: "high" }]);
+  await expect(conversation(page)).toContainText("Sonnet-Priced · 1.28k tokens · $0.0048");
+  const params = { path: { id: openChatId(page) } };
+  expect(body(await me.api.GET("/api/v1/sessions/{id}", { params })).workspace_id).toBe(notes.id);
+  await admin.api.PATCH("/api/v1/models/{id}", { params: { path: added }, body: { context_window: 2000 } });
+  await expect(page.getByRole("img", { name: /Context used: 6\d%/ })).toBeVisible();
+
+  await field(page).fill("/");
+  await expect(page.getByRole("option", { name: /\/usage/ })).toBeAttached();
+  await expectSound(page, "commands");
+  await field(page).pressSequentially("mo");
+  await expect(page.getByRole("option")).toHaveCount(1);
+  await field(page).press("Tab");
+  await expect(field(page)).toHaveValue("/model ");
+  await page
+    .getByRole("option", { name: /^scripted/ })
+    .first()
+    .click();
+  await button(page, "Send").click();
+  await expect(button(page, "Model: scripted")).toBeVisible();
+  await say(page, "/title <b>Hosts</b>");
+  await expect(page.getByText("The title is now “<b>Hosts</b>”.")).toBeVisible();
+  await expect(page).toHaveTitle("<b>Hosts</b> · Stoa");
+  await field(page).fill("/workspace zzz");
+  await button(page, "Send").click();
+  await expect(page.getByRole("alert")).toContainText("zzz");
+  await expect(field(page)).toHaveValue("/workspace zzz");
+  await say(page, "/help");
+  await expect(page.getByText("/retry: Send the last message again")).toBeVisible();
+  await expectSound(page, "notice");
+  await say(page, "/unknown words");
+  await expectIdle(page, 2);
+  await expect(said(page).last()).toContainText("/unknown words");
+  await say(page, "/new");
+  await expect(page.getByText("No messages yet")).toBeVisible();
+  await admin.api.DELETE("/api/v1/models/{id}", { params: { path: added } });
+});
+
+test("files are attached by button, paste and drop, and a photo is shrunk", async ({ page, me, model }) => {
+  await page.goto("");
+  const choosing = page.waitForEvent("filechooser");
+  await button(page, "Attach files").click();
+  await (await choosing).setFiles(
+    ["notes.txt", "wrong.txt"].map((name) => ({
+      name,
+      mimeType: "text/plain",
+      buffer: Buffer.from("Buy figs"),
+    })),
+  );
+  await button(page, "Remove wrong.txt").click();
+  await page.route(/attachments\?/, (route) => route.abort(), { times: 1 });
+  await field(page).fill("Read this");
+  await button(page, "Send").click();
+  await expect(page.getByRole("list", { name: "Attachments" })).toContainText("could not be reached");
+  await expect(field(page)).toHaveValue("Read this");
+  await button(page, "Send").click();
+  await expectIdle(page, 1);
+  expect(JSON.stringify(model.requests[0]?.messages)).toContain("Buy figs");
+  expect(body(await me.api.GET("/api/v1/sessions")).items).toHaveLength(1);
+
+  let letArrive = () => {};
+  const mayArrive = new Promise<void>((resolve) => {
+    letArrive = resolve;
+  });
+  await page.route(/attachments\?/, (route) => mayArrive.then(() => route.continue()));
+  const photoBytes = await field(page).evaluate(async (area) => {
+    const canvas = new OffscreenCanvas(2600, 1300);
+    const noise = new ImageData(canvas.width, canvas.height);
+    const pixels = new Uint32Array(noise.data.buffer);
+    for (let at = 0; at < pixels.length; at += 1) pixels[at] = 0xff000000 | (Math.random() * 0xffffff);
+    canvas.getContext("2d")?.putImageData(noise, 0, 0);
+    const photo = await canvas.convertToBlob({ type: "image/jpeg", quality: 1 });
+    const [clipboardData, dataTransfer] = [new DataTransfer(), new DataTransfer()];
+    clipboardData.items.add(new File([photo], "photo.jpeg", { type: photo.type }));
+    dataTransfer.items.add(new File(["a,b"], "table.csv"));
+    area.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true, cancelable: true }));
+    area.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));
+    return photo.size;
+  });
+  await expect(page.getByRole("progressbar", { name: /^Uploading/ })).toHaveCount(2);
+  await expectSound(page, "uploading");
+  await button(page, "Send").click();
+  letArrive();
+  await expectIdle(page, 2);
+  const picture = conversation(page).getByRole("img", { name: "photo.jpg" });
+  await picture.scrollIntoViewIfNeeded();
+  await expect(picture).toHaveJSProperty("naturalWidth", 2000);
+  const [photo, table] = (await storedRequests(me, openChatId(page)))[1]?.attachments ?? [];
+  expect([photoBytes > 3_500_000, (photo?.bytes ?? Infinity) < 3_500_000, table?.name]).toEqual([
+    true,
+    true,
+    "table.csv",
+  ]);
+  await expectSound(page, "attached");
+});
+
+test("keys follow the person's setting, and speech goes in and out", async ({
+  page,
+  me,
+  model,
+  isMobile,
+}) => {
+  // A headless browser has neither a microphone nor a voice.
+  await page.addInitScript(() => {
+    class Recognition {
+      onresult?(event: object): void;
+      onend?(): void;
+      start = () => this.onresult?.({ results: [[{ transcript: "and spoken" }]] });
+      stop = () => this.onend?.();
+      abort() {}
+    }
+    Object.assign(window, { SpeechRecognition: Recognition });
+    speechSynthesis.speak = ({ text }) => document.body.setAttribute("data-spoken", text);
+  });
+  const { id } = await me.chat();
+  await page.goto(`t/${id}`);
+  await field(page).fill("Typed");
+  await button(page, "Dictate").click();
+  await expect(field(page)).toHaveValue("Typed and spoken");
+  await expect(button(page, "Dictate")).toHaveAttribute("aria-pressed", "false");
+  await page.reload();
+  await expect(field(page)).toHaveValue("Typed and spoken");
+
+  model.on("Typed", { text: "Said **aloud**." });
+  await field(page).dispatchEvent("keydown", { key: "Enter", isComposing: true });
+  await field(page).press("End");
+  await field(page).press(isMobile ? "Enter" : "Shift+Enter");
+  await expect(field(page)).toHaveValue("Typed and spoken\n");
+  await field(page).press(isMobile ? "Control+Enter" : "Enter");
+  await expectIdle(page, 1);
+  await button(page, "Read aloud").click();
+  await expect(page.locator("body")).toHaveAttribute("data-spoken", "Said aloud.");
+  await field(page).press("ArrowUp");
+  await expect(page.getByRole("textbox", { name: "Your message" })).toBeFocused();
+  await page.keyboard.press("Escape");
+
+  await me.api.PATCH("/api/v1/me/settings", { body: { send_key: "mod_enter" } });
+  await page.reload();
+  await expectIdle(page, 1);
+  model.on("Wait", { text: "Waiting here", holdAfter: 1 });
+  await field(page).fill("Wait");
+  await field(page).press("Enter");
+  await expect(field(page)).toHaveValue("Wait\n");
+  await field(page).press("Control+Enter");
+  await expect(conversation(page)).toContainText("Waiting");
+  await field(page).press("Control+.");
+  await expect(conversation(page)).toContainText("Stopped by Ana");
+});
+
+test("without a model, the home page says who can connect one", async ({ page, context, me, admin }) => {
+  await context.route(/api\/v1\/models/, (route) =>
+    route.fulfill({ json: { items: [], next_cursor: null } }),
+  );
+  await page.goto("");
+  await expect(page.getByRole("heading", { name: me.name })).toBeVisible();
+  await expect(page.getByText("Ask an admin to connect one")).toBeVisible();
+  await admin.signIn(context);
+  await page.reload();
+  await expect(page.getByRole("link", { name: "Connect a model" })).toHaveAttribute(
+    "href",
+    /settings\/models$/,
+  );
+  await expectSound(page, "no-model");
+});

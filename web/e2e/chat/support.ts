@@ -1,0 +1,42 @@
+import { expect, type Page } from "@playwright/test";
+import { expectAccessible, expectNoSidewaysScroll } from "../support/checks";
+import { body, type Person } from "../support/stack";
+
+export const field = (page: Page) => page.getByRole("textbox", { name: "Message", exact: true });
+export const conversation = (page: Page) => page.getByRole("region", { name: "Conversation" });
+export const button = (page: Page, name: string) =>
+  page.getByRole("main").getByRole("button", { name, exact: true });
+export const said = (page: Page) => conversation(page).getByRole("article");
+
+export async function say(page: Page, text: string) {
+  await field(page).fill(text);
+  await page.getByRole("button", { name: /^(Send|Queue)$/ }).click();
+  await expect(field(page)).toHaveValue("");
+}
+
+/** Waits until the last turn has its footer and nothing is under way. */
+export async function expectIdle(page: Page, replies: number) {
+  await expect(button(page, "Copy reply")).toHaveCount(replies);
+  await expect(button(page, "Stop")).toBeHidden();
+}
+
+export async function expectSound(page: Page, name: string) {
+  await expectAccessible(page);
+  await expectNoSidewaysScroll(page);
+  if (!process.env.STOA_TEST_PICTURES) return;
+  for (const colorScheme of ["dark", "light"] as const) {
+    await page.emulateMedia({ colorScheme });
+    const path = `${process.env.STOA_TEST_PICTURES}/${page.viewportSize()?.width}-${name}-${colorScheme}.png`;
+    await page.screenshot({ path, animations: "disabled" });
+  }
+}
+
+/** What people have said in a chat, as the server has it. */
+export async function storedRequests(person: Person, id: string) {
+  const { items } = body(
+    await person.api.GET("/api/v1/sessions/{id}/messages", { params: { path: { id } } }),
+  );
+  return items.filter(({ role }) => role === "user");
+}
+
+export const openChatId = (page: Page) => new URL(page.url()).pathname.split("/").at(-1) ?? "";

@@ -48,6 +48,7 @@ CREATE TABLE messages (
     attachments jsonb NOT NULL,
     native text,
     summary boolean NOT NULL DEFAULT false,
+    kept integer NOT NULL DEFAULT 0,
     incomplete boolean NOT NULL DEFAULT false,
     replaced boolean NOT NULL DEFAULT false,
     -- For search. Each word begins with a mark of the session's scope, so a search never reads others' entries.
@@ -55,5 +56,6 @@ CREATE TABLE messages (
     created_at timestamptz NOT NULL,
     UNIQUE (session_id, number)
 );
+CREATE INDEX ON messages (session_id, number) WHERE summary;
 -- Every search reads the whole pending list, so it is kept short.
 CREATE INDEX ON messages USING gin (words) WITH (gin_pending_list_limit = 1024) WHERE words IS NOT NULL AND number IS NOT NULL;

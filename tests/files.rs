@@ -150,3 +150,19 @@ async fn a_folder_downloads_as_a_zip_without_what_its_links_lead_to() {
     let expected = "app/ app/données/ app/données/n app/empty/ app/run None 100000 0o100755\n";
     assert_eq!(chat.shell(&format!("python3 -c \"{read}\"")).await, expected);
 }
+
+#[tokio::test]
+async fn a_tab_hears_of_a_changed_file_while_the_run_goes_on() {
+    let stack = stack().start().await;
+    let chat = Chat::of(&stack.admin().await).await;
+    let mut tab = chat.person.events("/events", None).await;
+
+    chat.send(terminal("touch new").hold_after(0)).await;
+
+    while let Some(event) =
+        tab.next().await.filter(|event| event.data["kind"] != "files" || event.data["id"] != chat.workspace)
+    {
+        assert!(["resync", "change"].contains(&event.name.as_str()));
+    }
+    assert!(chat.read("new").await.is_some() && chat.session().await["busy"] == true);
+}

@@ -22,6 +22,7 @@ mod spec;
 mod start;
 mod steering;
 mod streams;
+mod summaries;
 mod support;
 mod tools;
 mod web;

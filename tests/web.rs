@@ -21,6 +21,7 @@ async fn the_app_is_served_from_the_binary_with_security_headers_on_every_answer
         ("gzip", "text/javascript")
     );
     assert!(script.header("cache-control").contains("immutable"));
+    assert_eq!(get("/team/api/openapi.json").await.header("content-encoding"), "gzip");
     let frame = get("/team/frame.html").await;
     assert!(frame.header("content-security-policy").starts_with("sandbox allow-scripts;"));
     let (missing, refused) = (get("/team/assets/gone.js").await, get("/team/api/v1/me").await);

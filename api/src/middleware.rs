@@ -4,10 +4,12 @@ use std::time::{Duration, Instant};
 
 use axum::body::{Body, BodyDataStream, HttpBody};
 use axum::extract::Request;
-use axum::http::{HeaderName, HeaderValue, header};
+use axum::http::{Extensions, HeaderMap, HeaderName, HeaderValue, header};
 use axum::middleware::Next;
 use axum::response::Response;
 use futures::StreamExt;
+use tower_http::compression::predicate::SizeAbove;
+use tower_http::compression::{CompressionLayer, CompressionLevel, Predicate};
 use tracing::Instrument;
 use uuid::Uuid;
 
@@ -61,6 +63,17 @@ pub fn add_security_headers(mut response: Response) -> Response {
         response.headers_mut().entry(name).or_insert(HeaderValue::from_static(value));
     }
     response
+}
+
+/// Never a stream, which must not be held back, nor a file, whose length a download shows.
+pub fn compress_json() -> CompressionLayer<impl Predicate> {
+    let is_plain_json = |_, _, headers: &HeaderMap, _: &Extensions| {
+        headers.get(header::CONTENT_TYPE).is_some_and(|kind| kind == "application/json")
+            && !headers.contains_key(header::ETAG)
+    };
+    CompressionLayer::new()
+        .quality(CompressionLevel::Fastest)
+        .compress_when(SizeAbove::new(1400).and(is_plain_json))
 }
 
 /// Some proxies pass the sub-path on and some remove it, so both are served.

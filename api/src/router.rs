@@ -96,6 +96,7 @@ pub fn service(
                 "This route has no such method.",
             )
         })
+        .layer(middleware::compress_json())
         .layer(CatchPanicLayer::custom(|_| Problem::internal("a panic").into_response()))
         .layer(from_fn(middleware::observe))
         .with_state(app.clone());

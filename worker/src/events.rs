@@ -8,7 +8,9 @@ use std::time::Duration;
 
 use parking_lot::Mutex;
 use stoa_core::access::Scope;
-use stoa_core::events::{LogBody, LogEntry, Position, RunEvent, ToolPhase, ToolProgress, Unfinished};
+use stoa_core::events::{
+    ChangeKind, LogBody, LogEntry, Position, RunEvent, ToolPhase, ToolProgress, Unfinished,
+};
 use stoa_core::messages::{Message, ToolCall};
 use stoa_store::redis::{Batch, Redis};
 use stoa_store::runs::leases::Lease;
@@ -98,6 +100,7 @@ struct State {
     unfinished: Unfinished,
     unsent: Vec<LogEntry>,
     status_changed: bool,
+    changed_workspace: Option<Uuid>,
     to_enqueue: Vec<Uuid>,
     scheduled: Option<Pace>,
 }
@@ -166,6 +169,10 @@ impl RunLog {
         });
     }
 
+    pub fn files_changed(self: &Arc<Self>, workspace_id: Uuid) {
+        self.update(Pace::Batched, |state| state.changed_workspace = Some(workspace_id));
+    }
+
     pub fn unfinished(&self) -> Unfinished {
         self.state.lock().unfinished.clone()
     }
@@ -215,6 +222,9 @@ impl RunLog {
         }
         if std::mem::take(&mut state.status_changed) {
             batch.run_changed(self.lease.run_id, self.session_id, self.scope);
+        }
+        if let Some(workspace_id) = state.changed_workspace.take() {
+            batch.change(ChangeKind::Files, workspace_id, self.scope);
         }
         batch.enqueue(&std::mem::take(&mut state.to_enqueue));
     }

@@ -30,7 +30,7 @@ pub async fn call(
 ) -> Result<(Attempt, Option<ModelCall>), Failure> {
     let input_bytes = request.system.len()
         + if request.tools.is_empty() { 0 } else { worker.toolbox.spec_bytes }
-        + request.messages.iter().map(size_of_message).sum::<usize>()
+        + request.messages.iter().map(Message::size).sum::<usize>()
         + request.attachments.values().map(|attached| attached.text.len()).sum::<usize>();
     check_window(model, input_bytes)?;
 
@@ -66,17 +66,13 @@ pub async fn call(
     Ok((attempt, call))
 }
 
-fn size_of_message(message: &Message) -> usize {
-    message.text.len() + message.tool_calls.iter().map(|call| call.arguments.len()).sum::<usize>()
-}
-
 /// Some servers, Ollama for one, would silently drop the start of a prompt that is too long.
 fn check_window(model: &ClaimedModel, input_bytes: usize) -> Result<(), Failure> {
     let tokens = estimate_tokens(input_bytes);
     match model.context_window {
         Some(window) if tokens > i64::from(window) => {
             let message = format!(
-                "This chat has about {tokens} tokens, and {} takes {window}. Shorten a message and send it again, choose a larger model, or start a new chat.",
+                "This request has about {tokens} tokens, and {} takes {window}. Shorten your message, or choose a model with a larger window.",
                 model.name
             );
             Err(Failure::new(FailureCode::ContextOverflow, message))

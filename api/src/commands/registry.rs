@@ -4,6 +4,7 @@ use futures::FutureExt;
 use futures::future::BoxFuture;
 use serde::Serialize;
 use stoa_core::access::{Action, Scope};
+use stoa_core::messages::{Message, MessageRole};
 use stoa_store::sessions::{self, NewSession, SessionPatch};
 use stoa_store::{messages, models, runs};
 use utoipa::ToSchema;
@@ -38,6 +39,7 @@ pub const COMMANDS: &[Command] = &[
     Command::new("help", "List the commands", |_| std::future::ready(Ok(help())).boxed()).anywhere(),
     Command::new("new", "Start a new chat", |call| new(call).boxed()).taking("title").anywhere(),
     Command::new("clear", "Empty this chat, so that the agent starts afresh", |call| clear(call).boxed()),
+    Command::new("compact", "Summarise this chat, to make room in the model's window", |call| compact(call).boxed()).taking("focus"),
     Command::new("model", "Show or switch the model", |call| model(call).boxed()).choosing(|call| choices::of_models(call).boxed()),
     Command::new("workspace", "Show or switch the workspace", |call| workspace(call).boxed()).choosing(|call| choices::of_workspaces(call).boxed()),
     Command::new("title", "Show or change the title", |call| title(call).boxed()).taking("title"),
@@ -95,6 +97,33 @@ async fn clear(call: Call) -> Result<CommandOutcome> {
     Ok(CommandOutcome {
         history_changed: true,
         ..notice("Cleared. The JSON export still has the old messages.")
+    })
+}
+
+async fn compact(mut call: Call) -> Result<CommandOutcome> {
+    let idempotency = call.idempotency.take();
+    let session = call.session(Action::Write).await?;
+    messages::last_request(&call.app.store, session.id)
+        .await?
+        .ok_or_else(|| refusal("There is nothing to summarise."))?;
+    let focus = if call.argument.is_empty() {
+        String::new()
+    } else {
+        format!(", above all: {}", label("focus", &call.argument)?)
+    };
+    let message = Message::new(MessageRole::System, format!("Summarise this chat{focus}"));
+    let (user_id, target) = (call.caller.actor.id, runs::Target::Existing { steers: false });
+    let run = runs::NewRun {
+        user_id,
+        session_id: session.id,
+        scope: session.scope(),
+        target,
+        message,
+        idempotency,
+    };
+    Ok(CommandOutcome {
+        run_id: Some(crate::runs::accept(&call.app, run).await?.run_id),
+        ..CommandOutcome::default()
     })
 }
 

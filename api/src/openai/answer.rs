@@ -115,7 +115,7 @@ pub fn streamed(app: &App, feed: RunFeed, run_id: Uuid, with_usage: bool) -> Res
                     yield chunk(choice(json!({"content": progress.reply.text[sent..]}), None), None);
                     sent = progress.reply.text.len();
                 }
-                Ok(Step::Said(Effect::Continued)) => {}
+                Ok(Step::Said(Effect::Continued | Effect::Revised)) => sent = progress.reply.text.len(),
                 Ok(Step::Said(Effect::Broken)) => break Some(progress.cut_off("The reply was interrupted")),
                 Ok(Step::Thought(text)) => yield chunk(choice(json!({"reasoning_content": text}), None), None),
                 Ok(Step::Heartbeat) => yield Ok(Event::default().comment("")),

@@ -19,6 +19,8 @@ pub struct Reply {
 pub enum Effect {
     /// What the text was is still its beginning.
     Continued,
+    /// A reply was stored with less than was streamed, as when a late `</think>` shows some to be reasoning.
+    Revised,
     /// There was text, and it has been taken back or its worker was lost.
     Broken,
 }
@@ -36,7 +38,11 @@ impl Reply {
                 let dropped = self.text.split_off(self.stored_bytes);
                 let before = self.stored_bytes;
                 self.store(message);
-                !self.text[before..].starts_with(&dropped)
+                return if self.text[before..].starts_with(&dropped) {
+                    Effect::Continued
+                } else {
+                    Effect::Revised
+                };
             }
             RunEvent::StepReset { reason, .. } => {
                 !self.text.split_off(self.stored_bytes).is_empty() || *reason == ResetReason::Takeover
@@ -101,6 +107,7 @@ mod tests {
                 "Looking.\n\nDone",
                 Effect::Continued,
             ),
+            (vec![delta("Hm.</think>Looking.")], 1, stored(), "Looking.", Effect::Revised),
             (vec![], 2, reset(ResetReason::Takeover), "", Effect::Continued),
             (vec![stored()], 2, reset(ResetReason::Takeover), "Looking.", Effect::Broken),
             (vec![stored()], 2, reset(ResetReason::Handover), "Looking.", Effect::Continued),

@@ -108,7 +108,7 @@ pub async fn write_file(
         }
         error => Problem::file(&path, error),
     })?;
-    workspaces::announce(&app.store, &workspace.row).await;
+    workspaces::announce_files(&app.store, &workspace.row).await;
     Ok((status, etag(&version)))
 }
 
@@ -121,7 +121,7 @@ pub async fn delete_file(
     Query(FilePath { path }): Query<FilePath>,
 ) -> Result<StatusCode> {
     in_folder(&app, &workspace.row, &path, |folder, path| folder.remove(path)).await?;
-    workspaces::announce(&app.store, &workspace.row).await;
+    workspaces::announce_files(&app.store, &workspace.row).await;
     Ok(StatusCode::NO_CONTENT)
 }
 
@@ -134,7 +134,7 @@ pub async fn create_folder(
     Json(FilePath { path }): Json<FilePath>,
 ) -> Result<StatusCode> {
     in_folder(&app, &workspace.row, &path, |folder, path| folder.create_folder(path)).await?;
-    workspaces::announce(&app.store, &workspace.row).await;
+    workspaces::announce_files(&app.store, &workspace.row).await;
     Ok(StatusCode::NO_CONTENT)
 }
 
@@ -152,7 +152,7 @@ pub async fn move_file(
     moved.map_err(|error| {
         Problem::file(if matches!(error, FileError::NotFound) { &from } else { &to }, error)
     })?;
-    workspaces::announce(&app.store, &workspace.row).await;
+    workspaces::announce_files(&app.store, &workspace.row).await;
     Ok(StatusCode::NO_CONTENT)
 }
 

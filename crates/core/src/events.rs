@@ -159,7 +159,8 @@ pub struct Unfinished {
 }
 
 named_enum! {
-    pub enum ChangeKind { Session, Run, Project, Workspace, User, Model, Settings }
+    /// `files` has the id of the workspace whose files may have changed.
+    pub enum ChangeKind { Session, Run, Project, Workspace, Files, User, Model, Settings }
 }
 
 /// Something that you can see has changed or gone. Fetch it to learn how.

@@ -2,6 +2,7 @@
 
 pub mod access;
 pub mod commands;
+pub mod context;
 pub mod events;
 pub mod messages;
 pub mod models;

@@ -72,6 +72,8 @@ pub struct Message {
     pub attachments: Vec<Attachment>,
     /// Whether it stands for earlier messages in what the model sees.
     pub summary: bool,
+    /// For a summary: how many of the messages just before it the model still sees as they are.
+    pub kept: i32,
     /// Whether it is a reply that was cut short by a cancellation or a failure.
     pub incomplete: bool,
     /// Whether a retry, an edit or `/clear` has taken it out of the conversation. Only exports have those.
@@ -98,11 +100,22 @@ impl Message {
             tool: None,
             attachments: Vec::new(),
             summary: false,
+            kept: 0,
             incomplete: false,
             replaced: false,
             created_at: Utc::now(),
             native: None,
         }
+    }
+
+    /// What it adds to a request, in bytes.
+    pub fn size(&self) -> usize {
+        self.text.len() + self.tool_calls.iter().map(|call| call.arguments.len()).sum::<usize>()
+    }
+
+    /// Whether it is the line that `/compact` leaves. The model is not shown it.
+    pub fn asks_for_summary(&self) -> bool {
+        self.role == MessageRole::System && self.author_id.is_some()
     }
 
     /// Whether `text` is only a part of a tool's result, whose whole is kept beside the session.

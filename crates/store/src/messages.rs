@@ -12,7 +12,7 @@ macro_rules! select_messages {
         sqlx::query!(
             r#"SELECT id, number AS "number!", run_id, role AS "role: MessageRole", author_id, text, reasoning,
                       tool_calls AS "tool_calls: Json<Vec<ToolCall>>", tool_call_id, tool AS "tool: Json<ToolReport>",
-                      attachments AS "attachments: Json<Vec<Attachment>>", native, summary, incomplete, replaced,
+                      attachments AS "attachments: Json<Vec<Attachment>>", native, summary, kept, incomplete, replaced,
                       created_at
                FROM messages "# + $rest
             $(, $argument)*
@@ -31,6 +31,7 @@ macro_rules! select_messages {
             attachments: row.attachments.0,
             native: row.native,
             summary: row.summary,
+            kept: row.kept,
             incomplete: row.incomplete,
             replaced: row.replaced,
             created_at: row.created_at,
@@ -66,6 +67,22 @@ pub async fn after(store: &Store, session_id: Uuid, number: i32, limit: i64) -> 
         session_id,
         number,
         limit
+    );
+    Ok(select.fetch_all(store.pool()).await?)
+}
+
+/// What a run works from, oldest first: its own messages, and the earlier ones that no summary stands for.
+pub async fn in_context(store: &Store, session_id: Uuid, run_id: Uuid) -> Result<Vec<Message>> {
+    let select = select_messages!(
+        "WHERE session_id = $1 AND NOT replaced AND number >= least(
+             (SELECT first.number FROM jobs JOIN messages first ON first.id = message_id WHERE jobs.id = $2),
+             coalesce((
+                 SELECT (SELECT number FROM messages WHERE session_id = $1 AND number <= last.number AND NOT replaced
+                         ORDER BY number DESC OFFSET greatest(last.kept, 0) LIMIT 1)
+                 FROM messages last WHERE session_id = $1 AND summary AND NOT replaced ORDER BY number DESC LIMIT 1), 0))
+         ORDER BY number",
+        session_id,
+        run_id
     );
     Ok(select.fetch_all(store.pool()).await?)
 }

@@ -154,9 +154,9 @@ pub async fn delete(store: &Store, workspace: &Workspace) -> Result<()> {
     Ok(())
 }
 
-/// Tells those who can see the workspace that it, or a file in it, has changed.
-pub async fn announce(store: &Store, workspace: &Workspace) {
-    store.redis.batch().change(ChangeKind::Workspace, workspace.id, workspace.scope()).send().await;
+/// Tells those who can see the workspace that a file in it has changed.
+pub async fn announce_files(store: &Store, workspace: &Workspace) {
+    store.redis.batch().change(ChangeKind::Files, workspace.id, workspace.scope()).send().await;
 }
 
 /// Changes to a scope's workspaces take turns, so that exactly one is always its default.
@@ -169,6 +169,6 @@ async fn lock_scope(connection: &mut PgConnection, workspace: &Workspace) -> Res
 
 async fn changed(store: &Store, id: Uuid) -> Result<Workspace> {
     let workspace = get(store, id).await?.ok_or(Error::Missing("workspace"))?;
-    announce(store, &workspace).await;
+    store.redis.batch().change(ChangeKind::Workspace, id, workspace.scope()).send().await;
     Ok(workspace)
 }

@@ -37,6 +37,9 @@ impl Run<'_> {
         }
 
         let results = futures::future::join_all(calls.iter().map(|call| self.run_call(call))).await;
+        if reads == 0 {
+            self.log.files_changed(self.claim.workspace_id);
+        }
         for (call, (output, duration_ms)) in calls.iter().zip(results) {
             let result = self.result_of(call, output, Some(duration_ms)).await;
             self.append(result).await?;

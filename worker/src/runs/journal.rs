@@ -21,7 +21,7 @@ const PAUSE_BEFORE_WRITING_AGAIN: Duration = Duration::from_millis(200);
 
 impl<'a> Run<'a> {
     pub(super) async fn open(worker: &'a Worker, claim: Claim, hold: Arc<Hold>) -> stoa_store::Result<Self> {
-        let history = messages::after(&worker.store, claim.session_id, 0, i64::MAX).await?;
+        let history = messages::in_context(&worker.store, claim.session_id, claim.lease.run_id).await?;
         let last = history.last().ok_or(stoa_store::Error::Missing("message"))?;
         let first_event = if claim.lease.attempt == 1 {
             RunEvent::Message { message: Box::new(last.clone()) }
@@ -39,11 +39,13 @@ impl<'a> Run<'a> {
             first_event,
         );
         let is_steered = claim.lease.attempt > 1;
+        let last_before = history.iter().rfind(|message| message.run_id != Some(claim.lease.run_id));
+        let reported_context = last_before.map(|message| message.number).zip(claim.context_tokens);
         let _ = hold.log.set(log.clone());
         if claim.cancel_requested {
             hold.cancelled.cancel();
         }
-        Ok(Self { worker, claim, hold, log, history, prompt_is_unsaved: false, is_steered })
+        Ok(Self { worker, claim, hold, log, history, prompt_is_unsaved: false, is_steered, reported_context })
     }
 
     pub(super) async fn append(&mut self, message: Message) -> Result<(), Halt> {
@@ -70,6 +72,14 @@ impl<'a> Run<'a> {
             self.history.push(message);
         }
         Ok(committed)
+    }
+
+    /// Records a call that left no message.
+    pub(super) async fn account_for(&mut self, call: Option<steps::ModelCall>) -> Result<(), Halt> {
+        if call.is_some() {
+            self.commit(Step { call, ..Step::default() }).await?;
+        }
+        Ok(())
     }
 
     /// Takes in the messages that were sent to steer this run.

@@ -6,6 +6,7 @@
 mod calls;
 mod journal;
 mod reply;
+mod summaries;
 
 use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
@@ -31,12 +32,14 @@ struct Run<'a> {
     claim: Claim,
     hold: Arc<Hold>,
     log: Arc<RunLog>,
-    /// The session's messages, exactly as they are stored.
+    /// The session's messages, exactly as they are stored, without those that a summary had taken in before this run.
     history: Vec<Message>,
     /// The system prompt is new, and is stored with the next commit.
     prompt_is_unsaved: bool,
     /// A message may be waiting to join the run.
     is_steered: bool,
+    /// A message's number, and the tokens that the provider counted up to it.
+    reported_context: Option<(i32, i64)>,
 }
 
 /// Why the loop stops.
@@ -143,6 +146,9 @@ impl Run<'_> {
         let calls = open_calls(&self.history);
         if !calls.is_empty() {
             return self.run_next_calls(&calls).await;
+        }
+        if let Some(request) = self.history.last().filter(|last| last.asks_for_summary()) {
+            return self.compact(&request.text.clone()).await;
         }
         let max_steps = self.worker.settings.max_steps;
         if self.replies().count() >= max_steps {

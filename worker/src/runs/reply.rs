@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use stoa_core::context;
 use stoa_core::events::{ResetReason, RunEvent};
 use stoa_core::messages::{Attachment, Message, MessageRole};
 use stoa_core::runs::{Ending, Failure, FailureCode};
@@ -10,34 +11,61 @@ use stoa_store::runs::steps::{ModelCall, Step};
 use stoa_store::volume::blocking;
 use uuid::Uuid;
 
-use super::{Halt, Run};
+use super::{Halt, Run, summaries};
 use crate::model_calls::{self, Attempt};
 use crate::prompt;
 use crate::tools::output_budget;
 
 const MAX_BROKEN_REPLIES_IN_A_ROW: usize = 3;
 
+pub(super) enum Purpose<'a> {
+    /// The run's next reply, which people watch as it comes.
+    Reply(&'a HashMap<Uuid, Attached>),
+    Summary(&'a Message),
+}
+
 impl Run<'_> {
     pub(super) async fn ask_model(&mut self) -> Result<(), Halt> {
         self.check_progress()?;
         self.prepare_prompt().await?;
-        let attachments = self.load_attachments().await?;
+        self.make_room().await?;
 
+        let mut may_recover = true;
+        loop {
+            let attachments = self.load_attachments().await?;
+            let (answer, mut call) = self.call_with_retries(&Purpose::Reply(&attachments)).await?;
+            let failure = match answer {
+                Ok(reply) => return self.take_reply(reply, call).await,
+                Err(failure) => failure,
+            };
+            if failure.code == FailureCode::ContextOverflow && std::mem::take(&mut may_recover) {
+                self.account_for(call.take()).await?;
+                if self.recover_from_overflow().await? {
+                    continue;
+                }
+            }
+            return Err(self.break_off(Halt::end(Ending::Failed(failure)), call).await);
+        }
+    }
+
+    /// Returns the last try's ledger row with its answer, for the caller to commit.
+    pub(super) async fn call_with_retries(
+        &mut self,
+        purpose: &Purpose<'_>,
+    ) -> Result<(Result<Reply, Failure>, Option<ModelCall>), Halt> {
         let mut retries = 0;
         loop {
-            let (attempt, call) = self.call_model(&attachments).await?;
-            let error = match attempt {
-                Attempt::Replied(reply) => return self.take_reply(reply, call).await,
-                Attempt::Interrupted(interruption) => return self.break_off(interruption.into(), call).await,
-                Attempt::Failed(error) => error,
+            let (error, call) = match self.call_model(purpose).await {
+                Ok((Attempt::Replied(reply), call)) => return Ok((Ok(reply), call)),
+                Ok((Attempt::Interrupted(why), call)) => return Err(self.break_off(why.into(), call).await),
+                Ok((Attempt::Failed(error), call)) => (error, call),
+                Err(failure) => return Ok((Err(failure), None)),
             };
             let wait = error.backoff(retries).filter(|_| retries < self.worker.settings.model_retries);
-            let Some(wait) = wait else { return self.break_off(failure_of(error), call).await };
+            let Some(wait) = wait else { return Ok((Err(failure_of(error)), call)) };
 
             tracing::warn!(error = error.message, ?wait, "the model failed, and will be asked again");
-            if call.is_some() {
-                self.commit(Step { call, ..Step::default() }).await?;
-            }
+            self.account_for(call).await?;
             self.log.emit(RunEvent::StepReset { reason: ResetReason::Retry, detail: Some(error.message) });
             tokio::select! {
                 () = tokio::time::sleep(wait) => retries += 1,
@@ -47,29 +75,31 @@ impl Run<'_> {
         }
     }
 
-    async fn call_model(
-        &self,
-        attachments: &HashMap<Uuid, Attached>,
-    ) -> Result<(Attempt, Option<ModelCall>), Halt> {
-        let model = self.claim.model.as_ref().ok_or_else(|| {
-            Halt::fail(
-                FailureCode::NoModel,
-                "No model is set up. An admin can add one, or set STOA_MODEL_URL and STOA_MODEL.",
-            )
-        })?;
-        let system = self.claim.prompt.as_deref().unwrap_or_default();
-        let request =
-            Request { system, messages: &self.history, attachments, tools: &self.worker.toolbox.specs };
-        let on_delta = |delta: stoa_models::Delta<'_>| self.log.delta(delta);
-        let called = model_calls::call(
-            self.worker,
-            model,
-            self.claim.scope,
-            &request,
-            on_delta,
-            self.hold.interrupted(),
-        );
-        called.await.map_err(|failure| Halt::end(Ending::Failed(failure)))
+    async fn call_model(&self, purpose: &Purpose<'_>) -> Result<(Attempt, Option<ModelCall>), Failure> {
+        let no_model = || {
+            Failure::new(FailureCode::NoModel, "No model is set up. An admin can add one in the settings.")
+        };
+        let (model, visible) =
+            (self.claim.model.as_ref().ok_or_else(no_model)?, context::visible(&self.history));
+        let request = match purpose {
+            Purpose::Reply(attachments) => {
+                let system = self.claim.prompt.as_deref().unwrap_or_default();
+                Request { system, messages: &visible, attachments, tools: &self.worker.toolbox.specs }
+            }
+            Purpose::Summary(shown) => Request {
+                system: summaries::INSTRUCTIONS,
+                messages: std::slice::from_ref(shown),
+                attachments: &HashMap::new(),
+                tools: &[],
+            },
+        };
+        let on_delta = |delta: stoa_models::Delta<'_>| {
+            if matches!(purpose, Purpose::Reply(_)) {
+                self.log.delta(delta);
+            }
+        };
+        model_calls::call(self.worker, model, self.claim.scope, &request, on_delta, self.hold.interrupted())
+            .await
     }
 
     async fn take_reply(&mut self, reply: Reply, call: Option<ModelCall>) -> Result<(), Halt> {
@@ -78,8 +108,10 @@ impl Run<'_> {
                 FailureCode::ModelRefused,
                 "The model, or its provider's filter, declined to answer.",
             );
-            return self.break_off(refusal, call).await;
+            return Err(self.break_off(refusal, call).await);
         }
+        let number = self.history.last().map_or(0, |last| last.number) + 1;
+        self.reported_context = reply.usage.map(|usage| (number, usage.input_tokens + usage.output_tokens));
         let is_final = reply.tool_calls.is_empty() && !matches!(reply.stop, Stop::Paused);
         let message = Message {
             tool_calls: reply.tool_calls,
@@ -96,7 +128,7 @@ impl Run<'_> {
     }
 
     /// Stops in mid-reply. If the run ends here its words so far are kept; otherwise they are asked for again.
-    async fn break_off(&mut self, halt: Halt, call: Option<ModelCall>) -> Result<(), Halt> {
+    async fn break_off(&mut self, halt: Halt, call: Option<ModelCall>) -> Halt {
         let step = Step { call, ..Step::default() };
         match halt {
             Halt::End(ending, _) => {
@@ -104,10 +136,10 @@ impl Run<'_> {
                     .filter(|said| !said.text.is_empty() || !said.reasoning.is_empty());
                 let message = said
                     .map(|said| Message { incomplete: true, ..assistant_message(said.text, said.reasoning) });
-                Err(Halt::End(ending, Box::new(Step { message, ..step })))
+                Halt::End(ending, Box::new(Step { message, ..step }))
             }
-            Halt::HandBack => self.commit(step).await.and(Err(Halt::HandBack)),
-            Halt::LeaseLost => Err(Halt::LeaseLost),
+            Halt::HandBack => self.commit(step).await.err().unwrap_or(Halt::HandBack),
+            Halt::LeaseLost => Halt::LeaseLost,
         }
     }
 
@@ -139,7 +171,8 @@ impl Run<'_> {
     }
 
     async fn load_attachments(&self) -> Result<HashMap<Uuid, Attached>, Halt> {
-        let all: Vec<_> = self.history.iter().flat_map(|message| message.attachments.clone()).collect();
+        let all: Vec<_> =
+            context::visible(&self.history).iter().flat_map(|message| message.attachments.clone()).collect();
         if all.is_empty() {
             return Ok(HashMap::new());
         }
@@ -163,11 +196,11 @@ fn assistant_message(text: String, reasoning: String) -> Message {
     }
 }
 
-fn failure_of(error: ModelError) -> Halt {
+fn failure_of(error: ModelError) -> Failure {
     let code = match error.kind {
         ErrorKind::Transient => FailureCode::ModelUnavailable,
         ErrorKind::Final => FailureCode::ModelRefused,
         ErrorKind::Overflow => FailureCode::ContextOverflow,
     };
-    Halt::end(Ending::Failed(Failure::new(code, error.message)))
+    Failure::new(code, error.message)
 }

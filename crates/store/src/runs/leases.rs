@@ -28,11 +28,14 @@ pub struct Claim {
     pub scope: Scope,
     pub actor: Actor,
     pub membership: Option<ProjectRole>,
+    pub workspace_id: Uuid,
     pub workspace_folder: WorkspaceFolder,
     /// The title of a chat that is still named after its first line.
     pub provisional_title: Option<String>,
     /// The session's system prompt, once a run has fixed it.
     pub prompt: Option<String>,
+    /// What the provider counted in the session's last call before this run.
+    pub context_tokens: Option<i64>,
     /// Leases that have run out since the last commit.
     pub stalls: i32,
     /// A tool call that an earlier worker started and never finished.
@@ -68,9 +71,9 @@ pub async fn claim(store: &Store, run_id: Uuid, length: Duration) -> Result<Opti
            )
            SELECT job.session_id AS "session_id!", job.user_id AS "user_id!", job.attempt AS "attempt!",
                   job.stalls AS "stalls!", job.started_call, job.cancel_requested AS "cancel_requested!",
-                  s.scope_id AS "scope_id!", s.prompt,
+                  s.scope_id AS "scope_id!", s.prompt, s.context_tokens,
                   (SELECT id FROM projects WHERE id = s.scope_id) AS project_id,
-                  w.folder AS "folder!", w.registered_path,
+                  w.id AS "workspace_id!", w.folder AS "folder!", w.registered_path,
                   CASE WHEN s.kind = 'chat' AND s.title_words IS NULL THEN s.title END AS provisional_title,
                   (SELECT role FROM users WHERE id = job.user_id) AS "role!: Role",
                   (SELECT role FROM project_members WHERE project_id = s.scope_id AND user_id = job.user_id)
@@ -110,9 +113,11 @@ pub async fn claim(store: &Store, run_id: Uuid, length: Duration) -> Result<Opti
         scope: Scope::of(row.scope_id, row.project_id),
         actor: Actor { id: row.user_id, role: row.role },
         membership: row.membership,
+        workspace_id: row.workspace_id,
         workspace_folder: WorkspaceFolder { name: row.folder, registered: row.registered_path },
         provisional_title: row.provisional_title,
         prompt: row.prompt,
+        context_tokens: row.context_tokens,
         stalls: row.stalls,
         started_call: row.started_call,
         cancel_requested: row.cancel_requested,

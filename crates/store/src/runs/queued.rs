@@ -16,6 +16,7 @@ pub async fn update(store: &Store, run: &Run, text: Option<&str>, steers: Option
     let update = sqlx::query!(
         "WITH job AS (
              UPDATE jobs SET steers = coalesce($2, steers) WHERE id = $1 AND attempt = 0 AND finished_at IS NULL
+               AND (SELECT role FROM messages WHERE id = message_id) = 'user'
              RETURNING message_id
          ), message AS (
              UPDATE messages SET text = $3, words = $4::text::tsvector FROM job WHERE id = message_id AND $3::text IS NOT NULL

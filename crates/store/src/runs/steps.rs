@@ -56,9 +56,9 @@ pub async fn commit(store: &Store, lease: Lease, scope_id: Uuid, step: &Step) ->
                RETURNING session_id, user_id, cancel_requested
            ), message AS (
                INSERT INTO messages (id, session_id, number, run_id, role, text, reasoning, tool_calls, tool_call_id, tool,
-                                     attachments, native, incomplete, words, created_at)
+                                     attachments, native, summary, kept, incomplete, words, created_at)
                SELECT m.id, job.session_id, m.number, $1, m.role, m.text, m.reasoning, m.tool_calls, m.tool_call_id, m.tool,
-                      m.attachments, m.native, m.incomplete, m.words, m.created_at
+                      m.attachments, m.native, m.summary, m.kept, m.incomplete, m.words, m.created_at
                FROM job, jsonb_populate_recordset(NULL::messages, $6) m
                ON CONFLICT (id) DO NOTHING
            ), call AS (
@@ -80,13 +80,13 @@ pub async fn commit(store: &Store, lease: Lease, scope_id: Uuid, step: &Step) ->
                WHERE $3 IS NOT NULL
            ), session AS (
                UPDATE sessions s SET prompt = coalesce(s.prompt, $8), updated_at = now(),
-                   context_tokens = coalesce(spent.context_tokens, s.context_tokens),
+                   context_tokens = CASE WHEN NOT $10 THEN coalesce(spent.context_tokens, s.context_tokens) END,
                    input_tokens = s.input_tokens + spent.input_tokens,
                    output_tokens = s.output_tokens + spent.output_tokens,
                    cache_read_tokens = s.cache_read_tokens + spent.cache_read_tokens,
                    cache_write_tokens = s.cache_write_tokens + spent.cache_write_tokens,
                    cost = coalesce(s.cost + spent.cost, s.cost, spent.cost), estimated = s.estimated OR spent.estimated
-               FROM job, spent WHERE s.id = job.session_id AND ($3 IS NOT NULL OR $8::text IS NOT NULL)
+               FROM job, spent WHERE s.id = job.session_id AND ($3 IS NOT NULL OR $8::text IS NOT NULL OR $10)
                RETURNING s.id
            )
            SELECT job.cancel_requested AS "cancel_requested!", spent.cost, spent.estimated AS "estimated!",
@@ -106,6 +106,7 @@ pub async fn commit(store: &Store, lease: Lease, scope_id: Uuid, step: &Step) ->
         Json(step.call.as_slice()) as _,
         step.prompt,
         store.runs_per_user,
+        step.message.as_ref().is_some_and(|message| message.summary),
     )
     .fetch_optional(store.pool())
     .await?;

@@ -61,9 +61,9 @@ pub async fn create(store: &Store, new: &NewSession) -> Result<Session> {
     for some in new.messages.chunks(MESSAGES_AT_A_TIME) {
         sqlx::query!(
             "INSERT INTO messages (id, session_id, number, role, author_id, text, reasoning, tool_calls, tool_call_id, tool,
-                                   attachments, native, summary, incomplete, replaced, words, created_at)
+                                   attachments, native, summary, kept, incomplete, replaced, words, created_at)
              SELECT id, $1, number, role, author_id, text, reasoning, tool_calls, tool_call_id, tool,
-                    attachments, native, summary, incomplete, replaced, words, created_at
+                    attachments, native, summary, kept, incomplete, replaced, words, created_at
              FROM jsonb_populate_recordset(NULL::messages, $2)",
             new.id,
             messages::as_rows(new.scope.id, some) as _,

@@ -35,7 +35,7 @@ async function expectWithinBudget(page: Page, path: string, shownWhenLoaded: str
   const sizes = await Promise.all(requests.map(gzippedBytes));
   const bytes = sizes.reduce((sum, size) => sum + size);
   const account = requests.map((request, n) => `${sizes[n]}\t${request.url()}`).join("\n");
-  console.log(`First load: ${bytes} gzipped bytes in ${requests.length} requests`);
+  process.stdout.write(`First load: ${bytes} gzipped bytes in ${requests.length} requests\n`);
   const origins = new Set(requests.map((request) => new URL(request.url()).origin));
   expect([...origins]).toEqual([new URL(page.url()).origin]);
   expect.soft(bytes, account).toBeLessThanOrEqual(MAX_BYTES);

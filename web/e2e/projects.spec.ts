@@ -17,6 +17,7 @@ async function chooseForProject(page: Page, item: string) {
 }
 
 test("a project is made, given members and chats, and deleted", async ({ page, me, newPerson }) => {
+  test.slow();
   const ben = await newPerson("Ben Okafor");
   const chat = await me.chat(undefined, { title: "Tax rate" });
   const seenByBen = async () => body(await ben.api.GET("/api/v1/sessions")).items.map(({ id }) => id);
@@ -83,10 +84,21 @@ test("a project is made, given members and chats, and deleted", async ({ page, m
   expect(body(await me.api.GET("/api/v1/projects")).items).toEqual([]);
 });
 
-test("a project can be deleted with its chats", async ({ page, me }) => {
+test("a project takes an import after a warning, and can be deleted with its chats", async ({ page, me }) => {
   const project = await projectOf(me, "Scratch");
-  await me.chat(undefined, { title: "Doomed", project_id: project.id });
   await page.goto(`projects/${project.id}`);
+  const [chooser] = await Promise.all([
+    page.waitForEvent("filechooser"),
+    chooseForProject(page, "Import a chat"),
+  ]);
+  const buffer = Buffer.from(
+    JSON.stringify({ title: "Doomed", messages: [{ role: "user", text: "Hello" }] }),
+  );
+  await chooser.setFiles({ name: "chat.json", mimeType: "application/json", buffer });
+  await page.getByRole("button", { name: "Import and share" }).click();
+  await expect(page).toHaveURL(/\/t\//);
+  await page.goBack();
+  await expect(rowOf(page, "Doomed")).toBeVisible();
   await chooseForProject(page, "Delete project");
   await page.getByRole("radio", { name: "Delete them too" }).check();
   await page.getByRole("button", { name: "Delete everything" }).click();

@@ -169,6 +169,23 @@ test("a list follows titles, runs and the date, and tells of a failure", async (
   await expect(rows).toHaveCount(2);
   await expect(banner).toBeHidden();
 
+  // A failure during a gap in the stream is found once the stream is back.
+  model.reset();
+  model.on(
+    "slowly",
+    { text: "One moment.", calls: [["list_nothing", {}]], holdAfter: 1 },
+    { error: "It broke." },
+  );
+  const seen = page.waitForResponse(/\/runs\/[\w-]+$/);
+  const { run_id } = body(await send(me, chat.id, "slowly"));
+  await seen;
+  await page.context().setOffline(true);
+  model.release();
+  await me.api.GET("/api/v1/runs/{id}/events", { params: { path: { id: run_id } }, parseAs: "text" });
+  await page.context().setOffline(false);
+  await banner.getByRole("button", { name: "Dismiss" }).click();
+  await expect(banner).toBeHidden();
+
   await page.clock.setFixedTime(Date.now() + 3 * DAY_MS);
   await page.reload();
   await expect(rows).toHaveText(["Previous 7 days", "Planning the offsite"]);

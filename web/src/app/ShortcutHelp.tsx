@@ -42,7 +42,7 @@ function ShortcutHelp({ onClose }: { onClose(): void }) {
   return (
     <Dialog title="Keyboard shortcuts" size="wide" onClose={onClose}>
       <div className={styles.setting}>
-        <Switch label="Single-key shortcuts" checked={areOn} onChange={singleKeys.set} />
+        <Switch data-autofocus label="Single-key shortcuts" checked={areOn} onChange={singleKeys.set} />
         <p>They work outside text fields. With them off, find this help through {MOD_LABEL} K.</p>
       </div>
       <div className={styles.groups}>

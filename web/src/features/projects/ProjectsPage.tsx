@@ -1,6 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { Plus, Users } from "lucide-react";
 import { Link } from "wouter";
+import { useIsPhone } from "@/lib/media";
 import { FailedPage, LoadingPage, Page } from "@/shell";
 import { Button, ColorDot, EmptyState } from "@/ui";
 import { editProject } from "./ProjectForm";
@@ -10,14 +11,15 @@ import { ROLE_NAMES } from "./roles";
 
 export default function ProjectsPage() {
   const projects = useQuery(projectsQuery);
+  const isPhone = useIsPhone();
   if (projects.isPending) return <LoadingPage />;
   if (!projects.data) return <FailedPage error={projects.error} onRetry={projects.refetch} />;
+  const isEmpty = projects.data.length === 0;
   const create = (
-    <Button variant="primary" icon={Plus} onClick={() => editProject()}>
+    <Button variant={isPhone && !isEmpty ? "ghost" : "primary"} icon={Plus} onClick={() => editProject()}>
       New project
     </Button>
   );
-  const isEmpty = projects.data.length === 0;
   return (
     <Page title="Projects" back="/chats" actions={!isEmpty && create}>
       {isEmpty ? (

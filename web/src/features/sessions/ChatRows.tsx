@@ -19,7 +19,7 @@ interface ChatRowsProps {
 
 /** Chats under Pinned and their dates. Nothing changes place while the mouse is over them. */
 export function ChatRows({ filter, empty }: ChatRowsProps) {
-  const { sessions, pages } = useChats(filter ?? {});
+  const { sessions, pages, isLoading } = useChats(filter ?? {});
   const openId = useRoute("/t/:id")[1]?.id;
   const clock = useClock();
   const list = useRef<HTMLUListElement>(null);
@@ -31,7 +31,7 @@ export function ChatRows({ filter, empty }: ChatRowsProps) {
     [sessions, clock, held, openId],
   );
 
-  if (pages.isPending) return <SkeletonLines count={6} className={styles.loading} />;
+  if (isLoading) return <SkeletonLines count={6} className={styles.loading} />;
   return (
     <>
       {sessions?.length === 0 && !pages.hasNextPage && empty}

@@ -38,7 +38,13 @@ function Failure({ run, others }: { run: Schemas["Run"]; others: number }) {
     </ButtonLink>
   );
   return (
-    <Banner bar tone="danger" action={view} onDismiss={() => dismissFailures(run.session_id)}>
+    <Banner
+      bar
+      tone="danger"
+      className={styles.failure}
+      action={view}
+      onDismiss={() => dismissFailures(run.session_id)}
+    >
       <span className={styles.failed}>
         A run failed in <strong>{session.data ? titleOf(session.data) : "another chat"}</strong>
         {others > 0 && ` and ${formatCount(others, "other chat")}`}

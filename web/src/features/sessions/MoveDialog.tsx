@@ -19,9 +19,9 @@ function Audience({ project }: { project: Project }) {
   if (others && others.length > MAX_NAMED) names.push(formatCount(others.length - MAX_NAMED, "other"));
   return (
     <Banner tone="warn" title={`Everyone in ${project.name} will see this chat`}>
-      That includes all its earlier messages and attachments.
-      {others?.length === 0 && " For now you are the only member."}
-      {names.length > 0 && ` Today that means ${new Intl.ListFormat("en").format(names)}.`}
+      All its messages and attachments are shared
+      {names.length > 0 ? ` with ${new Intl.ListFormat("en").format(names)}, and` : ""} with anyone who joins
+      later.
     </Banner>
   );
 }
@@ -70,7 +70,7 @@ export function MoveDialog({ session, onClose }: { session: Session; onClose(): 
     >
       <Select
         label="Move to"
-        hint="It goes on in the workspace there. Files that it has made stay where they are."
+        hint="The chat switches to a workspace there. Files that it has made stay behind."
         value={chosenId}
         onChange={(event) => setChosenId(event.target.value)}
       >

@@ -25,8 +25,10 @@ async function check(id: string) {
     const run = await unwrap(api.GET("/api/v1/runs/{id}", { params: { path: { id } } }));
     const isMine = run.user_id === queryClient.getQueryData(meQuery.queryKey)?.id;
     if (settled.has(id) || (isMine && !run.finished_at)) return;
-    if (isMine) dismissFailures(run.session_id);
-    if (isMine && run.status === "failed") failedRuns.set([...failedRuns.get(), run]);
+    if (isMine && run.status === "failed") {
+      dismissFailures(run.session_id);
+      failedRuns.set([...failedRuns.get(), run]);
+    }
   } catch (error) {
     if (!(error instanceof ApiError && error.status === 404)) return;
   }

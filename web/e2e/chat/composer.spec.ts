@@ -70,6 +70,10 @@ test("a chat has its own model, effort and workspace, by picker or by command", 
   await say(page, "/unknown words");
   await expectIdle(page, 2);
   await expect(said(page).last()).toContainText("/unknown words");
+  model.title = "They spoke of hosts.";
+  await say(page, "/compact hosts");
+  await expect(page.getByText("Summarise this chat, above all: hosts")).toBeVisible();
+  await expect(page.getByText("Summary of earlier messages")).toBeVisible();
   await say(page, "/new");
   await expect(page.getByText("No messages yet")).toBeVisible();
   await admin.api.DELETE("/api/v1/models/{id}", { params: { path: added } });

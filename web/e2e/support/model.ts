@@ -32,7 +32,7 @@ const textOf = ({ content }: ModelRequest["messages"][number]) =>
 export class ScriptedModel {
   /** The agent's requests so far. Those for titles are left out. */
   readonly requests: ModelRequest[] = [];
-  /** What it answers when asked for a title. Empty leaves a chat named after its first line. */
+  /** What it answers when asked for a title or a summary. Empty leaves a chat named after its first line. */
   title = "";
   private readonly scripts = new Map<string, Reply[]>();
   private released = false;

@@ -8,7 +8,7 @@ import { useChat } from "../context";
 import type { ChatState } from "../state/reducer";
 import { type ChatView, currentLive } from "../state/view";
 import { Request } from "./Request";
-import { type Row, rowsOf, turnsOf } from "./rows";
+import { asksForSummary, type Row, rowsOf, turnsOf } from "./rows";
 import { Fold, Steps } from "./Steps";
 import styles from "./Transcript.module.css";
 import { TurnEnding } from "./TurnEnding";
@@ -103,6 +103,7 @@ const RowView = memo(({ row }: { row: Row }) => {
     case "ending":
       return <TurnEnding ending={row} />;
     case "system":
+      if (asksForSummary(row.message)) return <p className={styles.note}>{row.message.text}</p>;
       return (
         <Fold
           id={row.key}

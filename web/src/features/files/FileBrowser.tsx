@@ -9,7 +9,6 @@ import { unsavedFiles } from "./edits";
 import { FileTree } from "./FileTree";
 import styles from "./files.module.css";
 import { isFolder, nameOf, printable } from "./paths";
-import { useRefreshOnAgentWork } from "./queries";
 import { DropZone, UploadButton } from "./UploadControls";
 import { UploadStatus } from "./UploadStatus";
 import { useFileActions } from "./useFileActions";
@@ -22,7 +21,6 @@ export function FileBrowser({ withTree, ...browsing }: Browsing & { withTree?: b
   const unsaved = useStore(unsavedFiles).find(
     (file) => file.workspaceId === workspaceId && file.path !== place,
   );
-  useRefreshOnAgentWork(workspaceId);
 
   const pane = useRef<HTMLDivElement>(null);
   const shownPlace = useRef(place);

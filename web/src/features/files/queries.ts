@@ -1,19 +1,16 @@
 import { infiniteQueryOptions, queryOptions } from "@tanstack/react-query";
-import { useEffect } from "react";
 import { ApiError, api, apiFetch, queryClient, unwrap } from "@/api";
 import { unreachable } from "@/api/errors";
 import { extensionOf } from "@/code/languages";
-import { onNotice } from "@/features/events/stream";
 import { contentUrl, pathOf } from "./paths";
 import { type DecodedText, decodeText } from "./text";
 
 const PAGE_SIZE = 200;
 const MAX_TEXT_BYTES = 2_000_000;
 const MAX_MEDIA_BYTES = 50_000_000;
-const REFRESH_PAUSE_MS = 300;
 const IMAGE = /^(png|jpe?g|gif|webp|avif|bmp|ico)$/;
 
-/** Commands change files without any event, so what comes back into view is fetched again. */
+/** A change on the server's disk sends no event, so what comes back into view is fetched again. */
 const ALWAYS_STALE = { staleTime: 0 };
 
 export const folderQuery = (id: string, folder: string) =>
@@ -96,21 +93,3 @@ async function readText(reader?: ReadableStreamDefaultReader<Uint8Array<ArrayBuf
 
 export const refreshFiles = (workspaceId: string) =>
   queryClient.invalidateQueries({ queryKey: ["files", workspaceId] });
-
-/** An agent's edits send no event of their own, so look again whenever a run or a chat moves on. */
-export function useRefreshOnAgentWork(workspaceId: string): void {
-  useEffect(() => {
-    let timer: ReturnType<typeof setTimeout> | undefined;
-    const stop = onNotice((notice) => {
-      if (notice.type !== "change" || (notice.kind !== "run" && notice.kind !== "session")) return;
-      timer ??= setTimeout(() => {
-        timer = undefined;
-        void refreshFiles(workspaceId);
-      }, REFRESH_PAUSE_MS);
-    });
-    return () => {
-      stop();
-      clearTimeout(timer);
-    };
-  }, [workspaceId]);
-}

@@ -17,7 +17,8 @@ export const routes: AppRoute[] = [
 
 /** The sidebar's links and a phone's tabs, in order. */
 export const destinations: Destination[] = [
-  { href: "/", label: "New chat", icon: SquarePen },
+  { href: "/", label: "New chat", icon: SquarePen, only: "desk" },
+  { href: "/", label: "New", icon: SquarePen, only: "phone" },
   { href: "/chats", label: "Chats", icon: MessagesSquare },
   { href: "/search", label: "Search", icon: Search, hint: `${MOD_LABEL} K` },
   { href: "/files", label: "Files", icon: Folder },

@@ -37,6 +37,7 @@ async fn a_model_or_a_workspace_is_chosen_by_a_part_of_its_name() {
     assert_eq!(suggested("/").await.len(), items(&admin, "/commands").await.len());
     assert_eq!(suggested("/Mo").await, ["/model "]);
     assert_eq!(suggested("/model+gpt").await, ["/model gpt-5", "/model gpt-5-mini"]);
+    assert_eq!(each(&items(&admin, "/commands/suggestions?text=/").await, "label"), ["/help", "/new"]);
     assert!(suggested("/usr/bin").await.is_empty());
 
     assert!(notice(&chat, "/model").await.starts_with("The model is scripted."));
@@ -78,8 +79,9 @@ async fn commands_act_on_the_conversation_and_other_lines_go_to_the_agent() {
     assert_eq!(chat.person.wait_for_run(&run).await["cancelled_by"], chat.person.id);
 
     typed(&chat, "/clear the table").await.problem(422, "invalid_command");
-    notice(&chat, "/clear").await;
+    typed(&chat, "/clear").await.expect(200);
     chat.ask("afresh").await;
-    assert_eq!(chat.roles().await, ["user", "assistant"]);
+    assert_eq!(each(&chat.messages().await[..2], "text"), ["Cleared by Admin", "afresh"]);
+    assert!(!stack.model.requests().last().unwrap().body.to_string().contains("Cleared"));
     assert_eq!(stack.model.requests().last().unwrap().body["messages"].as_array().unwrap().len(), 2);
 }

@@ -45,7 +45,7 @@ async fn titles_and_what_people_and_agents_said_are_found_in_any_script() {
 async fn hits_come_newest_first_and_lead_to_their_place() {
     let stack = stack().start().await;
     let ann = stack.member("ann").await;
-    let message = |n: usize| json!({"role": "user", "text": format!("{} {n}", if n % 20 == 0 { "needle" } else { "hay" })});
+    let message = |n: usize| json!({"role": "user", "text": format!("{} {n}", if n.is_multiple_of(20) { "needle" } else { "hay" })});
     let import = json!({"title": "Long", "messages": (1..=100).map(message).collect::<Vec<_>>()});
     let id = field(&ann.post("/sessions/import", import).await.expect(201), "id");
     ann.ask(&id, format!("needle last\n{}", Script::new())).await;

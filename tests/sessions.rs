@@ -115,3 +115,18 @@ async fn a_title_is_generated_once_and_never_over_a_persons() {
     let for_titles = stack.model.requests().into_iter().filter(|request| request.body.get("tools").is_none());
     assert_eq!(for_titles.count(), 1);
 }
+
+#[tokio::test]
+async fn a_chat_shows_that_its_last_run_failed_and_leaves_the_archive_when_written_in() {
+    let stack = stack().start().await;
+    let chat = Chat::of(&stack.admin().await).await;
+    stack.model.enqueue_raw(400, &[], "No.");
+    let failed = chat.run("first").await;
+
+    let archived = chat.person.patch(&chat.path(""), json!({"archived": true})).await.expect(200);
+    assert_eq!(archived["failed_run_id"], failed["id"]);
+
+    chat.ask("second").await;
+    let session = chat.session().await;
+    assert_eq!((&session["failed_run_id"], &session["archived"]), (&Value::Null, &json!(false)));
+}

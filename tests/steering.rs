@@ -92,3 +92,25 @@ async fn a_message_that_is_sent_again_takes_the_place_of_all_that_followed() {
     let of_the_agent = json!({"text": "x", "replaces": before[1]["id"]});
     chat.person.post(&chat.path("/messages"), of_the_agent).await.problem(422, "invalid_field");
 }
+
+#[tokio::test]
+async fn a_retry_keeps_its_author_and_never_replaces_what_was_not_seen() {
+    let stack = stack().start().await;
+    let (ann, bob) = (stack.member("ann").await, stack.member("bob").await);
+    let chat = Chat::with(&ann, json!({"project_id": project(&ann, &[(&bob, "editor")]).await})).await;
+    bob.ask(&chat.id, "I approve").await;
+    let first = chat.messages().await.remove(0);
+    bob.ask(&chat.id, "unseen by Ann").await;
+    let again = |text: &str, id: &serde_json::Value, last_seen: i32| json!({"text": text, "replaces": id, "last_seen": last_seen});
+
+    ann.post(&chat.path("/messages"), again("I approve", &first["id"], 2))
+        .await
+        .problem(409, "unseen_messages");
+    assert_eq!(chat.messages().await.len(), 4);
+
+    let run = ann.wait_for_run(&chat.post(again("I approve", &first["id"], 4)).await).await;
+    let retried = chat.messages().await.remove(0);
+    assert_eq!((field(&retried, "author_id"), field(&run, "user_id")), (bob.id.clone(), ann.id.clone()));
+    ann.wait_for_run(&chat.post(again("I do not", &retried["id"], 6)).await).await;
+    assert_eq!(chat.messages().await[0]["author_id"], ann.id);
+}

@@ -36,6 +36,8 @@ pub struct NewMessage {
     /// To retry, or to edit and send again: the user message whose place this takes. All that follows
     /// it leaves the conversation too. The session must have no unfinished run.
     pub replaces: Option<Uuid>,
+    /// With `replaces`: the number of the last message that you have seen. If there are later ones, nothing is replaced.
+    pub last_seen: Option<i32>,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -156,7 +158,13 @@ pub async fn send(
     let target = match new.replaces {
         None => Target::Existing { steers: new.steers },
         Some(id) => match load(app, session, id).await? {
-            old if old.role == MessageRole::User => Target::Replacing(old.number),
+            old if old.role == MessageRole::User => {
+                // Words that are only sent again are still their author's.
+                message.author_id = old
+                    .author_id
+                    .filter(|_| (&old.text, &old.attachments) == (&message.text, &message.attachments));
+                Target::Replacing { from: old.number, last_seen: new.last_seen }
+            }
             _ => return Err(Problem::invalid("replaces", "must name a user's message")),
         },
     };

@@ -124,6 +124,7 @@ impl From<stoa_store::Error> for Problem {
             Error::LastOwner => Self::new(StatusCode::CONFLICT, "last_owner", error),
             Error::LastAdmin => Self::new(StatusCode::CONFLICT, "last_admin", error),
             Error::Busy => Self::new(StatusCode::CONFLICT, "busy", error),
+            Error::UnseenMessages => Self::new(StatusCode::CONFLICT, "unseen_messages", error),
             Error::AlreadyStarted => Self::new(StatusCode::CONFLICT, "already_started", error),
             Error::DefaultWorkspace => Self::new(StatusCode::CONFLICT, "default_workspace", error),
             Error::FolderTaken => Self::new(StatusCode::CONFLICT, "folder_taken", error).about("path"),

@@ -73,9 +73,8 @@ pub async fn suggest_commands(
 ) -> Result<Json<Page<Suggestion>>> {
     let (name, call) = Call::of(app, caller, &line).await?;
     let mut items = Vec::new();
-    for command in
-        COMMANDS.iter().filter(|command| name.as_ref().is_some_and(|name| command.name.starts_with(name)))
-    {
+    let usable = COMMANDS.iter().filter(|command| call.session.is_some() || !command.needs_session);
+    for command in usable.filter(|command| name.as_ref().is_some_and(|name| command.name.starts_with(name))) {
         let label = format!("/{}", command.name);
         if !line.text.trim_start().contains(char::is_whitespace) {
             let text = if command.argument.is_some() { format!("{label} ") } else { label.clone() };

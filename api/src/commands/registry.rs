@@ -27,18 +27,23 @@ pub struct Command {
     pub argument: Option<&'static str>,
     pub description: &'static str,
     /// Whether it works only in a chat.
-    needs_session: bool,
+    pub needs_session: bool,
+    /// A client shows this, and asks, before it runs the command.
+    warning: Option<&'static str>,
     #[serde(skip)]
     pub run: Run,
     #[serde(skip)]
     pub choices: Option<Choices>,
 }
 
+const CLEAR_WARNING: &str =
+    "This empties the chat for everyone, and cannot be undone. Only its JSON export keeps the messages.";
+
 #[rustfmt::skip]
 pub const COMMANDS: &[Command] = &[
     Command::new("help", "List the commands", |_| std::future::ready(Ok(help())).boxed()).anywhere(),
     Command::new("new", "Start a new chat", |call| new(call).boxed()).taking("title").anywhere(),
-    Command::new("clear", "Empty this chat, so that the agent starts afresh", |call| clear(call).boxed()),
+    Command::new("clear", "Empty this chat, so that the agent starts afresh", |call| clear(call).boxed()).warning(CLEAR_WARNING),
     Command::new("compact", "Summarise this chat, to make room in the model's window", |call| compact(call).boxed()).taking("focus"),
     Command::new("model", "Show or switch the model", |call| model(call).boxed()).choosing(|call| choices::of_models(call).boxed()),
     Command::new("workspace", "Show or switch the workspace", |call| workspace(call).boxed()).choosing(|call| choices::of_workspaces(call).boxed()),
@@ -50,11 +55,15 @@ pub const COMMANDS: &[Command] = &[
 
 impl Command {
     const fn new(name: &'static str, description: &'static str, run: Run) -> Self {
-        Self { name, argument: None, description, needs_session: true, run, choices: None }
+        Self { name, argument: None, description, needs_session: true, warning: None, run, choices: None }
     }
 
     const fn anywhere(self) -> Self {
         Self { needs_session: false, ..self }
+    }
+
+    const fn warning(self, warning: &'static str) -> Self {
+        Self { warning: Some(warning), ..self }
     }
 
     const fn taking(self, argument: &'static str) -> Self {
@@ -94,10 +103,7 @@ async fn new(call: Call) -> Result<CommandOutcome> {
 
 async fn clear(call: Call) -> Result<CommandOutcome> {
     sessions::clear(&call.app.store, call.session(Action::Write).await?.id, call.caller.actor.id).await?;
-    Ok(CommandOutcome {
-        history_changed: true,
-        ..notice("Cleared. The JSON export still has the old messages.")
-    })
+    Ok(CommandOutcome { history_changed: true, ..CommandOutcome::default() })
 }
 
 async fn compact(mut call: Call) -> Result<CommandOutcome> {
@@ -176,7 +182,12 @@ async fn retry(call: Call) -> Result<CommandOutcome> {
     let last = last.ok_or_else(|| refusal("There is nothing to send again."))?;
     let attachment_ids = last.attachments.iter().map(|attachment| attachment.id).collect();
     let sent = call
-        .send(NewMessage { text: last.text, attachment_ids, steers: false, replaces: Some(last.id) })
+        .send(NewMessage {
+            text: last.text,
+            attachment_ids,
+            replaces: Some(last.id),
+            ..NewMessage::default()
+        })
         .await?;
     Ok(CommandOutcome { history_changed: true, ..sent })
 }

@@ -32,7 +32,7 @@ pub struct Destination {
     project_id: Option<Uuid>,
 }
 
-/// The parts of an export that are read. Ids, authors and usage belong to where it came from.
+/// The parts of an export that are read. Ids, usage and other people's names belong to where it came from.
 #[derive(Deserialize, ToSchema)]
 pub struct Import {
     title: Option<String>,
@@ -42,6 +42,8 @@ pub struct Import {
 #[derive(Deserialize, ToSchema)]
 struct ImportedMessage {
     role: MessageRole,
+    /// Kept if it is you.
+    author_id: Option<Uuid>,
     text: String,
     reasoning: Option<String>,
     tool_calls: Option<Vec<ToolCall>>,
@@ -83,8 +85,9 @@ pub async fn import_session(
 
     let (volume, session_id) = (app.store.volume.clone(), new.id);
     let created = async {
-        let convert =
-            move |(message, number): (ImportedMessage, i32)| message.convert(&volume, session_id, number);
+        let convert = move |(message, number): (ImportedMessage, i32)| {
+            message.convert(&volume, session_id, caller.actor.id, number)
+        };
         new.messages =
             blocking(|| import.messages.into_iter().zip(1..).map(convert).collect::<Result<_>>()).await?;
         Ok(sessions::create(&app.store, &new).await?)
@@ -98,7 +101,7 @@ pub async fn import_session(
 }
 
 impl ImportedMessage {
-    fn convert(self, volume: &Volume, session_id: Uuid, number: i32) -> Result<Message> {
+    fn convert(self, volume: &Volume, session_id: Uuid, importer: Uuid, number: i32) -> Result<Message> {
         let field = |name| format!("messages[{}].{name}", number - 1);
         if self.created_at.is_some_and(|time| !(1..=9999).contains(&time.year())) {
             return Err(Problem::invalid(&field("created_at"), "must be in the years 1 to 9999"));
@@ -106,6 +109,11 @@ impl ImportedMessage {
         let blank = Message::new(self.role, self.text);
         let mut message = Message {
             number,
+            // A command's note is known by having an author.
+            author_id: self
+                .author_id
+                .filter(|id| *id == importer || self.role == MessageRole::System)
+                .map(|_| importer),
             reasoning: self.reasoning,
             tool_calls: self.tool_calls.unwrap_or_default(),
             tool_call_id: self.tool_call_id,

@@ -13,14 +13,14 @@ const RESULT_EXCERPT_BYTES: usize = 2_000;
 
 pub fn visible(history: &[Message]) -> Cow<'_, [Message]> {
     let summary = history.iter().rposition(|message| message.summary);
-    if summary.is_none() && !history.iter().any(Message::asks_for_summary) {
+    if summary.is_none() && !history.iter().any(Message::is_note) {
         return history.into();
     }
     let opening = summary.map(|at| Message {
         summary: true,
         ..Message::new(MessageRole::User, format!("{INTRODUCTION}\n\n{}", history[at].text))
     });
-    let rest = history[first_kept(history)..].iter().filter(|it| !it.summary && !it.asks_for_summary());
+    let rest = history[first_kept(history)..].iter().filter(|it| !it.summary && !it.is_note());
     opening.into_iter().chain(rest.cloned()).collect()
 }
 
@@ -59,7 +59,7 @@ pub fn split(history: &[Message], kept_bytes: usize) -> Split<'_> {
     let is_request = |message: &Message| message.role == MessageRole::User && !message.summary;
     Split {
         earlier_summary: history.iter().rfind(|message| message.summary).map(|message| message.text.as_str()),
-        covered: history[start..cut].iter().filter(|it| !it.summary && !it.asks_for_summary()).collect(),
+        covered: history[start..cut].iter().filter(|it| !it.summary && !it.is_note()).collect(),
         kept: history.len() - cut,
         request: history.iter().rposition(is_request).filter(|at| *at < cut).map(|at| &history[at]),
     }

@@ -113,8 +113,8 @@ impl Message {
         self.text.len() + self.tool_calls.iter().map(|call| call.arguments.len()).sum::<usize>()
     }
 
-    /// Whether it is the line that `/compact` leaves. The model is not shown it.
-    pub fn asks_for_summary(&self) -> bool {
+    /// Whether it is a line that a person's command left, such as `/clear` or `/compact`. The model is not shown it.
+    pub fn is_note(&self) -> bool {
         self.role == MessageRole::System && self.author_id.is_some()
     }
 

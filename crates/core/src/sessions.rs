@@ -34,6 +34,7 @@ pub struct Session {
     pub effort: Option<Effort>,
     /// Its id in the tool that it was imported from.
     pub source_id: Option<String>,
+    /// A new message takes it out of the archive.
     pub archived: bool,
     /// Whether you have pinned it.
     pub pinned: bool,
@@ -41,6 +42,8 @@ pub struct Session {
     pub tags: Vec<String>,
     /// Whether it has an unfinished run.
     pub busy: bool,
+    /// Its newest run, if that has failed.
+    pub failed_run_id: Option<Uuid>,
     /// Replaced ones included.
     pub message_count: i32,
     /// How much of the model's window its last finished run had filled.

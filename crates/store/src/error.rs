@@ -27,6 +27,8 @@ pub enum Error {
     LastAdmin,
     #[error("The agent is still working here. Stop it, or wait until it has finished.")]
     Busy,
+    #[error("More has been said in this chat since you looked. Read that first: it would be replaced too.")]
+    UnseenMessages,
     #[error("This run has started, so its message can no longer be changed.")]
     AlreadyStarted,
     #[error("The default workspace cannot be deleted. Make another the default first.")]

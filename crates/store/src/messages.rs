@@ -107,21 +107,25 @@ pub async fn last_request(store: &Store, session_id: Uuid) -> Result<Option<Mess
     Ok(select.fetch_optional(store.pool()).await?)
 }
 
-/// Takes the messages from this number on out of the conversation. The session must be locked and idle.
+/// Takes the messages from this number on out of the conversation, and returns the last one's number.
+/// The session must be locked and idle.
 pub(crate) async fn replace_from(
     connection: &mut sqlx::PgConnection,
     session_id: Uuid,
     number: i32,
-) -> Result<()> {
-    sqlx::query!(
-        "WITH session AS (UPDATE sessions SET context_tokens = NULL WHERE id = $1)
-         UPDATE messages SET replaced = true, words = NULL WHERE session_id = $1 AND number >= $2 AND NOT replaced",
+) -> Result<Option<i32>> {
+    let update = sqlx::query_scalar!(
+        "WITH session AS (
+             UPDATE sessions SET context_tokens = NULL WHERE id = $1
+         ), marked AS (
+             UPDATE messages SET replaced = true, words = NULL WHERE session_id = $1 AND number >= $2 AND NOT replaced
+             RETURNING number
+         )
+         SELECT max(number) FROM marked",
         session_id,
         number
-    )
-    .execute(connection)
-    .await?;
-    Ok(())
+    );
+    Ok(update.fetch_one(connection).await?)
 }
 
 /// The messages before this number, newest first.

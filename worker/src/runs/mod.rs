@@ -147,7 +147,8 @@ impl Run<'_> {
         if !calls.is_empty() {
             return self.run_next_calls(&calls).await;
         }
-        if let Some(request) = self.history.last().filter(|last| last.asks_for_summary()) {
+        // The only run that begins with a note is one that `/compact` started.
+        if let Some(request) = self.history.last().filter(|last| last.is_note()) {
             return self.compact(&request.text.clone()).await;
         }
         let max_steps = self.worker.settings.max_steps;

@@ -24,8 +24,9 @@ pub struct NewRun {
 pub enum Target {
     /// With `steers`, the message joins the run that is under way, if there is one.
     Existing { steers: bool },
-    /// The message takes the place of the one with this number and all that follow. The session must be idle.
-    Replacing(i32),
+    /// The message takes the place of the one numbered `from` and all that follow. The session must be
+    /// idle, and have none after `last_seen`.
+    Replacing { from: i32, last_seen: Option<i32> },
     /// Create the session too, with its sender's defaults.
     New { kind: SessionKind, history: Vec<Message> },
 }
@@ -46,13 +47,17 @@ pub struct Accepted {
 
 pub async fn accept(store: &Store, mut new: NewRun) -> Result<Accepted> {
     let run_id = Uuid::now_v7();
-    (new.message.run_id, new.message.author_id) = (Some(run_id), Some(new.user_id));
+    new.message.run_id = Some(run_id);
+    new.message.author_id.get_or_insert(new.user_id);
     if let Target::New { history, .. } = &mut new.target {
         history.iter_mut().zip(1..).for_each(|(earlier, number)| earlier.number = number);
     }
     let admitted = match (write(store, run_id, &new).await, &new.idempotency) {
-        // When a request comes again, it is its own first run that keeps the session busy.
-        (Err(error @ (Error::IdempotencyKeyReused | Error::Busy)), Some(idempotency)) => {
+        // When a request comes again, it is its own first run that stands in its way.
+        (
+            Err(error @ (Error::IdempotencyKeyReused | Error::Busy | Error::UnseenMessages)),
+            Some(idempotency),
+        ) => {
             return earlier_run(store, new.user_id, idempotency).await?.ok_or(error);
         }
         (written, _) => written?,
@@ -67,10 +72,15 @@ pub async fn accept(store: &Store, mut new: NewRun) -> Result<Accepted> {
 
 /// Returns the runs that were admitted.
 async fn write(store: &Store, run_id: Uuid, new: &NewRun) -> Result<Vec<Uuid>> {
-    let Target::Replacing(number) = new.target else { return insert(store, store.pool(), run_id, new).await };
+    let Target::Replacing { from, last_seen } = new.target else {
+        return insert(store, store.pool(), run_id, new).await;
+    };
     let mut transaction = store.pool().begin().await?;
     sessions::lock_idle(&mut transaction, &[new.session_id]).await?;
-    messages::replace_from(&mut transaction, new.session_id, number).await?;
+    let last_replaced = messages::replace_from(&mut transaction, new.session_id, from).await?;
+    if last_seen.is_some_and(|seen| last_replaced > Some(seen)) {
+        return Err(Error::UnseenMessages);
+    }
     let admitted = insert(store, &mut *transaction, run_id, new).await?;
     transaction.commit().await?;
     Ok(admitted)
@@ -85,7 +95,7 @@ async fn insert(
     let NewRun { user_id, session_id, scope, target, message, idempotency } = new;
     let (kind, history) = match target {
         Target::New { kind, history } => (Some(*kind), history.as_slice()),
-        Target::Existing { .. } | Target::Replacing(_) => (None, [].as_slice()),
+        Target::Existing { .. } | Target::Replacing { .. } => (None, [].as_slice()),
     };
     let title = title_from(&message.text).or_else(|| title_from(&message.attachments.first()?.name));
     let insert = sqlx::query_scalar!(
@@ -95,7 +105,7 @@ async fn insert(
                WHERE $3::text IS NOT NULL AND scope_id = $2 AND is_default AND users.id = $7
                RETURNING id
            ), touched AS (
-               UPDATE sessions SET updated_at = now(), title = coalesce(title, $4),
+               UPDATE sessions SET updated_at = now(), archived = false, title = coalesce(title, $4),
                    tags = CASE WHEN title IS NULL THEN $12 ELSE tags END
                WHERE id = $1 AND scope_id = $2
                RETURNING id

@@ -104,12 +104,23 @@ pub async fn set_pinned(store: &Store, id: Uuid, user_id: Uuid, pinned: bool) ->
     Ok(())
 }
 
-/// Takes every message out of the conversation, so that the agent starts afresh.
+/// Takes every message out of the conversation, so that the agent starts afresh, and notes who did.
 pub async fn clear(store: &Store, id: Uuid, viewer: Uuid) -> Result<()> {
     let mut transaction = store.pool().begin().await?;
     lock_idle(&mut transaction, &[id]).await?;
     messages::replace_from(&mut transaction, id, 0).await?;
-    sqlx::query!("UPDATE sessions SET prompt = NULL WHERE id = $1", id).execute(&mut *transaction).await?;
+    sqlx::query!(
+        "WITH session AS (UPDATE sessions SET prompt = NULL WHERE id = $1)
+         INSERT INTO messages (id, session_id, number, role, author_id, text, tool_calls, attachments, created_at)
+         SELECT $3, $1, (SELECT coalesce(max(number), 0) + 1 FROM messages WHERE session_id = $1), 'system', id,
+                'Cleared by ' || name, '[]', '[]', now()
+         FROM users WHERE id = $2",
+        id,
+        viewer,
+        Uuid::now_v7(),
+    )
+    .execute(&mut *transaction)
+    .await?;
     transaction.commit().await?;
     changed(store, id, viewer).await.map(drop)
 }

@@ -26,6 +26,8 @@ macro_rules! select_sessions {
                       (SELECT id FROM projects WHERE id = s.scope_id) AS project_id,
                       (SELECT max(number) FROM messages WHERE session_id = s.id) AS message_count,
                       EXISTS (SELECT FROM pins WHERE user_id = $1 AND session_id = s.id) AS "pinned!",
+                      (SELECT CASE WHEN status = 'failed' THEN id END FROM jobs WHERE session_id = s.id ORDER BY id DESC LIMIT 1)
+                          AS failed_run_id,
                       EXISTS (SELECT FROM jobs WHERE session_id = s.id AND finished_at IS NULL) AS "busy!" "# + $rest
             $(, $argument)*
         )
@@ -43,6 +45,7 @@ macro_rules! select_sessions {
             archived: row.archived,
             pinned: row.pinned,
             busy: row.busy,
+            failed_run_id: row.failed_run_id,
             message_count: row.message_count.unwrap_or(0),
             context_tokens: row.context_tokens,
             usage: usage_of!(row),

@@ -162,3 +162,12 @@ describe("streaming", () => {
     expect(container.innerHTML).toBe(draw(text).innerHTML);
   });
 });
+
+it("ends emphasis after Chinese punctuation", () => {
+  expect(textsOf(draw("**注意：**这是中文"), "strong")).toEqual(["注意："]);
+});
+
+it("keeps footnotes as written", () => {
+  const root = draw("Claim[^1]\n\n[^1]: note\n[^2]: *other*");
+  expect(textsOf(root, "p")).toEqual(["Claim[^1]", "[^1]: note", "[^2]: other"]);
+});

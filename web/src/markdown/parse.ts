@@ -1,10 +1,12 @@
 import createParser, {
   type Env,
   type MarkdownIt,
+  type StateBlock,
   type StateCore,
   type StateInline,
   type Token,
 } from "markdown-it";
+import cjkFriendly from "markdown-it-cjk-friendly";
 import { mathRules } from "./mathRules";
 import { closeUnfinished } from "./unfinished";
 
@@ -36,6 +38,17 @@ function lineBreakTag(state: StateInline, silent: boolean): boolean {
   return true;
 }
 
+/** Footnotes are shown as written. Otherwise `[^1]: note` would define a link, and vanish. */
+function footnoteLine(state: StateBlock, line: number): boolean {
+  const content = state.getLines(line, line + 1, state.blkIndent, false).trim();
+  if (!/^\[\^[^\]]+\]:/.test(content)) return false;
+  state.line = line + 1;
+  state.push("paragraph_open", "p", 1).map = [line, state.line];
+  Object.assign(state.push("inline", "", 0), { content, children: [] });
+  state.push("paragraph_close", "p", -1);
+  return true;
+}
+
 function markTasks({ tokens }: StateCore) {
   for (const [index, token] of tokens.entries()) {
     const item = tokens[index - 2];
@@ -57,9 +70,10 @@ function markUnfinished({ tokens, env }: StateCore) {
 }
 
 function newParser(): MarkdownIt {
-  const parser = createParser({ html: false, linkify: true }).use(mathRules);
+  const parser = createParser({ html: false, linkify: true }).use(mathRules).use(cjkFriendly);
   // Otherwise "main.rs" and "setup.py" would be taken for web sites.
   parser.linkify.set({ fuzzyLink: false });
+  parser.block.ruler.before("reference", "footnote_line", footnoteLine);
   parser.inline.ruler.before("autolink", "line_break_tag", lineBreakTag);
   parser.core.ruler.after("block", "tasks", markTasks);
   parser.core.ruler.after("tasks", "unfinished", markUnfinished);

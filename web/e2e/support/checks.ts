@@ -15,10 +15,10 @@ export async function expectAccessible(page: Page) {
   for (const colorScheme of ["dark", "light"] as const) {
     await page.emulateMedia({ colorScheme });
     await settle(page);
-    const { violations } = await new AxeBuilder({ page })
-      .setLegacyMode()
-      .options({ iframes: false })
-      .analyze();
+    const axe = new AxeBuilder({ page }).setLegacyMode().options({ iframes: false });
+    // The themes differ in colour alone, so the rules about structure are run once.
+    if (colorScheme === "dark") axe.withRules(["color-contrast", "link-in-text-block"]);
+    const { violations } = await axe.analyze();
     const found = violations.flatMap(({ id, nodes }) =>
       nodes.map(({ html }) => `${id}: ${html.slice(0, 200)}`),
     );

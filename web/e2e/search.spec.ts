@@ -1,4 +1,4 @@
-import { expect } from "@playwright/test";
+import { expect, type Page } from "@playwright/test";
 import { expectSound, projectOf } from "./support/lists";
 import { body, type Person, test } from "./support/stack";
 
@@ -11,9 +11,20 @@ async function chatWith(person: Person, title: string, texts: string[], project_
   return body(await person.api.POST("/api/v1/sessions/import", request));
 }
 
+async function expectMarked(page: Page, word: string) {
+  const markedInView = () =>
+    [...(CSS.highlights.get("found") ?? [])]
+      .filter((range) => {
+        const { x, y, height } = (range as Range).getBoundingClientRect();
+        return document.elementFromPoint(x + 1, y + height / 2)?.contains(range.startContainer);
+      })
+      .map(String);
+  await expect.poll(() => page.evaluate(markedInView)).toEqual([word]);
+}
+
 test("search marks its hits, pages, and opens at the message", async ({ page, me }) => {
   const steps = Array.from({ length: 80 }, (_, n) =>
-    n === 6 ? "A <b>heron</b> stood here" : `Walking, step ${n}`,
+    n === 6 ? `${"Nothing yet.\n\n".repeat(60)}A <b>heron</b> stood here` : `Walking, step ${n}`,
   );
   const walk = await chatWith(me, "A long walk", steps);
   const birds = await projectOf(me, "Birds");
@@ -31,8 +42,8 @@ test("search marks its hits, pages, and opens at the message", async ({ page, me
   await expectSound(page);
 
   await hits.last().click();
-  await expect(page).toHaveURL(`t/${walk.id}#m7`);
-  await expect(page.getByText("stood here")).toBeInViewport();
+  await expect(page).toHaveURL(`t/${walk.id}#m7&find=heron`);
+  await expectMarked(page, "heron");
   await page.goBack();
   await expect(field).toHaveValue("heron");
   await page.getByRole("main").getByRole("button", { name: "Project" }).click();
@@ -65,7 +76,7 @@ test("an input method composes undisturbed", async ({ page, me }) => {
 test("the palette goes to chats, pages and messages", async ({ page, me }) => {
   const trip = await chatWith(me, "Trip to Lisbon", [
     "What should I pack?",
-    "Take an umbrella and good shoes.",
+    `${"Let me think.\n\n".repeat(60)}Take an umbrella and good shoes.${"\n\nThat is all.".repeat(20)}`,
   ]);
   const project = await projectOf(me, "Travel");
   await page.goto("chats");
@@ -89,7 +100,8 @@ test("the palette goes to chats, pages and messages", async ({ page, me }) => {
   await expect(page.getByRole("option", { selected: true }).locator("mark")).toHaveText("umbrella");
   await expectSound(page);
   await field.press("Enter");
-  await expect(page).toHaveURL(`t/${trip.id}#m2`);
+  await expect(page).toHaveURL(`t/${trip.id}#m2&find=umbrella`);
+  await expectMarked(page, "umbrella");
 
   await ask("shoes");
   await page.getByRole("option", { name: "All results" }).click();

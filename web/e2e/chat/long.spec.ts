@@ -1,6 +1,6 @@
 import { expect, type Page } from "@playwright/test";
 import { body, test } from "../support/stack";
-import { button, conversation, expectSound, said, say } from "./support";
+import { button, conversation, expectSound, field, said, say } from "./support";
 
 const MAX_NODES = 3000;
 
@@ -38,6 +38,7 @@ test("a chat of 2,000 messages opens anywhere, pages both ways and stays small",
   page,
   me,
   model,
+  hasTouch,
 }) => {
   const messages = Array.from({ length: 2000 }, (_, index) =>
     index % 2
@@ -51,6 +52,10 @@ test("a chat of 2,000 messages opens anywhere, pages both ways and stays small",
   await expect(hit.getByText("Answer 1000")).toBeInViewport();
   await expectSound(page, "hit");
 
+  const editor = page.getByRole("textbox", { name: "Your message" });
+  await said(page).filter({ hasText: "Question 999." }).getByRole("button", { name: "Edit message" }).click();
+  await editor.fill("Half a thought");
+
   for (const [step, until] of [
     [-900, "Question 935."],
     [900, "Question 1061."],
@@ -59,6 +64,25 @@ test("a chat of 2,000 messages opens anywhere, pages both ways and stays small",
     expect(strayed).toBeLessThan(2);
     expect(nodes).toBeLessThan(MAX_NODES);
   }
+
+  // The edit outlives its row, and Back returns to the place.
+  await expect(editor).toHaveCount(0);
+  await travel(page, -900, "Question 997.");
+  await expect(editor).toHaveValue("Half a thought");
+  await editor.press("Escape");
+  if (!hasTouch) await expect(field(page)).toBeFocused();
+  await travel(page, -900, "Question 975.");
+  const read = said(page).filter({ hasText: "Question 977." });
+  await read.evaluate((it) => it.scrollIntoView());
+  await button(page, "Files").click();
+  await page.goBack();
+  await expect(read).toBeInViewport();
+  const left = await read.boundingBox();
+  await page.keyboard.press("ControlOrMeta+k");
+  await page.getByRole("option", { name: "Files", exact: true }).click();
+  await expect(conversation(page)).toBeHidden();
+  await page.goBack();
+  await expect.poll(async () => (await read.boundingBox())?.y).toBeCloseTo(left?.y ?? 0, -0.5);
 
   await button(page, "Latest").click();
   await expect(button(page, "Copy reply").last()).toBeInViewport();

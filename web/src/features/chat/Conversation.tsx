@@ -7,6 +7,7 @@ import { isLive } from "@/features/events/stream";
 import { sessionQuery } from "@/features/sessions/queries";
 import { useMe } from "@/features/users/useMe";
 import { hasMod } from "@/lib/keyboard";
+import { useIsTouch } from "@/lib/media";
 import { createStore, type Store, useStore } from "@/lib/store";
 import { PageColumn } from "@/shell/Page";
 import { Banner, Button, EmptyState, SkeletonLines } from "@/ui";
@@ -14,7 +15,7 @@ import { cancelRun, remember } from "./actions";
 import styles from "./Chat.module.css";
 import { Choices, type Chosen } from "./composer/Choices";
 import { Composer } from "./composer/Composer";
-import { ChatContext } from "./context";
+import { ChatContext, type Edit } from "./context";
 import { NoModel } from "./NoModel";
 import { pathResolver } from "./paths";
 import type { Chat } from "./state/chat";
@@ -43,7 +44,7 @@ export function Conversation({ chat, session, navigation, folds, canWrite, isVie
   const state = useStore(chat.shown);
   const view = useView(state);
   const unsent = useUnsent(chat, me.id, view);
-  const [editing] = useState(() => createStore<string | undefined>(undefined));
+  const [editing] = useState(() => createStore<Edit | undefined>(undefined));
   const stoppable = view.activeRunId ?? view.queue[0]?.id;
   const isBusy = stoppable !== undefined;
 
@@ -56,10 +57,15 @@ export function Conversation({ chat, session, navigation, folds, canWrite, isVie
     },
     [chat, me.id, goTo],
   );
+  const isTouch = useIsTouch();
+  const focusComposer = useCallback(() => {
+    // On touch the keyboard would cover the chat.
+    if (!isTouch) document.querySelector<HTMLElement>(`.${styles.below} textarea`)?.focus();
+  }, [isTouch]);
   const resolvePath = useMemo(() => pathResolver(session.workspace_id), [session.workspace_id]);
   const scope = useMemo(
-    () => ({ chat, me, canWrite, isBusy, folds, editing, resolvePath, send, goTo }),
-    [chat, me, canWrite, isBusy, folds, editing, resolvePath, send, goTo],
+    () => ({ chat, me, canWrite, isBusy, folds, editing, resolvePath, send, focusComposer, goTo }),
+    [chat, me, canWrite, isBusy, folds, editing, resolvePath, send, focusComposer, goTo],
   );
 
   const stop = useMutation({ mutationFn: (runId: string) => cancelRun(chat, runId) });
@@ -80,7 +86,7 @@ export function Conversation({ chat, session, navigation, folds, canWrite, isVie
   function editLast() {
     const last = view.messages.findLast(({ role }) => role === "user");
     if (isBusy || state.newerCursor || last?.author_id !== me.id) return;
-    editing.set(last.id);
+    if (editing.get()?.id !== last.id) editing.set({ id: last.id, text: last.text, lastSeen: chat.end });
     goTo(last.number);
   }
 

@@ -7,6 +7,15 @@ import type { ResolvePath } from "@/markdown/links";
 import type { Chat } from "./state/chat";
 import type { Folds } from "./transcript/folds";
 
+/** A message being edited. It is kept outside its row, which comes and goes as the chat scrolls. */
+export interface Edit {
+  id: string;
+  text: string;
+  /** The chat's last message when the editor opened, or when it last warned of newer ones. */
+  lastSeen: number | undefined;
+  wasShown?: boolean;
+}
+
 /** What every part of an open chat needs. */
 export interface ChatScope {
   chat: Chat;
@@ -16,10 +25,11 @@ export interface ChatScope {
   /** Whether a run is unfinished. History cannot be rewritten meanwhile. */
   isBusy: boolean;
   folds: Store<Folds>;
-  /** The id of the message that is being edited. */
-  editing: Store<string | undefined>;
+  editing: Store<Edit | undefined>;
   resolvePath: ResolvePath;
   send(text: string): void;
+  /** For when the control that has the focus is about to go. */
+  focusComposer(): void;
   /** Without a number, to the end, where the reader follows what arrives. */
   goTo(number?: number): void;
 }

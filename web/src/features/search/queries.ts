@@ -3,7 +3,13 @@ import { api, type Schemas, unwrap } from "@/api";
 
 export type Hit = Schemas["SearchHit"];
 
-export const hitHref = ({ session_id, number }: Hit) => `/t/${session_id}${number ? `#m${number}` : ""}`;
+/** The matched words go after the `#`, which keeps them out of a proxy's log. */
+export function hitHref({ session_id, number, parts }: Hit): string {
+  if (!number) return `/t/${session_id}`;
+  const words = new Set(parts.filter(({ is_match }) => is_match).map(({ text }) => text));
+  const finds = [...words].map((find) => `&${new URLSearchParams({ find })}`);
+  return `/t/${session_id}#m${number}${finds.join("")}`;
+}
 
 export const searchQuery = (q: string, projectId?: string) =>
   infiniteQueryOptions({

@@ -12,12 +12,21 @@ const MAX_CAUGHT_UP = 600;
 const KEPT_CHATS = 12;
 const GATHER_MS = 40;
 
+/** The first row in view, a message of it, and how far the row's top is above the view's. */
+export interface Place {
+  number: number;
+  key: string;
+  offset: number;
+}
+
 /** One chat's messages and runs, kept current while it is open and remembered for a while after. */
 export class Chat {
   /** Changes at most once a frame, however fast the words come. */
   readonly shown = createStore(EMPTY);
   /** Why the last fetch failed. */
   readonly failure = createStore<Error | undefined>(undefined);
+  /** Where the reader last was, unless they were following the end. */
+  place: Place | undefined;
   private state = EMPTY;
   private frame = 0;
   private isOpen = false;
@@ -74,6 +83,20 @@ export class Chat {
       });
       if (page) this.dispatch({ type: side, page });
     });
+  }
+
+  /** Fetches all that follows what is held. */
+  holdRest(): Promise<void> {
+    return this.enqueue(async () => {
+      while (this.state.newerCursor)
+        this.dispatch({ type: "newer", page: await this.fetchPage({ cursor: this.state.newerCursor }) });
+    });
+  }
+
+  /** The number of the chat's last message, unless only an earlier part is held. */
+  get end(): number | undefined {
+    const { stored, heard, newerCursor } = this.shown.get();
+    return newerCursor ? undefined : Math.max(lastNumber(stored), lastNumber(heard));
   }
 
   notice(notice: Notice): void {

@@ -1,12 +1,11 @@
 import { Pencil } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import { type ReactNode, useCallback, useEffect, useState, useSyncExternalStore } from "react";
 import { messageOf, type Schemas } from "@/api";
 import { cx } from "@/lib/cx";
 import { hasMod, isComposing } from "@/lib/keyboard";
-import { useStore } from "@/lib/store";
 import { Button, CopyButton, IconButton, TextArea, Time } from "@/ui";
 import { useResend } from "../actions";
-import { useChat, useName } from "../context";
+import { type Edit, useChat, useName } from "../context";
 import type { Message } from "../state/reducer";
 import { Attachments } from "./Attachments";
 import styles from "./Request.module.css";
@@ -22,14 +21,26 @@ interface BubbleProps {
   attachments: Schemas["Attachment"][];
   /** Not yet a part of the conversation. */
   isWaiting?: boolean;
+  /** A search led here, so it starts unfolded. */
+  isFound?: boolean;
   /** Takes the place of the text. */
   editor?: ReactNode;
 }
 
 /** What a person said, as they typed it. */
-export function Bubble({ authorId, note, actions, text, attachments, isWaiting, editor }: BubbleProps) {
+export function Bubble({
+  authorId,
+  note,
+  actions,
+  text,
+  attachments,
+  isWaiting,
+  isFound,
+  editor,
+}: BubbleProps) {
   const name = useName(authorId);
-  const [isWhole, setIsWhole] = useState(false);
+  const [chosen, setIsWhole] = useState<boolean>();
+  const isWhole = chosen ?? isFound ?? false;
   const start = text.slice(0, FOLDED.chars).split("\n", FOLDED.lines).join("\n");
   return (
     <article aria-label={`Message from ${name}`} className={styles.request}>
@@ -60,10 +71,9 @@ export function Bubble({ authorId, note, actions, text, attachments, isWaiting, 
   );
 }
 
-export function Request({ message }: { message: Message }) {
-  const { canWrite, isBusy, editing } = useChat();
-  const isEditing = useStore(editing) === message.id;
-  const resend = useResend(message);
+export function Request({ message, isFound }: { message: Message; isFound: boolean }) {
+  const { chat, canWrite, isBusy, editing } = useChat();
+  const isEditing = useSyncExternalStore(editing.subscribe, () => editing.get()?.id === message.id);
   return (
     <Bubble
       authorId={message.author_id}
@@ -79,23 +89,43 @@ export function Request({ message }: { message: Message }) {
               label="Edit message"
               data-unfolds
               size="small"
-              onClick={() => editing.set(message.id)}
+              onClick={() => editing.set({ id: message.id, text: message.text, lastSeen: chat.end })}
             />
           )}
         </>
       }
-      editor={
-        isEditing && (
-          <Editor
-            text={message.text}
-            hint="Replaces this and all that follows."
-            action="Send again"
-            saving={resend}
-            onSave={resend.mutate}
-            onCancel={() => editing.set(undefined)}
-          />
-        )
-      }
+      isFound={isFound}
+      editor={isEditing && <Rewriting message={message} />}
+    />
+  );
+}
+
+function Rewriting({ message }: { message: Message }) {
+  const { editing, focusComposer } = useChat();
+  const resend = useResend(message);
+  const [opened] = useState(editing.get);
+  const change = useCallback(
+    (part: Partial<Edit>) => {
+      const edit = editing.get();
+      if (edit) editing.set({ ...edit, ...part });
+    },
+    [editing],
+  );
+  useEffect(() => change({ wasShown: true }), [change]);
+  return (
+    <Editor
+      text={opened?.text ?? message.text}
+      hint="Replaces this and all that follows."
+      action="Send again"
+      // Taking the focus would pull a reader who is only scrolling past.
+      leavesFocus={opened?.wasShown}
+      saving={resend}
+      onChange={(text) => change({ text })}
+      onSave={(text) => resend.mutate({ text, lastSeen: editing.get()?.lastSeen })}
+      onCancel={() => {
+        editing.set(undefined);
+        focusComposer();
+      }}
     />
   );
 }
@@ -104,6 +134,7 @@ interface EditorProps {
   text: string;
   hint?: string;
   action: string;
+  leavesFocus?: boolean;
   saving: { isPending: boolean; error: Error | null };
   onSave(text: string): void;
   onCancel(): void;
@@ -115,12 +146,21 @@ function focusAtEnd(field: HTMLTextAreaElement | null) {
   field?.setSelectionRange(field.value.length, field.value.length);
 }
 
-export function Editor({ hint, action, saving, onSave, onCancel, onChange, ...initial }: EditorProps) {
+export function Editor({
+  hint,
+  action,
+  leavesFocus,
+  saving,
+  onSave,
+  onCancel,
+  onChange,
+  ...initial
+}: EditorProps) {
   const [text, setText] = useState(initial.text);
   return (
     <div className={styles.editor}>
       <TextArea
-        ref={focusAtEnd}
+        ref={leavesFocus ? undefined : focusAtEnd}
         label="Your message"
         hideLabel
         hint={hint}

@@ -1,5 +1,5 @@
 import { ArrowDown, ScrollText } from "lucide-react";
-import { memo, type ReactNode, useMemo } from "react";
+import { memo, type ReactNode, useCallback, useMemo } from "react";
 import { cx } from "@/lib/cx";
 import { Markdown } from "@/markdown/Markdown";
 import { PageColumn } from "@/shell/Page";
@@ -7,8 +7,9 @@ import { Button, Spinner } from "@/ui";
 import { useChat } from "../context";
 import type { ChatState } from "../state/reducer";
 import { type ChatView, currentLive } from "../state/view";
+import { markWords } from "./marks";
 import { Request } from "./Request";
-import { asksForSummary, type Row, rowsOf, turnsOf } from "./rows";
+import { isCommandNote, type Row, rowsOf, turnsOf } from "./rows";
 import { Fold, Steps } from "./Steps";
 import styles from "./Transcript.module.css";
 import { TurnEnding } from "./TurnEnding";
@@ -51,10 +52,17 @@ export function Transcript({ state, view, destination, onGoToEnd, children }: Tr
     hasOlder: state.olderCursor !== null,
     hasNewer: state.newerCursor !== null,
     extend: (side) => chat.extend(side),
+    onMove(place) {
+      chat.place = place;
+    },
   });
-  const { number = 0 } = destination;
+  const { number = 0, words, place } = destination;
   const nearest = rowAt(rows, number);
-  const hit = nearest && nearest.first <= number && number <= nearest.last ? nearest : undefined;
+  const hit = !place && nearest && nearest.first <= number && number <= nearest.last ? nearest : undefined;
+  const mark = useCallback(
+    (row: HTMLElement | null) => (row && words ? markWords(row, words) : undefined),
+    [words],
+  );
   return (
     <>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it must scroll by keyboard */}
@@ -65,10 +73,11 @@ export function Transcript({ state, view, destination, onGoToEnd, children }: Tr
               <div
                 key={row.key}
                 data-row={row.key}
+                ref={row === hit ? mark : undefined}
                 aria-current={row === hit || undefined}
                 className={cx(styles.row, row === hit && styles.hit)}
               >
-                <RowView row={row} />
+                <RowView row={row} isFound={row === hit && words !== undefined} />
               </div>
             ))}
             {showsEnd && children}
@@ -84,11 +93,11 @@ export function Transcript({ state, view, destination, onGoToEnd, children }: Tr
   );
 }
 
-const RowView = memo(({ row }: { row: Row }) => {
+const RowView = memo(({ row, isFound }: { row: Row; isFound: boolean }) => {
   const { resolvePath } = useChat();
   switch (row.kind) {
     case "request":
-      return <Request message={row.message} />;
+      return <Request message={row.message} isFound={isFound} />;
     case "text":
       return (
         <Markdown
@@ -103,7 +112,7 @@ const RowView = memo(({ row }: { row: Row }) => {
     case "ending":
       return <TurnEnding ending={row} />;
     case "system":
-      if (asksForSummary(row.message)) return <p className={styles.note}>{row.message.text}</p>;
+      if (isCommandNote(row.message)) return <p className={styles.note}>{row.message.text}</p>;
       return (
         <Fold
           id={row.key}

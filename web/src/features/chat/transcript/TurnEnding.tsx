@@ -7,7 +7,7 @@ import { cx } from "@/lib/cx";
 import { formatCount } from "@/lib/format";
 import { useReadAloud } from "@/lib/readAloud";
 import { plainText } from "@/markdown/parse";
-import { Banner, Button, ButtonLink, CopyButton, confirm, IconButton, Time } from "@/ui";
+import { Banner, Button, ButtonLink, CopyButton, IconButton, Time } from "@/ui";
 import { useFork, useResend } from "../actions";
 import { useChat, useName } from "../context";
 import { describeUsage } from "../Usage";
@@ -20,7 +20,7 @@ const MODEL_FAILURES = ["no_model", "model_refused", "model_unavailable", "conte
 /** How a turn ended, what it changed and cost, and what can be done with it. */
 export function TurnEnding({ ending }: { ending: Ending }) {
   const { request, lastMessage, answer, diffs, run, isLatest } = ending;
-  const { me, canWrite, isBusy } = useChat();
+  const { chat, me, canWrite, isBusy } = useChat();
   const resend = useResend(request);
   const fork = useFork();
   const voice = useReadAloud();
@@ -29,13 +29,14 @@ export function TurnEnding({ ending }: { ending: Ending }) {
   const blamesModel = isLatest && canWrite && MODEL_FAILURES.includes(run?.error_code ?? "");
   const error = resend.error ?? fork.error;
 
-  async function retry() {
+  function retry() {
     const question = {
       title: "Retry from here?",
       message: "This reply and every later message will leave the chat. To keep them, fork instead.",
       action: "Retry",
     };
-    if (request && (isLatest || (await confirm(question)))) resend.mutate(request.text);
+    if (request)
+      resend.mutate({ text: request.text, lastSeen: chat.end, question: isLatest ? undefined : question });
   }
 
   return (

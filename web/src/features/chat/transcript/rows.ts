@@ -46,14 +46,14 @@ type Content =
 /** One block of the transcript. It covers the messages numbered from `first` to `last`. */
 export type Row = Content & { key: string; first: number; last: number };
 
-/** The line that `/compact` leaves. */
-export const asksForSummary = ({ role, author_id }: Message) => role === "system" && author_id !== null;
+/** The line that a command such as `/compact` or `/clear` leaves. */
+export const isCommandNote = ({ role, author_id }: Message) => role === "system" && author_id !== null;
 
 /** A person's message with all that follows it, up to the next. */
 export function turnsOf(messages: Message[]): Message[][] {
   const turns: Message[][] = [];
   for (const message of messages) {
-    if (message.role === "user" || asksForSummary(message) || turns.length === 0) turns.push([]);
+    if (message.role === "user" || isCommandNote(message) || turns.length === 0) turns.push([]);
     turns.at(-1)?.push(message);
   }
   return turns;

@@ -1,4 +1,6 @@
 import { useEffect, useEffectEvent, useLayoutEffect, useRef, useState } from "react";
+import type { Place } from "../state/chat";
+import { findWords } from "./marks";
 import type { Row } from "./rows";
 
 /** Rows are added when the reader is this near to an end, and may go when they are twice as far away. */
@@ -11,6 +13,10 @@ const BOTTOM_SLACK_PX = { leaving: 4, arriving: 48 };
 /** Where to show the chat: at a message, or without a number at its end. Each new object is obeyed once. */
 export interface Destination {
   number?: number;
+  /** What a search matched in that message. */
+  words?: string[];
+  /** Exactly where the reader was before. */
+  place?: Place;
 }
 
 interface Options {
@@ -19,6 +25,7 @@ interface Options {
   hasOlder: boolean;
   hasNewer: boolean;
   extend(side: "older" | "newer"): void;
+  onMove(place: Place | undefined): void;
 }
 
 /** The row that shows a message: its text if it has any, or else the nearest. */
@@ -27,8 +34,22 @@ export function rowAt(rows: Row[], number: number): Row | undefined {
   return said ?? rows.find((row) => row.last >= number) ?? rows.at(-1);
 }
 
+function rowFor(rows: Row[], { number, place }: Destination): Row | undefined {
+  if (number === undefined) return undefined;
+  return rows.find(({ key }) => key === place?.key) ?? rowAt(rows, number);
+}
+
+function scrollTopFor(box: HTMLElement, row: HTMLElement, { words, place }: Destination): number {
+  // What was unfolded then may be folded now.
+  if (place) return row.offsetTop + Math.min(place.offset, row.offsetHeight);
+  const match = words && findWords(row, words)[0]?.getBoundingClientRect();
+  const depth = match ? match.top - row.getBoundingClientRect().top : 0;
+  // A match near the start of its message is best read with that start.
+  return row.offsetTop + (depth > box.clientHeight / 2 ? depth : 0) - box.clientHeight / 4;
+}
+
 function rangeFor(rows: Row[], destination: Destination) {
-  const hit = destination.number === undefined ? undefined : rowAt(rows, destination.number);
+  const hit = rowFor(rows, destination);
   const index = hit ? rows.indexOf(hit) : rows.length;
   const to = rows[index + ROWS_AT_A_TIME]?.last ?? Infinity;
   return { destination, from: rows[index - ROWS_AT_A_TIME]?.first ?? 0, to };
@@ -38,7 +59,7 @@ function rangeFor(rows: Row[], destination: Destination) {
  * Draws only the rows near the reader, and holds their place while rows come, go and grow. At the
  * bottom it follows what arrives. Each row must be one child of `content`, with `data-row` for its key.
  */
-export function useScrollWindow({ rows, destination, hasOlder, hasNewer, extend }: Options) {
+export function useScrollWindow({ rows, destination, hasOlder, hasNewer, extend, onMove }: Options) {
   const scroller = useRef<HTMLDivElement>(null);
   const content = useRef<HTMLDivElement>(null);
   const [range, setRange] = useState(() => rangeFor(rows, destination));
@@ -62,10 +83,10 @@ export function useScrollWindow({ rows, destination, hasOlder, hasNewer, extend 
     const moved = box.scrollTop - place.scrollTop;
     if (place.reached !== destination) {
       place.reached = destination;
-      const key = destination.number === undefined ? undefined : rowAt(rows, destination.number)?.key;
+      const key = rowFor(rows, destination)?.key;
       const hit = elements.find((element) => element.dataset.row === key);
       place.follows = !hit;
-      box.scrollTop = hit ? hit.offsetTop - box.clientHeight / 4 : bottom;
+      box.scrollTop = hit ? scrollTopFor(box, hit, destination) : bottom;
       return;
     }
     if (moved < -1 && gap > BOTTOM_SLACK_PX.leaving) place.follows = false;
@@ -113,6 +134,9 @@ export function useScrollWindow({ rows, destination, hasOlder, hasNewer, extend 
     const isAtBottom = box.scrollHeight - box.clientHeight - box.scrollTop < BOTTOM_SLACK_PX.arriving;
     place.scrollTop = box.scrollTop;
     place.anchors = elements.filter((it) => isWithin(box, it, 0)).map((it) => [it, it.offsetTop]);
+    const [anchor, top = 0] = place.anchors[0] ?? [];
+    const row = place.follows ? undefined : shown.find(({ key }) => key === anchor?.dataset.row);
+    onMove(row && { number: row.first, key: row.key, offset: box.scrollTop - top });
     setIsAtEnd(place.follows || (showsEnd && isAtBottom));
     moveWindow(box, elements);
   });

@@ -165,6 +165,7 @@ test("a failure, a retry, an edit, a fork and a clearing reach a teammate who ma
   me,
   newPerson,
   model,
+  hasTouch,
 }) => {
   const project = body(await me.api.POST("/api/v1/projects", { body: { name: "Billing" } }));
   const ben = await newPerson("Ben");
@@ -190,6 +191,7 @@ test("a failure, a retry, an edit, a fork and a clearing reach a teammate who ma
   model.on("invoice", { text: "Here is the invoice." });
   await button(page, "Retry").click();
   await expectIdle(page, 1);
+  if (!hasTouch) await expect(field(page)).toBeFocused();
   await say(page, "And a receipt");
   for (const tab of [page, watcher]) {
     await expectIdle(tab, 2);
@@ -206,15 +208,34 @@ test("a failure, a retry, an edit, a fork and a clearing reach a teammate who ma
   await button(page, "Edit message").first().click();
   await page.getByRole("textbox", { name: "Your message" }).fill("Draft a quote");
   await expectSound(page, "editing");
+
+  // What a teammate says meanwhile is replaced only knowingly.
+  const cy = await newPerson("Cy");
+  await me.api.PUT("/api/v1/projects/{id}/members/{user_id}", {
+    params: { path: { id: project.id, user_id: cy.id } },
+    body: { role: "editor" },
+  });
+  await cy.api.POST("/api/v1/sessions/{id}/messages", {
+    params: { path: { id: openChatId(page) } },
+    body: { text: "Add my hours" },
+  });
+  await expectIdle(page, 3);
   await button(page, "Send again").click();
+  await expect(page.getByRole("textbox", { name: "Your message" })).toHaveAttribute("aria-invalid", "true");
+  await button(page, "Send again").click();
+  await expect(page.getByRole("alertdialog")).toContainText("1 message from Cy will leave");
+  await page.getByRole("button", { name: "Replace" }).click();
+  if (!hasTouch) await expect(field(page)).toBeFocused();
   for (const tab of [page, watcher]) {
     await expect(said(tab)).toHaveText([/Draft a quote/]);
     await expectIdle(tab, 1);
     await expect(conversation(tab)).toContainText(PLAIN_REPLY);
   }
 
-  await say(page, "/clear");
-  for (const tab of [page, watcher]) await expect(tab.getByText("No messages yet")).toBeVisible();
+  await field(page).fill("/clear");
+  await button(page, "Send").click();
+  await page.getByRole("alertdialog").getByRole("button", { name: /clear/i }).click();
+  for (const tab of [page, watcher]) await expect(conversation(tab)).toHaveText("Cleared by Ana");
   await me.api.DELETE("/api/v1/projects/{id}/members/{user_id}", membership);
   await me.api.DELETE("/api/v1/sessions/{id}", { params: { path: { id: openChatId(page) } } });
   for (const tab of [page, watcher]) await expect(tab.getByText("There is nothing here")).toBeVisible();

@@ -37,7 +37,8 @@ test("a chat catches up after a lost network, and each message is sent exactly o
   await page.route(isSending, (route) => route.abort());
   await say(page, "Third");
   await page.reload();
-  await expect(unsent).toHaveText([/Third/]);
+  await expect(said(page).filter({ hasText: "Not confirmed" })).toHaveText([/Third/]);
+  await expect(button(page, "Take back")).toBeHidden();
 
   // The request arrives, and its answer is lost.
   await page.route(isSending, async (route) => {

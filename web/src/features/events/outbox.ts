@@ -22,6 +22,8 @@ export interface Outgoing {
   after: number;
   /** An attempt got no answer. It is sent again without being asked. */
   isDelayed?: boolean;
+  /** An attempt has left without a verdict. Written anew, it would have another key and might run twice. */
+  mayHaveArrived?: boolean;
   /** Why the server refused it. It then waits for its sender. */
   refusal?: string;
   /** Set once it is accepted. It then stays only in memory, until the chat shows it. */
@@ -86,6 +88,9 @@ async function sendWaiting() {
 
 /** Whether the server gave its verdict. */
 async function attempt({ key, sessionId, text, attachments, steers }: Outgoing): Promise<boolean> {
+  // Left untried, it can still be taken back. A server on this computer is live without a network.
+  if (!navigator.onLine && !isLive.get()) return false;
+  amend(key, { mayHaveArrived: true });
   try {
     const sent = await unwrap(
       api.POST("/api/v1/sessions/{id}/messages", {
@@ -96,17 +101,21 @@ async function attempt({ key, sessionId, text, attachments, steers }: Outgoing):
     );
     amend(key, { runId: sent.run_id });
   } catch (error) {
-    if (!(error instanceof ApiError) || error.isTemporary || error.status === 401) return false;
-    amend(key, { refusal: messageOf(error) });
+    if (!(error instanceof ApiError) || error.status === 401) return false;
+    // A fault in a server that is otherwise well may never pass, and would hold up every later message.
+    if (error.isTemporary && !(error.status === 500 && isLive.get())) return false;
+    amend(key, { refusal: messageOf(error), mayHaveArrived: false });
   }
   return true;
 }
 
 isLive.subscribe(() => isLive.get() && void sendWaiting());
 
-// What another tab has sent or discarded must not be sent from here.
+// What another tab has sent or discarded must not be sent from here, nor what it has tried be taken back.
 addEventListener("storage", ({ key, oldValue, newValue }) => {
   if (!key?.endsWith(STORAGE_KEY)) return;
   const hasLeft = (it: Outgoing) => oldValue?.includes(it.key) && !newValue?.includes(it.key);
-  outbox.set(outbox.get().filter((it) => !hasLeft(it)));
+  const tried = new Set(readKept().flatMap((it) => (it.mayHaveArrived ? [it.key] : [])));
+  const staying = outbox.get().filter((it) => !hasLeft(it));
+  outbox.set(staying.map((it) => (tried.has(it.key) ? { ...it, mayHaveArrived: true } : it)));
 });

@@ -88,6 +88,7 @@ export function Queued({ run, isBehind }: { run: Run; isBehind: boolean }) {
 export function Unsent({ message }: { message: Outgoing }) {
   const { key, userId, sessionId, text, attachments, refusal, runId } = message;
   const isStuck = !runId && Boolean(message.isDelayed || refusal);
+  const isInDoubt = message.mayHaveArrived && !refusal;
   const Icon = refusal ? CircleAlert : Clock;
   function takeBack() {
     addToDraft(userId, sessionId, text);
@@ -104,14 +105,15 @@ export function Unsent({ message }: { message: Outgoing }) {
         note={
           isStuck ? (
             <>
-              <Icon /> Not sent
+              <Icon /> {isInDoubt ? "Not confirmed" : "Not sent"}
             </>
           ) : (
             "Sending"
           )
         }
         actions={
-          isStuck && (
+          isStuck &&
+          !isInDoubt && (
             <Button variant="ghost" size="small" onClick={takeBack}>
               Take back
             </Button>

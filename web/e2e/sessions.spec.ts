@@ -169,26 +169,34 @@ test("a list follows titles, runs and the date, and tells of a failure", async (
   await expect(rows).toHaveCount(2);
   await expect(banner).toBeHidden();
 
+  // One that no open page saw is found at the next load, but only until it is dismissed.
+  await page.goto("about:blank");
+  const unseen = body(await send(me, chat.id, "break")).run_id;
+  await me.api.GET("/api/v1/runs/{id}/events", { params: { path: { id: unseen } }, parseAs: "text" });
+  await page.goto("chats");
+  await banner.getByRole("button", { name: "Dismiss" }).click();
+  await page.reload();
+  await expect(rows).toHaveText(["Today", "Planning the offsite Failed"]);
+  await expect(banner).toBeHidden();
+
   // A failure during a gap in the stream is found once the stream is back.
   model.reset();
-  model.on(
-    "slowly",
-    { text: "One moment.", calls: [["list_nothing", {}]], holdAfter: 1 },
-    { error: "It broke." },
-  );
-  const seen = page.waitForResponse(/\/runs\/[\w-]+$/);
-  const { run_id } = body(await send(me, chat.id, "slowly"));
-  await seen;
+  model.on("unheard", { error: "It broke." });
+  await page.goto(`t/${(await me.chat(undefined, { title: "Elsewhere" })).id}`);
+  await page.getByRole("textbox", { name: "Message" }).fill("Hello");
+  await page.getByRole("button", { name: "Send" }).click();
+  await expect(page.getByRole("button", { name: "Copy reply" })).toBeVisible();
   await page.context().setOffline(true);
-  model.release();
+  await expect(page.getByText("Reconnecting.")).toBeVisible();
+  const { run_id } = body(await send(me, chat.id, "unheard"));
   await me.api.GET("/api/v1/runs/{id}/events", { params: { path: { id: run_id } }, parseAs: "text" });
   await page.context().setOffline(false);
   await banner.getByRole("button", { name: "Dismiss" }).click();
   await expect(banner).toBeHidden();
 
   await page.clock.setFixedTime(Date.now() + 3 * DAY_MS);
-  await page.reload();
-  await expect(rows).toHaveText(["Previous 7 days", "Planning the offsite"]);
+  await page.goto("chats");
+  await expect(rows).toHaveText(["Previous 7 days", "Planning the offsite Failed", "Elsewhere"]);
 });
 
 test("rows keep their width and their place under the mouse", async ({ page, me, isMobile }) => {

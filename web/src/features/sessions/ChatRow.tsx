@@ -8,6 +8,7 @@ import { focusRow } from "@/shell";
 import { IconButton, projectColor, Spinner, Time } from "@/ui";
 import styles from "./ChatRows.module.css";
 import { askToMove, toggleArchived, togglePinned } from "./changes";
+import { FailedMark } from "./FailedMark";
 import { type ChatFilter, chatsHref } from "./filter";
 import { SessionMenu, useCanChange } from "./SessionMenu";
 import { type Session, titleBeforeTags, titleOf } from "./titles";
@@ -70,7 +71,7 @@ export const ChatRow = memo(function ChatRow({ session, filter, isOpen }: ChatRo
             {title}
             {!filter && <span className={styles.tags}>{titleOf(session).slice(title.length)}</span>}
           </span>
-          {session.busy && <Spinner label="Running" />}
+          {session.busy ? <Spinner label="Running" /> : session.failed_run_id && <FailedMark />}
         </Link>
         {filter && (
           <div className={styles.details}>

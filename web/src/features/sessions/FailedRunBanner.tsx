@@ -1,12 +1,12 @@
 import { useQuery } from "@tanstack/react-query";
 import { useEffect } from "react";
 import { useRoute } from "wouter";
-import { ApiError, type Schemas } from "@/api";
+import { ApiError } from "@/api";
 import { formatCount } from "@/lib/format";
 import { useStore } from "@/lib/store";
 import { Banner, ButtonLink } from "@/ui";
 import styles from "./Chats.module.css";
-import { dismissFailures, failedRuns, watchRuns } from "./failedRuns";
+import { dismissFailures, type FailedRun, failedRuns, watchRuns } from "./failedRuns";
 import { sessionQuery } from "./queries";
 import { titleOf } from "./titles";
 
@@ -24,7 +24,7 @@ export function FailedRunBanner() {
   return latest && <Failure run={latest} others={elsewhere.length - 1} />;
 }
 
-function Failure({ run, others }: { run: Schemas["Run"]; others: number }) {
+function Failure({ run, others }: { run: FailedRun; others: number }) {
   const session = useQuery(sessionQuery(run.session_id));
   const isGone = session.error instanceof ApiError && session.error.status === 404;
   useEffect(() => {

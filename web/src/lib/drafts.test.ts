@@ -13,6 +13,14 @@ it("keeps a draft for each key until they are cleared", () => {
   expect([result.current[0], localStorage.length]).toEqual(["", 0]);
 });
 
+it("follows what another tab does to a draft", () => {
+  const { result } = renderHook(() => useDraft("shared"));
+  act(() => result.current[1]("hello"));
+  localStorage.removeItem("stoa:draft:shared");
+  act(() => void dispatchEvent(new StorageEvent("storage", { key: "stoa:draft:shared" })));
+  expect(result.current[0]).toBe("");
+});
+
 it("takes typing when storage is refused", () => {
   vi.stubGlobal("localStorage", undefined);
   const { result } = renderHook(() => useDraft("refused"));

@@ -7,6 +7,12 @@ const isText = (value: unknown) => typeof value === "string";
 // The truth for this tab, so that typing works even when storage does not.
 const drafts = createStore<ReadonlyMap<string, string>>(new Map());
 
+// Another tab has changed or sent a draft, so storage is read again.
+addEventListener("storage", ({ key }) => {
+  const others = [...drafts.get()].filter(([name]) => key !== null && !key.endsWith(`:draft:${name}`));
+  drafts.set(new Map(others));
+});
+
 export function readDraft(key: string): string {
   return drafts.get().get(key) ?? readStored(`draft:${key}`, isText) ?? "";
 }

@@ -48,6 +48,7 @@ test("the editor keeps a file's form, unsaved work and both sides of a conflict"
   await button("Save").click();
   await expect(dialog.locator("del")).toHaveText("three and theirs");
   await expect(dialog.locator("ins")).toHaveText("three and mine");
+  await expect(dialog.getByText("From their version to yours", { exact: true })).toBeVisible();
   await checkScreen(page, "conflict");
   await answer("Keep mine");
   await expectSaved("\ufeffone\r\ntwo\r\nthree and mine");

@@ -1,4 +1,5 @@
-import { expect } from "@playwright/test";
+import { expect, type Route } from "@playwright/test";
+import { projectOf } from "../support/lists";
 import { body, test } from "../support/stack";
 import {
   button,
@@ -74,9 +75,80 @@ test("a chat has its own model, effort and workspace, by picker or by command", 
   await say(page, "/compact hosts");
   await expect(page.getByText("Summarise this chat, above all: hosts")).toBeVisible();
   await expect(page.getByText("Summary of earlier messages")).toBeVisible();
+  await expect(button(page, "Stop")).toBeHidden();
+  await field(page).fill("/clear");
+  const question = page.getByRole("alertdialog").filter({ hasText: "for everyone" });
+  for (const answer of ["Cancel", "Run /clear"]) {
+    await expect(conversation(page)).toContainText("/unknown words");
+    await button(page, "Send").click();
+    await question.getByRole("button", { name: answer }).click();
+  }
+  await expect(conversation(page)).toContainText("Cleared by Ana");
+  await expect(conversation(page)).not.toContainText("/unknown words");
   await say(page, "/new");
   await expect(page.getByText("No messages yet")).toBeVisible();
+
+  // Choices that are deleted before the first message are dropped.
+  const spare = body(await me.api.POST("/api/v1/workspaces", { body: { name: "Spare" } }));
+  await page.goto("");
+  await button(page, "Model: scripted").click();
+  await page.getByRole("option", { name: /Sonnet-Priced/ }).click();
+  await button(page, "Effort and workspace").click();
+  await page.getByRole("combobox", { name: "Workspace" }).selectOption("Spare");
+  await me.api.DELETE("/api/v1/workspaces/{id}", { params: { path: spare } });
+  await expect(page.getByRole("option", { name: "Spare" })).not.toBeAttached();
+  await page.keyboard.press("Escape");
   await admin.api.DELETE("/api/v1/models/{id}", { params: { path: added } });
+  await expect(button(page, "Model: scripted")).toBeVisible();
+  await say(page, "Still there?");
+  await expectIdle(page, 1);
+});
+
+test("what is typed outlasts a slow start and the loss of its chat", async ({ page, me }) => {
+  const project = await projectOf(me, "Billing");
+  /** Presses Send, and holds the request that makes the chat. */
+  async function startSlowly(text: string) {
+    await field(page).fill(text);
+    return new Promise<Route>((held) => {
+      void page
+        .route(/v1\/sessions$/, (route) =>
+          route.request().method() === "POST" ? held(route) : route.continue(),
+        )
+        .then(() => button(page, "Send").click());
+    });
+  }
+  await page.goto(`?project=${project.id}`);
+  const first = await startSlowly("First");
+  await field(page).pressSequentially(" and then");
+  await first.continue();
+  await expectIdle(page, 1);
+  await expect(field(page)).toHaveValue("and then");
+  await field(page).press("Escape");
+  await expect(page.getByRole("main")).toBeFocused();
+
+  const params = { path: { id: openChatId(page) } };
+  await me.api.PATCH("/api/v1/sessions/{id}", { params, body: { archived: true } });
+  await expect(button(page, "Restore")).toBeVisible();
+  await expect(page.getByRole("main").getByText("Billing")).toBeVisible();
+  await expectSound(page, "archived");
+  await button(page, "Restore").click();
+  await expect(page.getByText("Chat restored")).toBeVisible();
+  await button(page, "Files").click();
+  await expect(page.getByText(/^Workspace: \w/)).toBeVisible();
+  await expectSound(page, "files");
+  await me.api.DELETE("/api/v1/sessions/{id}", { params });
+  await expect(page.getByRole("region", { name: "Your unsent text" })).toContainText("and then");
+  await expectSound(page, "gone");
+
+  await page.getByRole("link", { name: "Go home" }).click();
+  await expect(field(page)).toHaveValue("");
+  const second = await startSlowly("Second");
+  await page.getByRole("link", { name: "Chats", exact: true }).click();
+  await expect(page).toHaveURL("chats");
+  const sent = page.waitForResponse(/\/messages$/);
+  await second.continue();
+  await sent;
+  await expect(page).toHaveURL("chats");
 });
 
 test("files are attached by button, paste and drop, and a photo is shrunk", async ({ page, me, model }) => {
@@ -188,6 +260,10 @@ test("keys follow the person's setting, and speech goes in and out", async ({
   await expect(conversation(page)).toContainText("Waiting");
   await field(page).press("Control+.");
   await expect(conversation(page)).toContainText("Stopped by Ana");
+  model.on("Again", { text: "Holding on", holdAfter: 1 });
+  await say(page, "Again");
+  await button(page, "Stop").click();
+  await expect(isMobile ? page.getByRole("main") : field(page)).toBeFocused();
 });
 
 test("without a model, the home page says who can connect one", async ({ page, context, me, admin }) => {

@@ -1,4 +1,5 @@
 import { Compass } from "lucide-react";
+import type { ReactNode } from "react";
 import { ApiError } from "@/api/errors";
 import { Banner, Button, ButtonLink, EmptyState, SkeletonLines } from "@/ui";
 import { Page } from "./Page";
@@ -12,7 +13,7 @@ export function LoadingPage() {
 }
 
 /** Also for what exists but is private: the two must look the same. */
-export function NotFoundPage() {
+export function NotFoundPage({ children }: { children?: ReactNode }) {
   return (
     <Page title="Not found" back="/">
       <EmptyState
@@ -22,6 +23,7 @@ export function NotFoundPage() {
       >
         It may have been deleted, or not shared with you.
       </EmptyState>
+      {children}
     </Page>
   );
 }

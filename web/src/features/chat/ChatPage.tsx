@@ -1,20 +1,24 @@
 import { useQuery } from "@tanstack/react-query";
-import { ChevronsDownUp, ChevronsUpDown, FolderOpen } from "lucide-react";
+import { Archive, ChevronsDownUp, ChevronsUpDown, FolderOpen } from "lucide-react";
 import { useEffect, useState } from "react";
 import { Link, useParams, useSearchParams } from "wouter";
 import { ApiError, type Schemas } from "@/api";
 import { useProject } from "@/features/projects/useProject";
+import { toggleArchived } from "@/features/sessions/changes";
 import { sessionQuery } from "@/features/sessions/queries";
 import { SessionMenu, useCanChange } from "@/features/sessions/SessionMenu";
 import { titleOf } from "@/features/sessions/titles";
+import { workspacesQuery } from "@/features/workspaces/queries";
+import { cx } from "@/lib/cx";
 import { useIsPhone } from "@/lib/media";
 import { isSingleKey } from "@/lib/singleKeys";
 import { createStore, type Store, useStore } from "@/lib/store";
 import { useLoaded } from "@/lib/useLoaded";
 import { FailedPage, LoadingPage, NotFoundPage, Page, SidePanel } from "@/shell";
-import { Banner, ColorDot, IconButton, SkeletonLines } from "@/ui";
+import { Banner, Button, ColorDot, IconButton, SkeletonLines } from "@/ui";
 import styles from "./Chat.module.css";
 import { Conversation } from "./Conversation";
+import { Stranded } from "./composer/Stranded";
 import { type Chat, chatOf } from "./state/chat";
 import type { Folds } from "./transcript/folds";
 import { UsageButton } from "./Usage";
@@ -33,7 +37,12 @@ function Opening({ id }: { id: string }) {
   const isGone = error instanceof ApiError && [400, 404].includes(error.status);
   useEffect(() => (isGone ? undefined : chat.open()), [chat, isGone]);
   const navigation = useNavigation(chat);
-  if (isGone) return <NotFoundPage />;
+  if (isGone)
+    return (
+      <NotFoundPage>
+        <Stranded sessionId={id} />
+      </NotFoundPage>
+    );
   if (session) return <OpenChat chat={chat} session={session} navigation={navigation} />;
   return error ? <FailedPage error={error} onRetry={refetch} /> : <LoadingPage />;
 }
@@ -54,20 +63,14 @@ function OpenChat({
   const isPhone = useIsPhone();
   const showsFiles = params.get("panel") === "files";
   const toggleFiles = () => setParams(showsFiles ? {} : { panel: "files" });
+  const workspaces = useQuery({ ...workspacesQuery, enabled: showsFiles }).data;
+  const workspace = workspaces?.find(({ id }) => id === session.workspace_id);
   return (
     <Page
       title={titleOf(session)}
       back="/chats"
       layout="fill"
-      meta={
-        project &&
-        !isPhone && (
-          <Link href={`/projects/${project.id}`} className={styles.project}>
-            <ColorDot color={project.color} />
-            <span className="truncate">{project.name}</span>
-          </Link>
-        )
-      }
+      meta={project && <ProjectLabel project={project} />}
       actions={
         <>
           <UsageButton session={session} />
@@ -78,17 +81,58 @@ function OpenChat({
       }
       panel={
         showsFiles && (
-          <SidePanel title="Files" onClose={toggleFiles}>
+          <SidePanel
+            title="Files"
+            actions={
+              workspace && (
+                <span className={cx("truncate", styles.workspace)}>Workspace: {workspace.name}</span>
+              )
+            }
+            onClose={toggleFiles}
+          >
             <Files workspaceId={session.workspace_id} canEdit={canWrite} />
           </SidePanel>
         )
       }
     >
+      {session.archived && (
+        <Banner
+          bar
+          icon={Archive}
+          className={styles.archived}
+          action={
+            canWrite && (
+              <Button size="small" onClick={() => toggleArchived(session)}>
+                Restore
+              </Button>
+            )
+          }
+        >
+          Archived
+        </Banner>
+      )}
       <Conversation
         {...{ chat, session, navigation, folds, canWrite }}
         isViewer={project?.role === "viewer"}
       />
     </Page>
+  );
+}
+
+/** On a phone it is a line under the title, too small to be a link. */
+function ProjectLabel({ project }: { project: Schemas["Project"] }) {
+  const label = (
+    <>
+      <ColorDot color={project.color} />
+      <span className="truncate">{project.name}</span>
+    </>
+  );
+  return useIsPhone() ? (
+    <p className={styles.subtitle}>{label}</p>
+  ) : (
+    <Link href={`/projects/${project.id}`} className={styles.project}>
+      {label}
+    </Link>
   );
 }
 

@@ -1,16 +1,19 @@
 import { useQuery } from "@tanstack/react-query";
 import { Lock } from "lucide-react";
 import { useState } from "react";
-import { Link, useLocation, useSearchParams } from "wouter";
+import { Link, useSearchParams } from "wouter";
 import { api, queryClient, unwrap } from "@/api";
 import { post } from "@/features/events/outbox";
+import { modelsQuery } from "@/features/models/queries";
 import { projectsQuery } from "@/features/projects/queries";
 import { canWriteIn } from "@/features/projects/useProject";
+import { FailedMark } from "@/features/sessions/FailedMark";
 import { sessionQuery } from "@/features/sessions/queries";
 import { titleOf } from "@/features/sessions/titles";
 import { useChats } from "@/features/sessions/useChats";
 import { mySettingsQuery } from "@/features/settings/queries";
 import { useMe } from "@/features/users/useMe";
+import { workspacesQuery } from "@/features/workspaces/queries";
 import { Page } from "@/shell";
 import { ColorDot, Picker, Spinner, Time } from "@/ui";
 import styles from "./Chat.module.css";
@@ -20,9 +23,12 @@ import { NoModel } from "./NoModel";
 
 const RECENT_CHATS = 6;
 
+const fetchChatPage = () => import("./ChatPage").catch(() => {});
+const isGone = (id?: string | null, known?: { id: string }[]) =>
+  id && known && !known.some((it) => it.id === id);
+
 export default function NewChatPage() {
   const me = useMe();
-  const [, navigate] = useLocation();
   const [params, setParams] = useSearchParams();
   const settings = useQuery(mySettingsQuery).data;
   const projects = useQuery(projectsQuery).data?.filter(canWriteIn);
@@ -35,15 +41,21 @@ export default function NewChatPage() {
     setOwnerId(projectId);
     setChosen({ ...chosen, workspace_id: null });
   }
+  const models = useQuery(modelsQuery).data;
+  const workspaces = useQuery({ ...workspacesQuery, enabled: Boolean(chosen.workspace_id) }).data;
+  if (isGone(chosen.workspace_id, workspaces)) setChosen({ ...chosen, workspace_id: null });
+  if (isGone(chosen.model_id, models)) setChosen(({ model_id: _, ...others }) => others);
 
   function chooseProject(id: string) {
     setParams(id ? { project: id } : {}, { replace: true });
   }
 
   async function start({ text, tray }: Written) {
-    const session = await unwrap(
-      api.POST("/api/v1/sessions", { body: { ...chosen, project_id: projectId } }),
-    );
+    const [session] = await Promise.all([
+      unwrap(api.POST("/api/v1/sessions", { body: { ...chosen, project_id: projectId } })),
+      // While the chat's code loads there would be no field to go on typing in.
+      fetchChatPage(),
+    ]);
     const attachments = await tray.take(session.id).catch((error) => {
       // The message stays here, so the chat would stay empty.
       api.DELETE("/api/v1/sessions/{id}", { params: { path: { id: session.id } } }).catch(() => {});
@@ -51,7 +63,7 @@ export default function NewChatPage() {
     });
     queryClient.setQueryData(sessionQuery(session.id).queryKey, session);
     post({ userId: me.id, sessionId: session.id, text, attachments, steers: false, after: 0 });
-    navigate(`/t/${session.id}`);
+    return { madeId: session.id };
   }
 
   const value = {
@@ -66,7 +78,7 @@ export default function NewChatPage() {
         <h2 className={styles.greeting}>What shall we work on, {me.name.trim().split(/\s/)[0]}?</h2>
         <NoModel />
         {/* The chat's code is fetched while its first message is written. */}
-        <div onInput={() => void import("./ChatPage").catch(() => {})}>
+        <div onInput={fetchChatPage}>
           <Composer onSend={start}>
             <Choices
               value={value}
@@ -118,7 +130,13 @@ function RecentChats() {
       {recent.map((session) => (
         <Link key={session.id} href={`/t/${session.id}`}>
           <span className="truncate">{titleOf(session)}</span>
-          {session.busy ? <Spinner label="Running" /> : <Time value={session.updated_at} format="ago" />}
+          {session.busy ? (
+            <Spinner label="Running" />
+          ) : session.failed_run_id ? (
+            <FailedMark />
+          ) : (
+            <Time value={session.updated_at} format="ago" />
+          )}
         </Link>
       ))}
     </section>

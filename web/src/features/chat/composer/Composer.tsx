@@ -9,7 +9,7 @@ import { mySettingsQuery } from "@/features/settings/queries";
 import { useMe } from "@/features/users/useMe";
 import { cx } from "@/lib/cx";
 import { useDictation } from "@/lib/dictation";
-import { useDraft } from "@/lib/drafts";
+import { readDraft, useDraft, writeDraft } from "@/lib/drafts";
 import { hasMod, isComposing, MOD_LABEL } from "@/lib/keyboard";
 import { useIsPhone, useIsTouch } from "@/lib/media";
 import { useStore } from "@/lib/store";
@@ -27,8 +27,8 @@ export interface Written {
 interface ComposerProps {
   /** Missing on the home page, where sending makes the chat. */
   sessionId?: string;
-  /** Once it resolves, the message is safe and the field is emptied. */
-  onSend(written: Written): Promise<void>;
+  /** Once it resolves, the message is safe and the field is emptied. A chat that it made is opened. */
+  onSend(written: Written): Promise<{ madeId: string } | undefined> | Promise<void>;
   onCommand?(): void;
   /** Given while there is a run to stop. */
   onStop?(): void;
@@ -38,7 +38,8 @@ interface ComposerProps {
 }
 
 export function Composer({ sessionId, onSend, onCommand, onStop, onEditLast, children }: ComposerProps) {
-  const draftKey = draftKeyOf(useMe().id, sessionId);
+  const me = useMe();
+  const draftKey = draftKeyOf(me.id, sessionId);
   const [text, setText] = useDraft(draftKey);
   const tray = trayOf(draftKey);
   const files = useStore(tray.files);
@@ -60,13 +61,19 @@ export function Composer({ sessionId, onSend, onCommand, onStop, onEditLast, chi
   const sending = useMutation({
     async mutationFn({ typed, steers }: { typed: string; steers: boolean }) {
       const outcome = files.length === 0 ? await tryCommand(typed.trim(), sessionId) : undefined;
-      if (!outcome) await onSend({ text: typed.trimEnd(), tray, steers });
-      // What was typed during an upload is the start of the next message.
-      setText((now) => (now.startsWith(typed) ? now.slice(typed.length).trimStart() : now));
-      if (!outcome) return;
-      if (outcome.notice) setNote({ text: outcome.notice });
-      if (outcome.open_session_id) navigate(`/t/${outcome.open_session_id}`);
-      else onCommand?.();
+      if (outcome === "declined") return;
+      const sent = outcome ? undefined : await onSend({ text: typed.trimEnd(), tray, steers });
+      const madeId = outcome?.open_session_id ?? sent?.madeId;
+      // What was typed during the wait is the start of the next message.
+      const now = readDraft(draftKey);
+      const rest = now.startsWith(typed) ? now.slice(typed.length).trimStart() : now;
+      setText(madeId ? "" : rest);
+      if (outcome?.notice) setNote({ text: outcome.notice });
+      if (madeId) {
+        writeDraft(draftKeyOf(me.id, madeId), rest);
+        // Someone who has gone elsewhere meanwhile stays there.
+        if (field.current) navigate(`/t/${madeId}`);
+      } else if (outcome) onCommand?.();
     },
     onError: (error) => complain(messageOf(error)),
   });
@@ -83,10 +90,13 @@ export function Composer({ sessionId, onSend, onCommand, onStop, onEditLast, chi
     tray.add(added.slice(0, room), sessionId);
   }
 
+  /** To the page, where single keys work and Tab goes on from. */
+  const leaveField = () => field.current?.closest("main")?.focus();
+
   function onKeyDown(event: KeyboardEvent) {
     if (isComposing(event.nativeEvent)) return;
     if (suggestions.takeKey(event)) return event.preventDefault();
-    if (event.key === "Escape") setNote(undefined);
+    if (event.key === "Escape") return note ? setNote(undefined) : leaveField();
     if (event.key === "ArrowUp" && !text && onEditLast) {
       event.preventDefault();
       onEditLast();
@@ -97,6 +107,10 @@ export function Composer({ sessionId, onSend, onCommand, onStop, onEditLast, chi
     send(onStop !== undefined && hasMod(event) && (sendsOnEnter || event.shiftKey));
   }
 
+  useEffect(() => {
+    // A draft is continued at its end.
+    field.current?.setSelectionRange(field.current.value.length, field.current.value.length);
+  }, []);
   useEffect(() => {
     // On touch the keyboard would cover the chat.
     if (!isTouch && !document.querySelector("dialog[open]")) field.current?.focus();
@@ -176,7 +190,12 @@ export function Composer({ sessionId, onSend, onCommand, onStop, onEditLast, chi
               shortcut={`${MOD_LABEL} .`}
               variant="secondary"
               className={cx(styles.round, styles.stop)}
-              onClick={onStop}
+              onClick={() => {
+                onStop();
+                // The button is about to go. On touch the field would raise the keyboard.
+                if (isTouch) leaveField();
+                else field.current?.focus();
+              }}
             />
           )}
           <IconButton

@@ -102,7 +102,7 @@ function OpenChat({
           className={styles.archived}
           action={
             canWrite && (
-              <Button size="small" onClick={() => toggleArchived(session)}>
+              <Button variant="ghost" size="small" onClick={() => toggleArchived(session)}>
                 Restore
               </Button>
             )

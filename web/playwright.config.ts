@@ -2,6 +2,7 @@ import { defineConfig } from "@playwright/test";
 
 export default defineConfig({
   testDir: "e2e",
+  globalSetup: "./e2e/support/buildGallery.ts",
   timeout: 180_000,
   expect: { timeout: 20_000 },
   // Each has a server of its own.

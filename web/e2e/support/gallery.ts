@@ -1,11 +1,8 @@
-import { execFile } from "node:child_process";
 import { once } from "node:events";
-import { mkdtemp, readFile, rm } from "node:fs/promises";
+import { readFile } from "node:fs/promises";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
-import { tmpdir } from "node:os";
 import { extname, join } from "node:path";
-import { promisify } from "node:util";
 import { test as base, expect } from "@playwright/test";
 
 const BASE = "/team/stoa/";
@@ -50,16 +47,13 @@ export const test = base.extend<object, { gallery: Gallery }>({
   gallery: [
     // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern
     async ({}, use) => {
-      const folder = await mkdtemp(join(tmpdir(), "stoa-gallery-"));
-      await promisify(execFile)("npx", ["vite", "build", "-c", "gallery/vite.config.ts", "--outDir", folder]);
       const requests: string[] = [];
-      const server = serve(folder, requests).listen(0, "127.0.0.1");
+      const server = serve(process.env.STOA_TEST_GALLERY ?? "", requests).listen(0, "127.0.0.1");
       await once(server, "listening");
       await use({ url: `http://127.0.0.1:${(server.address() as AddressInfo).port}${BASE}`, requests });
       server.close();
-      await rm(folder, { recursive: true });
     },
-    { scope: "worker", timeout: 120_000 },
+    { scope: "worker" },
   ],
   baseURL: ({ gallery }, use) => use(gallery.url),
   page: async ({ page }, use) => {

@@ -27,7 +27,7 @@ node_is_recent() { have node && have npm && at_least "v$oldest_node" "$(node --v
 provided() {
   case $1 in
     build-essential) have cc ;;
-    chromium) [[ -n ${STOA_TEST_CHROMIUM:-} ]] || have chromium || have chromium-browser ;;
+    chromium) have chromium || have chromium-browser ;;
     ca-certificates) [[ -d /etc/ssl/certs ]] ;;
     postgresql) have initdb || compgen -G '/usr/lib/postgresql/*/bin/initdb' >/dev/null ;;
     python3-venv) python3 -c 'import ensurepip, venv' 2>/dev/null ;;

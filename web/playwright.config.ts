@@ -10,7 +10,8 @@ export default defineConfig({
   forbidOnly: Boolean(process.env.CI),
   reporter: "list",
   use: {
-    launchOptions: { executablePath: process.env.STOA_TEST_CHROMIUM ?? "/usr/bin/chromium" },
+    launchOptions: { executablePath: process.env.STOA_TEST_CHROMIUM ?? "/usr/bin/chromium-headless-shell" },
+    actionTimeout: 30_000,
     locale: "en-US",
     screenshot: "only-on-failure",
   },

@@ -117,7 +117,7 @@ test("a viewer is offered only what they may do, and can leave", async ({ page, 
   await expectSound(page);
   await link.click();
 
-  await openMenu(page, "Findings");
+  await openMenu(page, "Findings Failed");
   await expect(page.getByRole("menuitem")).toHaveText(["Pin", "Export as Markdown", "Export as JSON"]);
   await page.keyboard.press("Escape");
   await page.getByRole("tab", { name: "Members" }).click();

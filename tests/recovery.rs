@@ -46,7 +46,7 @@ async fn a_paused_worker_that_wakes_after_a_takeover_changes_nothing() {
     stack.model.wait_for_held(1).await;
     let shell = commanding.wait_for_file("first").await;
 
-    paused.pause();
+    paused.pause().await;
     stack.model.release();
     wait_until_dead(&shell).await;
     stack.worker().await;

@@ -129,8 +129,13 @@ pub fn shown_text(events: &[Event]) -> String {
         match name.as_str() {
             "text_delta" => shown += &field(data, "text"),
             "step_reset" => shown.clear(),
-            "snapshot" if data["status"] == "running" => shown = field(data, "partial"),
-            "snapshot" => shown = field(data["messages"].as_array().unwrap().last().unwrap(), "text"),
+            "snapshot" => {
+                // A snapshot made between the last reply and `done` has that reply among its messages.
+                let is_answer =
+                    |last: &&Value| last["role"] == "assistant" && last["tool_calls"] == json!([]);
+                let answer = data["messages"].as_array().unwrap().last().filter(is_answer);
+                shown = answer.map_or_else(|| field(data, "partial"), |answer| field(answer, "text"));
+            }
             _ => {}
         }
     }

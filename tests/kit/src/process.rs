@@ -63,8 +63,21 @@ impl Process {
         let _ = child.wait();
     }
 
-    pub fn pause(&self) {
+    /// Returns once every thread has stopped, which on a busy machine is well after the signal was sent.
+    pub async fn pause(&self) {
         self.signal(Signal::STOP);
+        let has_stopped = |thread: std::fs::DirEntry| {
+            let stat = std::fs::read_to_string(thread.path().join("stat")).unwrap_or_default();
+            stat.rsplit_once(") ").is_none_or(|(_, rest)| rest.starts_with('T'))
+        };
+        eventually(&format!("{} to stop", self.name), || async {
+            std::fs::read_dir(format!("/proc/{}/task", self.pid()))
+                .ok()?
+                .flatten()
+                .all(has_stopped)
+                .then_some(())
+        })
+        .await;
     }
 
     pub fn resume(&self) {

@@ -23,9 +23,12 @@ test("a member keeps their profile, preferences and keys", async ({ page, me, se
   await button("Model: The team's default").click();
   await page.getByRole("option", { name: "scripted", exact: true }).click();
   await checkScreen(page, "preferences");
-  await page.getByRole("radio", { name: "Dark" }).check();
+  // It follows the setting, which changes a moment after the click.
+  await page.getByRole("radio", { name: "Dark" }).click();
+  await expect(page.getByRole("radio", { name: "Dark" })).toBeChecked();
   await expect(page.locator("html")).toHaveAttribute("data-theme", "dark");
-  expect(body(await me.api.GET("/api/v1/me/settings"))).toEqual({
+  const saved = async () => body(await me.api.GET("/api/v1/me/settings"));
+  await expect.poll(saved).toEqual({
     theme: "dark",
     send_key: "mod_enter",
     effort: "high",

@@ -39,7 +39,7 @@ export default defineConfig({
           groups: [
             {
               name: "shared",
-              test: /\/web\/(index\.html|src\/features\/chat\/(composer\/|NoModel|Chat\.module)|src\/ui\/)|\/lucide-react\//,
+              test: /\/web\/(index\.html|src\/features\/chat\/(composer\/|NoModel|Chat\.module)|src\/ui\/(?!forms\/))|\/lucide-react\//,
               priority: 1,
             },
             { name: "markdown", test: /\/web\/src\/(markdown\/Markdown|code\/DiffView)\.tsx/ },

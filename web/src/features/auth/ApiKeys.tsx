@@ -2,10 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import { KeyRound, Plus, Trash2 } from "lucide-react";
 import { useState } from "react";
 import { allPages, api, fieldError, type Schemas, unwrap } from "@/api";
-import { FormDialog, FormError, useFields } from "@/features/settings/forms";
-import { Loaded } from "@/features/settings/Loaded";
 import styles from "@/features/settings/settings.module.css";
-import { useChange } from "@/features/settings/useChange";
 import { appUrl } from "@/lib/urls";
 import {
   Button,
@@ -21,6 +18,7 @@ import {
   TextField,
   Time,
 } from "@/ui";
+import { FormDialog, FormError, Loaded, useChange, useFields } from "@/ui/forms";
 
 type ApiKey = Schemas["ApiKey"];
 

@@ -4,9 +4,8 @@ import { ApiError, api, messageOf, queryClient, type Schemas, unwrap } from "@/a
 import { ConnectionFields, numberOrNull, OllamaWindowField } from "@/features/models/fields";
 import { connectionFor, needsContextWindow, OPENAI, providerOf } from "@/features/models/presets";
 import { modelsQuery, providersQuery } from "@/features/models/queries";
-import { Form, FormError, useFields, VERBATIM } from "@/features/settings/forms";
-import { useChange } from "@/features/settings/useChange";
 import { Banner, Button, Field, Picker, SelectButton, TextField } from "@/ui";
+import { Form, FormError, useChange, useFields, VERBATIM } from "@/ui/forms";
 import { SetupStep } from "./SetupStep";
 
 /** Takes over what an earlier try has stored, so that trying again never makes a second copy. */

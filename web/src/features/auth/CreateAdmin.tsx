@@ -1,8 +1,8 @@
 import { useMutation } from "@tanstack/react-query";
 import { ApiError, api, fieldError } from "@/api";
-import { Form, FormError, useFields } from "@/features/settings/forms";
 import { NewPasswordField } from "@/features/users/NewPasswordField";
 import { Button, TextField } from "@/ui";
+import { Form, FormError, useFields } from "@/ui/forms";
 import { SetupStep } from "./SetupStep";
 import { signIn } from "./useSignIn";
 

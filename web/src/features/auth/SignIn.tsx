@@ -1,9 +1,9 @@
 import { useQuery } from "@tanstack/react-query";
 import { useLocation } from "wouter";
 import { api, unwrap } from "@/api";
-import { Form, FormError, useFields } from "@/features/settings/forms";
 import { BarePage } from "@/shell";
 import { Button, Dialog, TextField } from "@/ui";
+import { Form, FormError, useFields } from "@/ui/forms";
 import styles from "./auth.module.css";
 import { CreateAdmin } from "./CreateAdmin";
 import { useSignIn } from "./useSignIn";

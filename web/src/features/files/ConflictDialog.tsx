@@ -1,8 +1,8 @@
 import { createPatch, FILE_HEADERS_ONLY } from "diff";
 import { useMemo } from "react";
 import { DiffView } from "@/code/DiffView";
-import { FormError } from "@/features/settings/forms";
 import { Button, Dialog } from "@/ui";
+import { FormError } from "@/ui/forms";
 import type { OpenedFile } from "./queries";
 import type { Editing } from "./useEditing";
 

@@ -1,11 +1,11 @@
 import { useCallback, useState } from "react";
 import { Editor } from "@/code/Editor";
 import { extensionOf } from "@/code/languages";
-import { FormError } from "@/features/settings/forms";
 import { ArtifactPreview } from "@/markdown/Artifact";
 import type { ResolvePath } from "@/markdown/links";
 import { Markdown } from "@/markdown/Markdown";
 import { Banner, Button, Segmented } from "@/ui";
+import { FormError } from "@/ui/forms";
 import type { Browsing } from "./browsing";
 import { ConflictDialog } from "./ConflictDialog";
 import styles from "./files.module.css";

@@ -1,9 +1,8 @@
 import { FolderRoot } from "lucide-react";
 import { useState } from "react";
 import { ApiError, api, upload } from "@/api";
-import { FormDialog, useFields, VERBATIM } from "@/features/settings/forms";
-import { useChange } from "@/features/settings/useChange";
 import { Button, TextField, toast } from "@/ui";
+import { FormDialog, useChange, useFields, VERBATIM } from "@/ui/forms";
 import type { Browsing } from "./browsing";
 import { moveEdits } from "./edits";
 import { FileTree } from "./FileTree";

@@ -1,8 +1,8 @@
 import { Download, FilePlus, FolderInput, FolderPlus, Pencil, Trash2 } from "lucide-react";
 import { type ComponentType, useState } from "react";
 import { api } from "@/api";
-import { useChange } from "@/features/settings/useChange";
 import { confirm, MenuItem, MenuSeparator } from "@/ui";
+import { useChange } from "@/ui/forms";
 import type { Browsing } from "./browsing";
 import { moveEdits } from "./edits";
 import {

@@ -1,9 +1,8 @@
 import { useState } from "react";
 import { api, fieldError, type Schemas } from "@/api";
-import { FormDialog, useFields, VERBATIM } from "@/features/settings/forms";
 import styles from "@/features/settings/settings.module.css";
-import { useChange } from "@/features/settings/useChange";
 import { TextField } from "@/ui";
+import { FormDialog, useChange, useFields, VERBATIM } from "@/ui/forms";
 import { EffortSelect } from "./choices";
 import { numberOrNull, TokensField } from "./fields";
 

@@ -2,13 +2,11 @@ import { useQuery } from "@tanstack/react-query";
 import { Boxes, Plus } from "lucide-react";
 import { useState } from "react";
 import { api, type Schemas } from "@/api";
-import { FormError } from "@/features/settings/forms";
-import { Loaded } from "@/features/settings/Loaded";
 import { teamSettingsQuery } from "@/features/settings/queries";
-import { useChange } from "@/features/settings/useChange";
-import { Button, Card, EmptyState, SettingsRow, SettingsSection, Stack } from "@/ui";
+import { Button, Card, EmptyState, SettingsSection, Stack } from "@/ui";
+import { FormError, Loaded, useChange } from "@/ui/forms";
 import { AddModelsDialog } from "./AddModelsDialog";
-import { EffortSelect, ModelSelect } from "./choices";
+import { ModelRows } from "./choices";
 import { ProviderCard } from "./ProviderCard";
 import { AddProviderDialog } from "./providerDialogs";
 import { providersQuery } from "./queries";
@@ -75,21 +73,7 @@ function TeamDefaults({ saved }: { saved: Schemas["TeamSettings"] }) {
   return (
     <Stack gap={12}>
       <div>
-        <SettingsRow label="Model">
-          <ModelSelect
-            label="Model"
-            value={settings.model_id}
-            onChange={(model_id) => save.mutate({ model_id })}
-          />
-        </SettingsRow>
-        <SettingsRow label="Reasoning effort">
-          <EffortSelect
-            hideLabel
-            unset="The model's own"
-            value={settings.effort}
-            onChange={(effort) => save.mutate({ effort })}
-          />
-        </SettingsRow>
+        <ModelRows value={settings} unset={{ effort: "The model's own" }} onChange={save.mutate} />
       </div>
       <FormError error={save.error} />
     </Stack>

@@ -1,6 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import type { Schemas } from "@/api";
-import { Picker, Select, SelectButton } from "@/ui";
+import { Picker, Select, SelectButton, SettingsRow } from "@/ui";
 import { modelsQuery } from "./queries";
 
 type Effort = Schemas["Effort"];
@@ -40,12 +40,7 @@ export function EffortSelect(props: Choice<Effort> & { unset: string; hideLabel?
 }
 
 /** Without `unset`, a model must be chosen. */
-export function ModelSelect({
-  label,
-  unset,
-  value,
-  onChange,
-}: Choice<string> & { label: string; unset?: string }) {
+function ModelSelect({ unset, value, onChange }: Choice<string> & { unset?: string }) {
   const models = useQuery(modelsQuery).data ?? [];
   const options = [
     ...(unset ? [{ value: "", label: unset }] : []),
@@ -54,12 +49,47 @@ export function ModelSelect({
   const chosen = options.find((option) => option.value === (value ?? ""))?.label ?? "None";
   return (
     <Picker
-      label={label}
+      label="Model"
       placement="bottom-end"
       options={options}
       value={value ?? ""}
       onChange={(id) => onChange(id || null)}
-      trigger={<SelectButton aria-label={`${label}: ${chosen}`}>{chosen}</SelectButton>}
+      trigger={<SelectButton aria-label={`Model: ${chosen}`}>{chosen}</SelectButton>}
     />
+  );
+}
+
+interface Defaults {
+  model_id: string | null;
+  effort: Effort | null;
+}
+
+interface ModelRowsProps {
+  value: Defaults;
+  /** What choosing nothing means. Without one for the model, a model must be chosen. */
+  unset: { model?: string; effort: string };
+  onChange(change: Partial<Defaults>): void;
+}
+
+/** The settings rows for a default model and its effort. */
+export function ModelRows({ value, unset, onChange }: ModelRowsProps) {
+  return (
+    <>
+      <SettingsRow label="Model">
+        <ModelSelect
+          unset={unset.model}
+          value={value.model_id}
+          onChange={(model_id) => onChange({ model_id })}
+        />
+      </SettingsRow>
+      <SettingsRow label="Reasoning effort">
+        <EffortSelect
+          hideLabel
+          unset={unset.effort}
+          value={value.effort}
+          onChange={(effort) => onChange({ effort })}
+        />
+      </SettingsRow>
+    </>
   );
 }

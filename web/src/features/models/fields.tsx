@@ -1,7 +1,7 @@
 import type { ComponentProps } from "react";
 import { fieldError } from "@/api";
-import { VERBATIM } from "@/features/settings/forms";
 import { Select, TextField } from "@/ui";
+import { VERBATIM } from "@/ui/forms";
 import { type Connection, connectionFor, OPENAI, PRESETS } from "./presets";
 
 type FieldProps = Partial<ComponentProps<typeof TextField>>;

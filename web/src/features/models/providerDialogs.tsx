@@ -1,9 +1,8 @@
 import { useState } from "react";
 import { api, fieldError, type Schemas, unwrap } from "@/api";
-import { FormDialog, useFields } from "@/features/settings/forms";
 import styles from "@/features/settings/settings.module.css";
-import { useChange } from "@/features/settings/useChange";
 import { Checkbox, Select, Stack, TextField } from "@/ui";
+import { FormDialog, useChange, useFields } from "@/ui/forms";
 import { AddressField, ConnectionFields, KeyField } from "./fields";
 import { connectionFor, OPENAI, providerOf } from "./presets";
 

@@ -1,14 +1,12 @@
 import { useQuery } from "@tanstack/react-query";
 import { Monitor, Moon, Sun } from "lucide-react";
 import { api, type Schemas } from "@/api";
-import { EffortSelect, ModelSelect } from "@/features/models/choices";
+import { ModelRows } from "@/features/models/choices";
 import { workspacesQuery } from "@/features/workspaces/queries";
 import { MOD_LABEL } from "@/lib/keyboard";
 import { Picker, Segmented, Select, SelectButton, SettingsRow, SettingsSection, Stack } from "@/ui";
-import { FormError } from "./forms";
-import { Loaded } from "./Loaded";
+import { FormError, Loaded, useChange } from "@/ui/forms";
 import { mySettingsQuery } from "./queries";
-import { useChange } from "./useChange";
 
 type Settings = Schemas["PersonalSettings"];
 
@@ -100,22 +98,11 @@ function NewChats({ saved }: { saved: Settings }) {
     <SettingsSection title="New chats" description="What they start with. Each chat can change it.">
       <Stack gap={12}>
         <div>
-          <SettingsRow label="Model">
-            <ModelSelect
-              label="Model"
-              unset="The team's default"
-              value={settings.model_id}
-              onChange={(model_id) => save.mutate({ model_id })}
-            />
-          </SettingsRow>
-          <SettingsRow label="Reasoning effort">
-            <EffortSelect
-              hideLabel
-              unset="The team's default"
-              value={settings.effort}
-              onChange={(effort) => save.mutate({ effort })}
-            />
-          </SettingsRow>
+          <ModelRows
+            value={settings}
+            unset={{ model: "The team's default", effort: "The team's default" }}
+            onChange={save.mutate}
+          />
           <SettingsRow label="Workspace" description="For private chats. A project has its own.">
             <Select
               label="Workspace"

@@ -2,11 +2,9 @@ import { useQuery } from "@tanstack/react-query";
 import { Pencil, Plus } from "lucide-react";
 import { type ComponentProps, useState } from "react";
 import { api, fieldError, type Schemas } from "@/api";
-import { FormDialog, useFields } from "@/features/settings/forms";
-import { Loaded } from "@/features/settings/Loaded";
 import styles from "@/features/settings/settings.module.css";
-import { useChange } from "@/features/settings/useChange";
 import { Avatar, Button, type Column, IconButton, Select, SettingsSection, Table, TextField } from "@/ui";
+import { FormDialog, Loaded, useChange, useFields } from "@/ui/forms";
 import { NewPasswordField } from "./NewPasswordField";
 import { usersQuery } from "./queries";
 

@@ -3,10 +3,9 @@ import { LogOut } from "lucide-react";
 import { useState } from "react";
 import { api, fieldError } from "@/api";
 import { signOut } from "@/features/auth/leaving";
-import { Form, FormDialog, FormError, useFields } from "@/features/settings/forms";
 import styles from "@/features/settings/settings.module.css";
-import { useChange } from "@/features/settings/useChange";
 import { Button, Card, Row, SettingsRow, SettingsSection, Stack, TextField, toast } from "@/ui";
+import { Form, FormDialog, FormError, useChange, useFields } from "@/ui/forms";
 import { NewPasswordField } from "./NewPasswordField";
 import { useMe } from "./useMe";
 

@@ -2,12 +2,9 @@ import { Check, HardDrive, Pencil, Plus, Trash2 } from "lucide-react";
 import { useState } from "react";
 import { Link } from "wouter";
 import { api } from "@/api";
-import { FormError } from "@/features/settings/forms";
-import { Loaded } from "@/features/settings/Loaded";
-import { RowMenu } from "@/features/settings/RowMenu";
 import styles from "@/features/settings/settings.module.css";
-import { useChange } from "@/features/settings/useChange";
 import { Button, Chip, type Column, confirm, MenuItem, Row, SettingsSection, Stack, Table } from "@/ui";
+import { FormError, Loaded, RowMenu, useChange } from "@/ui/forms";
 import { NewWorkspaceDialog, RenameWorkspaceDialog } from "./dialogs";
 import { type OwnedWorkspace, useWorkspaces } from "./useWorkspaces";
 

@@ -2,11 +2,10 @@ import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { api, fieldError, type Schemas, unwrap } from "@/api";
 import { projectsQuery } from "@/features/projects/queries";
-import { FormDialog, useFields, VERBATIM } from "@/features/settings/forms";
 import styles from "@/features/settings/settings.module.css";
-import { useChange } from "@/features/settings/useChange";
 import { useMe } from "@/features/users/useMe";
 import { Checkbox, Select, TextField } from "@/ui";
+import { FormDialog, useChange, useFields, VERBATIM } from "@/ui/forms";
 
 export function NewWorkspaceDialog({ onClose }: { onClose(): void }) {
   const projects = useQuery(projectsQuery).data?.filter(({ role }) => role !== "viewer") ?? [];

@@ -16,7 +16,7 @@ test("an admin adds people and registers a folder", async ({ page, admin, server
   await field("First password").fill("a first password");
   await answer("Add person");
   await expect(field("Email")).toHaveAttribute("aria-invalid", "true");
-  await checkScreen(page, "add-person");
+  await checkScreen(page, "settings-add-person");
   await field("Email").fill("cleo@example.com");
   await answer("Add person");
   await button("Edit Cleo <b>Marsh</b>").click();
@@ -24,7 +24,7 @@ test("an admin adds people and registers a folder", async ({ page, admin, server
   await field("Role").selectOption("Admin");
   await answer("Save");
   await expect(page.getByRole("row", { name: /Cleo Marsh/ })).toContainText("Admin");
-  await checkScreen(page, "people");
+  await checkScreen(page, "settings-people");
 
   const folder = join(server.root, "handbook");
   await mkdir(folder);
@@ -36,7 +36,7 @@ test("an admin adds people and registers a folder", async ({ page, admin, server
   await field("Folder").fill(join(server.root, "missing"));
   await answer("Create workspace");
   await expect(dialog.getByRole("alert")).toContainText("existing folder");
-  await checkScreen(page, "register-folder");
+  await checkScreen(page, "settings-register-folder");
   await field("Folder").fill(folder);
   await answer("Create workspace");
   await page.getByRole("link", { name: "Handbook" }).click();
@@ -53,12 +53,12 @@ test("an admin manages providers, models and the team's defaults", async ({ page
     await field("Address").fill(model.url);
     await field("API key").fill(MODEL_KEY);
     await field("Name").fill("Our Ollama");
-    await checkScreen(page, "add-provider");
+    await checkScreen(page, "settings-add-provider");
     await answer("Continue");
     await dialog.getByRole("checkbox", { name: "scripted-large" }).check();
     await field("Or a model that is not listed").fill("typed-by-hand");
     await field("Context window").fill("8192");
-    await checkScreen(page, "add-models");
+    await checkScreen(page, "settings-add-models");
     await answer("Add");
     const large = page.getByRole("row", { name: /scripted-large/ });
     await expect(large).toContainText("$3.00, $15.00");
@@ -69,7 +69,7 @@ test("an admin manages providers, models and the team's defaults", async ({ page
     await field("Input").fill("0.5");
     await field("Output").fill("2");
     await dialog.getByLabel("Reasoning effort").selectOption("Low");
-    await checkScreen(page, "edit-model");
+    await checkScreen(page, "settings-edit-model");
     await answer("Save");
     await expect(dialog).toBeHidden();
     const typed = body(await admin.api.GET("/api/v1/models")).items.find(
@@ -80,7 +80,7 @@ test("an admin manages providers, models and the team's defaults", async ({ page
     await choose("Manage Our Ollama", "Edit");
     await dialog.getByText("Protocol and dialect").click();
     await field("Send earlier reasoning back").selectOption("Never");
-    await checkScreen(page, "edit-provider");
+    await checkScreen(page, "settings-edit-provider");
     await answer("Save");
     await expect(dialog).toBeHidden();
     const stored = body(await admin.api.GET("/api/v1/providers")).items.find(
@@ -92,7 +92,7 @@ test("an admin manages providers, models and the team's defaults", async ({ page
     await button("Model: scripted").click();
     await page.getByRole("option", { name: "scripted-large" }).click();
     await expect(large).toContainText("Default");
-    await checkScreen(page, "models");
+    await checkScreen(page, "settings-models");
     await admin.chat("Which model is this?");
     expect(model.requests.at(-1)).toMatchObject({ model: "scripted-large", reasoning_effort: "medium" });
 

@@ -76,11 +76,9 @@ test("a sign-in that ends keeps the page for the same person, and nothing for an
   expect(await page.evaluate(() => JSON.stringify(localStorage))).not.toContain("Half a thought");
 });
 
-test("a first load fetches each thing once, and cookies are renewed before they end", async ({
-  page,
-  context,
-  me,
-}) => {
+test("a first load fetches each thing once, and cookies are renewed before they end", {
+  tag: "@any-size",
+}, async ({ page, context, me }) => {
   const { field } = controlsOf(page);
   const calls: string[] = [];
   page.on("request", (request) => request.url().includes("/api/v1/") && calls.push(request.url()));

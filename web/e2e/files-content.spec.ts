@@ -44,12 +44,12 @@ test("the editor keeps a file's form, unsaved work and both sides of a conflict"
   await append(" and mine");
   await workspace.write("list.txt", "one\ntwo\nthree and theirs");
   await expect(page.getByText("This file has changed since you began editing.")).toBeVisible();
-  await checkScreen(page, "editor");
+  await checkScreen(page, "files-editor");
   await button("Save").click();
   await expect(dialog.locator("del")).toHaveText("three and theirs");
   await expect(dialog.locator("ins")).toHaveText("three and mine");
   await expect(dialog.getByText("From their version to yours", { exact: true })).toBeVisible();
-  await checkScreen(page, "conflict");
+  await checkScreen(page, "files-conflict");
   await answer("Keep mine");
   await expectSaved("\ufeffone\r\ntwo\r\nthree and mine");
 
@@ -91,7 +91,7 @@ test("Markdown, pictures and PDF are shown, and the rest is offered as a downloa
   await page.getByRole("radio", { name: "Edit" }).check();
   await page.getByRole("textbox", { name: "Contents of guide.md" }).pressSequentially("#");
   await page.getByRole("radio", { name: "Preview" }).check();
-  await checkScreen(page, "markdown");
+  await checkScreen(page, "files-markdown");
   await page.getByRole("button", { name: "Discard" }).click();
   await page.getByRole("link", { name: "the report" }).click();
   await expect(page.getByRole("group", { name: "Page 1 of 1" })).toHaveText("Quarterly report", {
@@ -103,17 +103,17 @@ test("Markdown, pictures and PDF are shown, and the rest is offered as a downloa
   await expect
     .poll(async () => (await widthOf(page.getByText("Quarterly report"))) / sheet)
     .toBeCloseTo(222 / 595, 1);
-  await checkScreen(page, "pdf");
+  await checkScreen(page, "files-pdf");
   await page.goto("files/docs/img/logo.png");
   await expect(page.getByRole("img", { name: "logo.png" })).toHaveJSProperty("naturalWidth", 192);
-  await checkScreen(page, "image");
+  await checkScreen(page, "files-image");
 
   for (const name of ["broken.pdf", "program", "huge.log"]) {
     await page.goto(`files/${name}`);
     await expect(page.getByRole("link", { name: "Download" })).toHaveAttribute("href", /download=true/);
   }
   await expect(page.getByText("This file is too large to show")).toBeVisible();
-  await checkScreen(page, "too-large");
+  await checkScreen(page, "files-too-large");
   expect(refusals).toEqual([]);
 });
 
@@ -146,12 +146,12 @@ test("hostile names, SVG, HTML and Markdown run nothing in the app and fetch not
   await expect(contents).toContainText("photo\ufffdgnp.exe");
   await contents.getByRole("treeitem", { name }).click();
   await expect(page.getByText("<script>")).toBeVisible();
-  await checkScreen(page, "hostile-name");
+  await checkScreen(page, "files-hostile-name");
   await expect(page).not.toHaveTitle(/taken/);
 
   await page.goto("files/art.svg");
   await expect(framed.locator("img")).toHaveJSProperty("naturalWidth", 200);
-  await checkScreen(page, "svg");
+  await checkScreen(page, "files-svg");
   await expect(page).not.toHaveTitle(/taken/);
 
   await page.goto("files/page.html");

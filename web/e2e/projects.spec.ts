@@ -1,14 +1,6 @@
 import { expect, type Page } from "@playwright/test";
-import {
-  chatList,
-  choose,
-  chooseFor,
-  expectSound,
-  openMenu,
-  outline,
-  projectOf,
-  rowOf,
-} from "./support/lists";
+import { chatList, choose, chooseFor, openMenu, outline, projectOf, rowOf } from "./support/lists";
+import { checkScreen } from "./support/screen";
 import { body, test } from "./support/stack";
 
 async function chooseForProject(page: Page, item: string) {
@@ -23,11 +15,13 @@ test("a project is made, given members and chats, and deleted", async ({ page, m
   const seenByBen = async () => body(await ben.api.GET("/api/v1/sessions")).items.map(({ id }) => id);
   await page.goto("projects");
   await expect(page.getByText("No projects yet")).toBeVisible();
+  await checkScreen(page, "projects-empty");
   await page.getByRole("main").getByRole("button", { name: "New project" }).click();
   await page.getByRole("textbox", { name: "Name" }).fill("Biling");
-  await expectSound(page);
+  await checkScreen(page, "project-new");
   await page.getByRole("button", { name: "Create project" }).click();
   await expect(page.getByText("No chats in this project yet")).toBeVisible();
+  await checkScreen(page, "project-empty");
 
   await chooseForProject(page, "Edit name and colour");
   await page.getByRole("textbox", { name: "Name" }).fill("Billing <b>");
@@ -44,14 +38,14 @@ test("a project is made, given members and chats, and deleted", async ({ page, m
   await page.getByRole("button", { name: "Change my role" }).click();
   await expect(page.getByRole("alert")).toContainText("owner");
   await expect(page.getByLabel("Role of Ana")).toHaveValue("owner");
-  await expectSound(page);
+  await checkScreen(page, "project-members");
   const membersUrl = page.url();
 
   await page.goto("chats");
   await chooseFor(page, "Tax rate", "Move to a project");
   await expect(page.getByRole("dialog")).toContainText("Everyone in Billing <b> will see this chat");
   await expect(page.getByRole("dialog")).toContainText("Ben Okafor");
-  await expectSound(page);
+  await checkScreen(page, "project-move");
   expect(await seenByBen()).toEqual([]);
   await page.getByRole("button", { name: "Move and share" }).click();
   await expect(rowOf(page, "Tax rate")).toContainText("Billing <b>");
@@ -74,17 +68,19 @@ test("a project is made, given members and chats, and deleted", async ({ page, m
   await page.goto(membersUrl.replace("?tab=members", ""));
   await expect(outline(chatList(page))).toHaveText(["Today", "Made in the project"]);
   await expect(chatList(page).getByRole("img", { name: "Running" })).toBeHidden();
-  await expectSound(page);
+  await checkScreen(page, "project");
 
   await chooseForProject(page, "Delete project");
   await expect(page.getByRole("radio", { name: "Keep them as mine" })).toBeChecked();
-  await expectSound(page);
+  await checkScreen(page, "project-delete");
   await page.getByRole("button", { name: "Delete project" }).click();
   await expect(outline(chatList(page))).toHaveText(["Today", "Made in the project", "Tax rate"]);
   expect(body(await me.api.GET("/api/v1/projects")).items).toEqual([]);
 });
 
-test("a project takes an import after a warning, and can be deleted with its chats", async ({ page, me }) => {
+test("a project takes an import after a warning, and can be deleted with its chats", {
+  tag: "@any-size",
+}, async ({ page, me }) => {
   const project = await projectOf(me, "Scratch");
   await page.goto(`projects/${project.id}`);
   const [chooser] = await Promise.all([
@@ -114,7 +110,7 @@ test("a viewer is offered only what they may do, and can leave", async ({ page, 
   await ben.chat("Findings", { project_id: project.id });
   const link = page.getByRole("main").getByRole("link", { name: "Research Viewer" });
   await expect(link).toBeVisible();
-  await expectSound(page);
+  await checkScreen(page, "projects");
   await link.click();
 
   await openMenu(page, "Findings Failed");

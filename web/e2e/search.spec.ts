@@ -1,5 +1,6 @@
 import { expect, type Page } from "@playwright/test";
-import { expectSound, projectOf } from "./support/lists";
+import { projectOf } from "./support/lists";
+import { checkScreen } from "./support/screen";
 import { body, type Person, test } from "./support/stack";
 
 async function chatWith(person: Person, title: string, texts: string[], project_id?: string) {
@@ -31,6 +32,7 @@ test("search marks its hits, pages, and opens at the message", async ({ page, me
   await chatWith(me, "Heron census", ["How many?", "We counted twelve herons on the lake."], birds.id);
   await page.goto("search");
   await expect(page.getByText("Search your chats")).toBeVisible();
+  await checkScreen(page, "search-empty");
 
   const field = page.getByRole("searchbox");
   const hits = page.getByRole("list", { name: "Results" }).getByRole("link");
@@ -39,7 +41,7 @@ test("search marks its hits, pages, and opens at the message", async ({ page, me
   await expect(hits).toHaveCount(3);
   await expect(hits.last()).toContainText("A <b>heron</b> stood here");
   await expect(hits.locator("mark")).toHaveText([/^heron/i, /^heron/i, "heron"]);
-  await expectSound(page);
+  await checkScreen(page, "search");
 
   await hits.last().click();
   await expect(page).toHaveURL(`t/${walk.id}#m7&find=heron`);
@@ -52,7 +54,7 @@ test("search marks its hits, pages, and opens at the message", async ({ page, me
 
   await field.fill("walking");
   await expect(page.getByText("Nothing found")).toBeVisible();
-  await expectSound(page);
+  await checkScreen(page, "search-nothing");
   await page.getByRole("button", { name: "Search all chats" }).click();
   await expect(hits).toHaveCount(30);
   await expect(hits.first()).toContainText("step 79");
@@ -60,7 +62,7 @@ test("search marks its hits, pages, and opens at the message", async ({ page, me
   await expect(hits).toHaveCount(60);
 });
 
-test("an input method composes undisturbed", async ({ page, me }) => {
+test("an input method composes undisturbed", { tag: "@any-size" }, async ({ page, me }) => {
   await chatWith(me, "経理", ["今年の税金はいくらですか"]);
   await page.goto("search");
   await page.getByRole("searchbox").focus();
@@ -88,7 +90,7 @@ test("the palette goes to chats, pages and messages", async ({ page, me }) => {
   }
 
   await ask("");
-  await expectSound(page);
+  await checkScreen(page, "palette");
   await field.fill("tr");
   await expect(page.getByRole("option")).toHaveText(["Trip to Lisbon", "Travel", "All results for “tr”"]);
   await field.dispatchEvent("keydown", { key: "Enter", isComposing: true });
@@ -98,7 +100,7 @@ test("the palette goes to chats, pages and messages", async ({ page, me }) => {
 
   await ask("umbrella");
   await expect(page.getByRole("option", { selected: true }).locator("mark")).toHaveText("umbrella");
-  await expectSound(page);
+  await checkScreen(page, "palette-found");
   await field.press("Enter");
   await expect(page).toHaveURL(`t/${trip.id}#m2&find=umbrella`);
   await expectMarked(page, "umbrella");

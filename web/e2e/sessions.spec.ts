@@ -1,16 +1,8 @@
 import { readFile } from "node:fs/promises";
 import { expect, type Locator, type Page } from "@playwright/test";
-import {
-  chatList,
-  choose,
-  chooseFor,
-  expectSound,
-  openMenu,
-  outline,
-  projectOf,
-  rowOf,
-} from "./support/lists";
+import { chatList, choose, chooseFor, openMenu, outline, projectOf, rowOf } from "./support/lists";
 import { PLAIN_REPLY } from "./support/model";
+import { checkScreen } from "./support/screen";
 import { body, type Person, test } from "./support/stack";
 
 const HOSTILE = '<img src=x onerror="alert(1)"> and a title that goes on for far longer than any row is wide';
@@ -48,7 +40,7 @@ async function swipe(page: Page, row: Locator, distance: number) {
 test("chats are renamed, pinned, archived, duplicated and deleted", async ({ page, me }) => {
   await page.goto("chats");
   await expect(page.getByText("No chats yet")).toBeVisible();
-  await expectSound(page);
+  await checkScreen(page, "chats-empty");
 
   await me.chat("Fix the tax bug");
   await me.chat(undefined, { title: HOSTILE });
@@ -56,13 +48,13 @@ test("chats are renamed, pinned, archived, duplicated and deleted", async ({ pag
   await expect(rows).toHaveText(["Today", HOSTILE, "Fix the tax bug"]);
 
   await openMenu(page, "Fix the tax bug");
-  await expectSound(page);
+  await checkScreen(page, "chats-menu");
   await choose(page, "Rename");
   const title = page.getByRole("textbox", { name: "Title" });
   await title.fill("  ");
   await title.press("Enter");
   await expect(page.getByRole("dialog").getByRole("alert")).toBeVisible();
-  await expectSound(page);
+  await checkScreen(page, "chats-rename");
   await title.fill("Tax rate #billing");
   await title.press("Enter");
   await expect(rows).toHaveText(["Today", HOSTILE, "Tax rate"]);
@@ -117,6 +109,7 @@ test("filters live in the address, and a long list pages with its pins on top", 
   const rows = outline(chatList(page));
   await expect(rows.nth(1)).toHaveText("Oldest");
   await expect(rows).toHaveCount(2 + 1 + 50);
+  await checkScreen(page, "chats");
   await rows.last().evaluate((row) => row.scrollIntoView());
   await expect(rows.last()).toHaveText("Second oldest");
   await expect(rows).toHaveCount(2 + 56);
@@ -130,7 +123,7 @@ test("filters live in the address, and a long list pages with its pins on top", 
   await page.reload();
   await expect(rows).toHaveText(["Today", "Invoices"]);
   await expect(filters.getByRole("button", { pressed: true })).toHaveText(["Billing", "#tax"]);
-  await expectSound(page);
+  await checkScreen(page, "chats-filtered");
 
   await filters.getByRole("button", { name: "Archived" }).click();
   await page.getByRole("link", { name: "Clear filters" }).click();
@@ -161,7 +154,7 @@ test("a list follows titles, runs and the date, and tells of a failure", async (
   await send(me, chat.id, "break");
   const banner = page.getByRole("alert").filter({ hasText: "A run failed in Planning the offsite" });
   await expect(banner).toBeVisible();
-  await expectSound(page);
+  await checkScreen(page, "chats-failure");
   await banner.getByRole("link", { name: "View" }).click();
   await expect(page).toHaveURL(`t/${chat.id}`);
   await expect(page.getByText("The model is on fire.")).toBeVisible();
@@ -236,7 +229,10 @@ test("a swipe pins or archives, and a short one does nothing", async ({ page, me
   await expect(rows).toHaveText(["Pinned", "Keep"]);
 });
 
-test("a chat is exported and imported again, and a wrong file is named", async ({ page, me }) => {
+test("a chat is exported and imported again, and a wrong file is named", { tag: "@any-size" }, async ({
+  page,
+  me,
+}) => {
   await me.chat("Notes on 税金");
   await page.goto("chats");
   async function exported(item: string) {

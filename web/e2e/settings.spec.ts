@@ -7,12 +7,13 @@ test("a member keeps their profile, preferences and keys", async ({ page, me, se
   await page.goto("settings");
   const sections = page.getByRole("navigation", { name: "Settings" }).getByRole("link");
   await expect(sections).toHaveText(["Profile", "Preferences", "Workspaces", "API keys"]);
+  await checkScreen(page, "settings");
   await sections.first().click();
   await field("Name").fill("Ana Neves");
   await button("Save name").click();
   await expect(page.getByText("Name saved")).toBeVisible();
   expect(body(await me.api.GET("/api/v1/me")).name).toBe("Ana Neves");
-  await checkScreen(page, "profile");
+  await checkScreen(page, "settings-profile");
 
   await page.goto("settings/preferences");
   await field("Send key").selectOption("mod_enter");
@@ -22,7 +23,7 @@ test("a member keeps their profile, preferences and keys", async ({ page, me, se
   await page.getByRole("option", { name: "Asia/Tokyo" }).click();
   await button("Model: The team's default").click();
   await page.getByRole("option", { name: "scripted", exact: true }).click();
-  await checkScreen(page, "preferences");
+  await checkScreen(page, "settings-preferences");
   // It follows the setting, which changes a moment after the click.
   await page.getByRole("radio", { name: "Dark" }).click();
   await expect(page.getByRole("radio", { name: "Dark" })).toBeChecked();
@@ -43,9 +44,9 @@ test("a member keeps their profile, preferences and keys", async ({ page, me, se
   await field("Name").fill("Nightly report");
   await answer("Create key");
   const headers = { authorization: `Bearer ${await dialog.locator("code").textContent()}` };
-  await checkScreen(page, "new-key");
+  await checkScreen(page, "settings-new-key");
   await answer("Done");
-  await checkScreen(page, "keys");
+  await checkScreen(page, "settings-keys");
   const created = new Date(body(await me.api.GET("/api/v1/api-keys")).items[0]?.created_at ?? "");
   const inTokyo = created.toLocaleTimeString("en-US", { timeZone: "Asia/Tokyo", timeStyle: "short" });
   await expect(page.locator("main time")).toHaveAttribute("title", new RegExp(inTokyo.replace(/\s/, "\\s")));
@@ -53,6 +54,7 @@ test("a member keeps their profile, preferences and keys", async ({ page, me, se
   await button("Revoke Nightly report").click();
   await answer("Revoke key");
   await expect(page.getByText("No keys yet")).toBeVisible();
+  await checkScreen(page, "settings-keys-empty");
   expect((await request.get(`${server.url}api/v1/me`, { headers })).status()).toBe(401);
 
   await page.goto("settings/profile");
@@ -61,7 +63,7 @@ test("a member keeps their profile, preferences and keys", async ({ page, me, se
   await field("New password").fill("another long password");
   await answer("Change password");
   await expect(dialog.getByRole("alert")).toBeVisible();
-  await checkScreen(page, "password");
+  await checkScreen(page, "settings-password");
   await field("Current password").fill(me.password);
   await answer("Change password");
   await expect(page.getByText("Password changed")).toBeVisible();
@@ -70,6 +72,7 @@ test("a member keeps their profile, preferences and keys", async ({ page, me, se
 
   await page.goto("settings/people");
   await expect(page.getByText("There is nothing here")).toBeVisible();
+  await checkScreen(page, "not-found");
 });
 
 test("workspaces are made, renamed, chosen and deleted", async ({ page, me }) => {
@@ -95,7 +98,7 @@ test("workspaces are made, renamed, chosen and deleted", async ({ page, me }) =>
   await answer("Rename");
   await choose("Manage Notes", "Make my default");
   await expect(row("Notes")).toContainText("Default");
-  await checkScreen(page, "workspaces");
+  await checkScreen(page, "settings-workspaces");
 
   await page.goto("settings/preferences");
   await expect(field("Workspace").locator("option:checked")).toHaveText("Notes");

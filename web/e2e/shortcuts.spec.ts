@@ -1,8 +1,11 @@
 import { expect } from "@playwright/test";
-import { chatList, expectSound, outline } from "./support/lists";
+import { chatList, outline } from "./support/lists";
+import { checkScreen } from "./support/screen";
 import { test } from "./support/stack";
 
-test("keys move through lists and pages, but not from a field or when turned off", async ({ page, me }) => {
+test("keys move through lists and pages, but not from a field or when turned off", {
+  tag: "@any-size",
+}, async ({ page, me }) => {
   const third = await me.chat(undefined, { title: "Third" });
   for (const title of ["Second", "First"]) await me.chat(undefined, { title });
   const link = (name: string) => chatList(page).getByRole("link", { name });
@@ -40,7 +43,7 @@ test("keys move through lists and pages, but not from a field or when turned off
   await keyboard.press("?");
   const toggle = page.getByRole("switch", { name: "Single-key shortcuts" });
   await expect(toggle).toBeChecked();
-  await expectSound(page);
+  await checkScreen(page, "shortcuts");
   await toggle.click();
   await page.reload();
   await expect(link("First")).toBeVisible();

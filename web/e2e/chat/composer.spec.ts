@@ -1,17 +1,8 @@
 import { expect, type Route } from "@playwright/test";
 import { projectOf } from "../support/lists";
+import { checkScreen } from "../support/screen";
 import { body, test } from "../support/stack";
-import {
-  button,
-  conversation,
-  expectIdle,
-  expectSound,
-  field,
-  openChatId,
-  said,
-  say,
-  storedRequests,
-} from "./support";
+import { button, conversation, expectIdle, field, openChatId, said, say, storedRequests } from "./support";
 
 test("a chat has its own model, effort and workspace, by picker or by command", async ({
   page,
@@ -29,12 +20,12 @@ test("a chat has its own model, effort and workspace, by picker or by command", 
   await button(page, "Model: scripted").click();
   await page.getByRole("combobox", { name: "Search models" }).fill("sonnet");
   await expect(page.getByRole("group", { name: known?.provider_name }).getByRole("option")).toHaveCount(1);
-  await expectSound(page, "models");
+  await checkScreen(page, "chat-models");
   await page.getByRole("option", { name: /Sonnet-Priced/ }).click();
   await button(page, "Effort and workspace").click();
   await page.getByRole("combobox", { name: "Reasoning effort" }).selectOption("High");
   await page.getByRole("combobox", { name: "Workspace" }).selectOption("Notes");
-  await expectSound(page, "options");
+  await checkScreen(page, "chat-options");
   await page.keyboard.press("Escape");
   await say(page, "/etc/hosts is what?");
   await expectIdle(page, 1);
@@ -47,7 +38,7 @@ test("a chat has its own model, effort and workspace, by picker or by command", 
 
   await field(page).fill("/");
   await expect(page.getByRole("option", { name: /\/usage/ })).toBeAttached();
-  await expectSound(page, "commands");
+  await checkScreen(page, "chat-commands");
   await field(page).pressSequentially("mo");
   await expect(page.getByRole("option")).toHaveCount(1);
   await field(page).press("Tab");
@@ -67,7 +58,7 @@ test("a chat has its own model, effort and workspace, by picker or by command", 
   await expect(field(page)).toHaveValue("/workspace zzz");
   await say(page, "/help");
   await expect(page.getByText("/retry: Send the last message again")).toBeVisible();
-  await expectSound(page, "notice");
+  await checkScreen(page, "chat-notice");
   await say(page, "/unknown words");
   await expectIdle(page, 2);
   await expect(said(page).last()).toContainText("/unknown words");
@@ -130,15 +121,15 @@ test("what is typed outlasts a slow start and the loss of its chat", async ({ pa
   await me.api.PATCH("/api/v1/sessions/{id}", { params, body: { archived: true } });
   await expect(button(page, "Restore")).toBeVisible();
   await expect(page.getByRole("main").getByText("Billing")).toBeVisible();
-  await expectSound(page, "archived");
+  await checkScreen(page, "chat-archived");
   await button(page, "Restore").click();
   await expect(page.getByText("Chat restored")).toBeVisible();
   await button(page, "Files").click();
   await expect(page.getByText(/^Workspace: \w/)).toBeVisible();
-  await expectSound(page, "files");
+  await checkScreen(page, "chat-files-empty");
   await me.api.DELETE("/api/v1/sessions/{id}", { params });
   await expect(page.getByRole("region", { name: "Your unsent text" })).toContainText("and then");
-  await expectSound(page, "gone");
+  await checkScreen(page, "chat-gone");
 
   await page.getByRole("link", { name: "Go home" }).click();
   await expect(field(page)).toHaveValue("");
@@ -193,7 +184,7 @@ test("files are attached by button, paste and drop, and a photo is shrunk", asyn
     return photo.size;
   });
   await expect(page.getByRole("progressbar", { name: /^Uploading/ })).toHaveCount(2);
-  await expectSound(page, "uploading");
+  await checkScreen(page, "chat-uploading");
   await button(page, "Send").click();
   letArrive();
   await expectIdle(page, 2);
@@ -206,7 +197,7 @@ test("files are attached by button, paste and drop, and a photo is shrunk", asyn
     true,
     "table.csv",
   ]);
-  await expectSound(page, "attached");
+  await checkScreen(page, "chat-attached");
 });
 
 test("keys follow the person's setting, and speech goes in and out", async ({
@@ -266,7 +257,12 @@ test("keys follow the person's setting, and speech goes in and out", async ({
   await expect(isMobile ? page.getByRole("main") : field(page)).toBeFocused();
 });
 
-test("without a model, the home page says who can connect one", async ({ page, context, me, admin }) => {
+test("without a model, the home page says who can connect one", { tag: "@any-size" }, async ({
+  page,
+  context,
+  me,
+  admin,
+}) => {
   await context.route(/api\/v1\/models/, (route) =>
     route.fulfill({ json: { items: [], next_cursor: null } }),
   );
@@ -279,5 +275,5 @@ test("without a model, the home page says who can connect one", async ({ page, c
     "href",
     /settings\/models$/,
   );
-  await expectSound(page, "no-model");
+  await checkScreen(page, "chat-no-model");
 });

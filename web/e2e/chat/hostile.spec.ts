@@ -2,8 +2,9 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { expect } from "@playwright/test";
+import { checkScreen } from "../support/screen";
 import { test } from "../support/stack";
-import { button, conversation, expectIdle, expectSound, say } from "./support";
+import { button, conversation, expectIdle, say } from "./support";
 
 test("hostile text, artifacts and file names run no script in the app and fetch nothing", async ({
   page,
@@ -49,7 +50,7 @@ test("hostile text, artifacts and file names run no script in the app and fetch 
       "script, iframe, a[href^=javascript], img:not([src^='data:'], [src^='blob:'])",
     ),
   ).toHaveCount(0);
-  await expectSound(page, "hostile");
+  await checkScreen(page, "chat-hostile");
 
   for (const [index, shown] of ["Drawn", "Kept apart"].entries()) {
     await button(page, "Preview").nth(index).click();

@@ -1,6 +1,7 @@
 import { expect, type Page } from "@playwright/test";
+import { checkScreen } from "../support/screen";
 import { body, test } from "../support/stack";
-import { button, conversation, expectSound, field, said, say } from "./support";
+import { button, conversation, field, said, say } from "./support";
 
 const MAX_NODES = 3000;
 
@@ -50,7 +51,7 @@ test("a chat of 2,000 messages opens anywhere, pages both ways and stays small",
   const hit = conversation(page).locator("[aria-current]");
   await expect(hit).toContainText("Answer 1000 ");
   await expect(hit.getByText("Answer 1000")).toBeInViewport();
-  await expectSound(page, "hit");
+  await checkScreen(page, "chat-hit");
 
   const editor = page.getByRole("textbox", { name: "Your message" });
   await said(page).filter({ hasText: "Question 999." }).getByRole("button", { name: "Edit message" }).click();

@@ -1,6 +1,10 @@
 import { expect } from "@playwright/test";
+import { checkScreen } from "../support/screen";
 import { test } from "../support/stack";
-import { button, conversation, expectIdle, expectSound, field, said, say, storedRequests } from "./support";
+import { button, conversation, expectIdle, field, said, say, storedRequests } from "./support";
+
+// It stands between the page and the network, so it is part of what is tested here.
+test.use({ serviceWorkers: "allow" });
 
 const isSending = (url: URL) => url.pathname.endsWith("/messages") && !url.search;
 
@@ -23,7 +27,7 @@ test("a chat catches up after a lost network, and each message is sent exactly o
   for (const text of ["First", "Not this", "Second"]) await say(page, text);
   const unsent = said(page).filter({ hasText: "Not sent" });
   await expect(unsent).toHaveCount(3);
-  await expectSound(page, "offline");
+  await checkScreen(page, "chat-offline");
   await button(page, "Take back").nth(1).click();
   await expect(field(page)).toHaveValue("Not this");
   await context.setOffline(false);
@@ -104,7 +108,7 @@ test("the first load is light, and going back to a chat fetches nothing", async 
     expect.soft(paths.length, paths.join("\n")).toBeLessThanOrEqual(20);
     expect.soft(bytes).toBeLessThanOrEqual(200_000);
   }
-  await expectSound(page, "home");
+  await checkScreen(page, "chat-home");
 
   async function open(title: string) {
     await page.getByRole("region", { name: "Recent chats" }).getByRole("link", { name: title }).click();

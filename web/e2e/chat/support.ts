@@ -1,5 +1,4 @@
 import { expect, type Page } from "@playwright/test";
-import { expectAccessible, expectNoSidewaysScroll } from "../support/checks";
 import { body, type Person } from "../support/stack";
 
 export const field = (page: Page) => page.getByRole("textbox", { name: "Message", exact: true });
@@ -18,17 +17,6 @@ export async function say(page: Page, text: string) {
 export async function expectIdle(page: Page, replies: number) {
   await expect(button(page, "Copy reply")).toHaveCount(replies);
   await expect(button(page, "Stop")).toBeHidden();
-}
-
-export async function expectSound(page: Page, name: string) {
-  await expectAccessible(page);
-  await expectNoSidewaysScroll(page);
-  if (!process.env.STOA_TEST_PICTURES) return;
-  for (const colorScheme of ["dark", "light"] as const) {
-    await page.emulateMedia({ colorScheme });
-    const path = `${process.env.STOA_TEST_PICTURES}/${page.viewportSize()?.width}-${name}-${colorScheme}.png`;
-    await page.screenshot({ path, animations: "disabled" });
-  }
 }
 
 /** What people have said in a chat, as the server has it. */

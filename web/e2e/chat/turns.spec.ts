@@ -1,17 +1,8 @@
 import { expect } from "@playwright/test";
 import { PLAIN_REPLY } from "../support/model";
+import { checkScreen } from "../support/screen";
 import { body, test } from "../support/stack";
-import {
-  button,
-  conversation,
-  expectIdle,
-  expectSound,
-  field,
-  openChatId,
-  said,
-  say,
-  storedRequests,
-} from "./support";
+import { button, conversation, expectIdle, field, openChatId, said, say, storedRequests } from "./support";
 
 const ANSWER = `Tax is now applied as a **rate**, in [billing.py](billing.py).
 
@@ -56,13 +47,13 @@ test("a turn with steps reads the same live, after a reload in mid-stream and in
   );
   await page.goto("");
   await expect(page.getByRole("heading", { name: /What shall we work on, Ana/ })).toBeVisible();
-  await expectSound(page, "home-empty");
+  await checkScreen(page, "chat-home-empty");
   await say(page, "Please fix the tax bug");
   await expect(conversation(page).getByText("Tax is now applied", { exact: true })).toBeVisible();
 
   await page.reload();
   await expect(conversation(page).getByText("Tax is now applied", { exact: true })).toBeVisible();
-  await expectSound(page, "streaming");
+  await checkScreen(page, "chat-streaming");
   const second = await context.newPage();
   await second.goto(page.url());
   await expect(conversation(second).getByText("Tax is now applied", { exact: true })).toBeVisible();
@@ -84,12 +75,12 @@ test("a turn with steps reads the same live, after a reload in mid-stream and in
   await expect(page.getByRole("button", { name: /Ran echo 1 test failed.*exit 1/ })).toBeVisible();
   await expect(page.getByRole("button", { name: "1 file changed +2 −1" })).toBeVisible();
   await expect(page.getByRole("button", { name: /Edited/ })).toBeHidden();
-  await expectSound(page, "turn");
+  await checkScreen(page, "chat-turn");
   await page.getByRole("button", { name: /^6 steps.*1 failed/ }).click();
   await expect(button(page, "Read 1 file, searched once")).toBeVisible();
   await page.getByRole("button", { name: /Edited billing.py/ }).click();
   await expect(conversation(page).getByRole("insertion")).toHaveText("total = net * (1 + tax)");
-  await expectSound(page, "steps");
+  await checkScreen(page, "chat-steps");
   await button(page, "Expand all").click();
   await expect(conversation(page).getByText("So the formula is wrong.")).toBeVisible();
   await page.getByRole("button", { name: /Load whole output/ }).click();
@@ -97,12 +88,12 @@ test("a turn with steps reads the same live, after a reload in mid-stream and in
 
   await page.getByRole("button", { name: /^Usage/ }).click();
   await expect(page.getByRole("dialog", { name: "Usage" })).toContainText("Tokens in6,000");
-  await expectSound(page, "usage");
+  await checkScreen(page, "chat-usage");
   await page.keyboard.press("Escape");
   await button(page, "Files").click();
   await expect(page).toHaveURL(/panel=files/);
   await expect(page.getByLabel("Files", { exact: true }).getByText("billing.py")).toBeVisible();
-  await expectSound(page, "files");
+  await checkScreen(page, "chat-files");
   await page.goBack();
   await expect(button(page, "Close panel")).toBeHidden();
 });
@@ -113,7 +104,7 @@ test("messages queue, steer and stop a run", async ({ page, me, model }) => {
   const { id } = await me.chat();
   await page.goto(`t/${id}`);
   await expect(page.getByText("No messages yet")).toBeVisible();
-  await expectSound(page, "empty");
+  await checkScreen(page, "chat-empty");
 
   await say(page, "Count slowly");
   await expect(conversation(page)).toContainText("One two");
@@ -136,7 +127,7 @@ test("messages queue, steer and stop a run", async ({ page, me, model }) => {
   await button(page, "Save").click();
   await queued.last().getByRole("button", { name: "Steer now" }).click();
   await expect(conversation(page)).toContainText("Steering");
-  await expectSound(page, "queue");
+  await checkScreen(page, "chat-queue");
 
   model.release();
   await expectIdle(page, 4);
@@ -153,7 +144,7 @@ test("messages queue, steer and stop a run", async ({ page, me, model }) => {
   model.on("build", { calls: [["terminal", { command: "expr 6000 + 42; sleep 60" }]] });
   await say(page, "Run the build");
   await expect(conversation(page).getByText("6042")).toBeInViewport();
-  await expectSound(page, "running");
+  await checkScreen(page, "chat-running");
   await button(page, "Stop").click();
   await expect(conversation(page).getByText("Stopped by Ana")).toHaveCount(2);
 });
@@ -176,7 +167,7 @@ test("a failure, a retry, an edit, a fork and a clearing reach a teammate who ma
   model.on("invoice", { error: "The model is overloaded." });
   await say(page, "Draft an invoice");
   await expect(conversation(page).getByRole("alert")).toContainText("The model is overloaded.");
-  await expectSound(page, "failed");
+  await checkScreen(page, "chat-failed");
 
   const his = await browser.newContext({ baseURL, viewport: page.viewportSize() });
   await ben.signIn(his);
@@ -197,7 +188,7 @@ test("a failure, a retry, an edit, a fork and a clearing reach a teammate who ma
     await expectIdle(tab, 2);
     await expect(conversation(tab).getByRole("alert")).toBeHidden();
   }
-  await expectSound(watcher, "viewer");
+  await checkScreen(watcher, "chat-viewer");
 
   await button(page, "Fork from here").first().click();
   await expect(page).toHaveTitle(/\(fork\)/);
@@ -207,7 +198,7 @@ test("a failure, a retry, an edit, a fork and a clearing reach a teammate who ma
 
   await button(page, "Edit message").first().click();
   await page.getByRole("textbox", { name: "Your message" }).fill("Draft a quote");
-  await expectSound(page, "editing");
+  await checkScreen(page, "chat-editing");
 
   // What a teammate says meanwhile is replaced only knowingly.
   const cy = await newPerson("Cy");

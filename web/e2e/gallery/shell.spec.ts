@@ -3,6 +3,8 @@ import { expect } from "@playwright/test";
 import { expectAccessible, expectNoSidewaysScroll } from "../support/checks";
 import { test } from "../support/gallery";
 
+test.use({ serviceWorkers: "allow" });
+
 const PAGES = {
   "./": "Buttons and overlays",
   markdown: "Tax is now a rate",
@@ -16,7 +18,7 @@ const PAGES = {
 };
 
 for (const [path, text] of Object.entries(PAGES)) {
-  test(`${path} is accessible and fits the screen`, async ({ page }) => {
+  test(`${path} is accessible and fits the screen`, { tag: "@full" }, async ({ page }) => {
     await page.goto(path);
     await expect(page.getByText(text)).toBeVisible();
     await expectAccessible(page);

@@ -1,11 +1,5 @@
 import { expect, type Locator, type Page } from "@playwright/test";
-import { expectAccessible, expectNoSidewaysScroll } from "./checks";
 import { body, type Person } from "./stack";
-
-export async function expectSound(page: Page) {
-  await expectAccessible(page);
-  await expectNoSidewaysScroll(page);
-}
 
 /** The page's own list of chats, not the sidebar's. */
 export const chatList = (page: Page) => page.getByRole("main").getByRole("list", { name: "Chats" });

@@ -38,6 +38,7 @@ async function expectWithinBudget(page: Page, path: string, shownWhenLoaded: str
   process.stdout.write(`First load: ${bytes} gzipped bytes in ${requests.length} requests\n`);
   const origins = new Set(requests.map((request) => new URL(request.url()).origin));
   expect([...origins]).toEqual([new URL(page.url()).origin]);
+  expect(requests.filter((request) => request.url().includes("/v1/events"))).toHaveLength(1);
   expect.soft(bytes, account).toBeLessThanOrEqual(MAX_BYTES);
   expect.soft(requests.length, account).toBeLessThanOrEqual(MAX_REQUESTS);
 }

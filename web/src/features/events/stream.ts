@@ -19,6 +19,8 @@ interface Focus {
   sessionId: string;
   onEvent(event: RunEvent): void;
   lastEventId?: string;
+  /** What has arrived for a chat whose screen is still loading. */
+  early?: RunEvent[];
 }
 
 const listeners = new Set<(notice: Notice) => void>();
@@ -44,11 +46,22 @@ export function onNotice(listener: (notice: Notice) => void): () => void {
   return () => listeners.delete(listener);
 }
 
+/** Call it before `startStream`, so that a page that loads at a chat needs one connection and not two. */
+export function expectSession(sessionId: string): void {
+  const early: RunEvent[] = [];
+  focus = { sessionId, early, onEvent: (event) => early.push(event) };
+}
+
 /** One session's run events, each once, from the start of its unfinished run. Returns a function that stops them. */
 export function followSession(sessionId: string, onEvent: (event: RunEvent) => void): () => void {
-  const mine: Focus = { sessionId, onEvent };
+  const expected = focus?.early && focus.sessionId === sessionId ? focus : undefined;
+  const mine: Focus = expected ?? { sessionId, onEvent };
   focus = mine;
-  connect({ overlap: true });
+  if (expected) {
+    for (const event of expected.early ?? []) onEvent(event);
+    expected.early = undefined;
+    expected.onEvent = onEvent;
+  } else connect({ overlap: true });
   return () => {
     // The connection stays as it is: most often another chat is about to be followed.
     if (focus === mine) focus = undefined;

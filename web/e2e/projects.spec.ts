@@ -106,6 +106,7 @@ test("a viewer is offered only what they may do, and can leave", async ({ page, 
   await page.goto("projects");
   await expect(page.getByText("No projects yet")).toBeVisible();
   const project = await projectOf(ben, "Research", [me, "viewer"]);
+  for (const name of ["Billing", "The move to the new office in the spring"]) await projectOf(me, name);
   model.on("Findings", { error: "Ben's own trouble." });
   await ben.chat("Findings", { project_id: project.id });
   const link = page.getByRole("main").getByRole("link", { name: "Research Viewer" });

@@ -212,6 +212,12 @@ test("rows keep their width and their place under the mouse", async ({ page, me,
   await expect(outline(sidebar)).toHaveText(["Today", HOSTILE, "Revived"]);
   await page.mouse.move(700, 400);
   await expect(outline(sidebar)).toHaveText(["Today", "Revived", "Newcomer", HOSTILE]);
+
+  await me.chat(undefined, { title: "Invoices for the last quarter of the year #tax #accounting #q4" });
+  await sidebar.getByRole("link", { name: "#tax" }).click();
+  await expect(page).toHaveURL("chats?tag=tax");
+  await expect(outline(chatList(page))).toHaveText(["Today", "Invoices for the last quarter of the year"]);
+  await checkScreen(page, "chats-sidebar-tags");
 });
 
 test("a swipe pins or archives, and a short one does nothing", async ({ page, me, isMobile }) => {

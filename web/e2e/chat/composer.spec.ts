@@ -36,6 +36,10 @@ test("a chat has its own model, effort and workspace, by picker or by command", 
   await admin.api.PATCH("/api/v1/models/{id}", { params: { path: added }, body: { context_window: 2000 } });
   await expect(page.getByRole("img", { name: /Context used: 6\d%/ })).toBeVisible();
 
+  await button(page, "Model: Sonnet-Priced").click();
+  await expect(page.getByRole("option", { name: /Sonnet-Priced/ })).toBeInViewport();
+  await page.keyboard.press("Escape");
+
   await field(page).fill("/");
   await expect(page.getByRole("option", { name: /\/usage/ })).toBeAttached();
   await checkScreen(page, "chat-commands");
@@ -263,7 +267,7 @@ test("without a model, the home page says who can connect one", { tag: "@any-siz
   me,
   admin,
 }) => {
-  await context.route(/api\/v1\/models/, (route) =>
+  await context.route(/api\/v1\/(models|providers)/, (route) =>
     route.fulfill({ json: { items: [], next_cursor: null } }),
   );
   await page.goto("");
@@ -271,9 +275,10 @@ test("without a model, the home page says who can connect one", { tag: "@any-siz
   await expect(page.getByText("Ask an admin to connect one")).toBeVisible();
   await admin.signIn(context);
   await page.reload();
-  await expect(page.getByRole("link", { name: "Connect a model" })).toHaveAttribute(
-    "href",
-    /settings\/models$/,
-  );
+  const connect = page.getByRole("link", { name: "Connect a model" });
+  await expect(connect).toBeVisible();
   await checkScreen(page, "chat-no-model");
+  await connect.click();
+  await expect(page.getByText("No provider yet")).toBeVisible();
+  await checkScreen(page, "settings-models-empty");
 });

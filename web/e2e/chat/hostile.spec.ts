@@ -57,6 +57,7 @@ test("hostile text, artifacts and file names run no script in the app and fetch 
     await expect(
       page.getByRole("dialog").frameLocator("iframe").frameLocator("iframe").getByText(shown),
     ).toBeVisible();
+    if (index === 0) await checkScreen(page, "chat-artifact");
     await page.getByRole("dialog").getByRole("button", { name: "Close" }).click();
   }
 

@@ -1,20 +1,20 @@
 import { expect } from "@playwright/test";
-import { expectAccessible, expectNoSidewaysScroll } from "../support/checks";
 import { test } from "../support/gallery";
+import { checkScreen } from "../support/screen";
 
 test.beforeEach(({ page }) => page.goto("./"));
 
 test("a menu and its confirmation work by keyboard, and return the focus", async ({ page }) => {
   const trigger = page.getByRole("button", { name: "Chat actions" });
   await trigger.press("Enter");
-  await expectAccessible(page);
+  await checkScreen(page, "gallery-menu");
   await page.keyboard.press("ArrowDown");
   await expect(page.getByRole("menuitem", { name: "Duplicate" })).toBeFocused();
   await page.keyboard.press("d");
   await page.keyboard.press("Enter");
 
   await expect(page.getByRole("button", { name: "Cancel" })).toBeFocused();
-  await expectAccessible(page);
+  await checkScreen(page, "gallery-confirm");
   await page.keyboard.press("Escape");
   await expect(page.getByRole("alertdialog")).toBeHidden();
   await expect(trigger).toBeFocused();
@@ -35,8 +35,7 @@ test("a picker inside a form searches, chooses and closes by itself", async ({ p
   await expect(page.getByLabel("Name")).toBeFocused();
   const trigger = page.getByRole("button", { name: "Default model" });
   await trigger.click();
-  await expectAccessible(page);
-  await expectNoSidewaysScroll(page);
+  await checkScreen(page, "gallery-picker");
   await page.getByRole("combobox").fill("anthropic");
   await expect(page.getByRole("option")).toHaveCount(2);
   await page.keyboard.press("ArrowDown");

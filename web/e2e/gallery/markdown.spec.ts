@@ -1,6 +1,6 @@
 import { expect, type Page } from "@playwright/test";
-import { expectAccessible, expectNoSidewaysScroll } from "../support/checks";
 import { test } from "../support/gallery";
+import { checkScreen } from "../support/screen";
 
 const fence = (label: string, source: string) => `\`\`\`${label}\n${source}\n\`\`\``;
 const leaks = (requests: string[]) => requests.filter((path) => path.includes("leak"));
@@ -19,8 +19,7 @@ test("code, formulas and diagrams are drawn", async ({ page }) => {
   await expect
     .poll(() => diagram.evaluate((image: HTMLImageElement) => image.naturalWidth))
     .toBeGreaterThan(300);
-  await expectAccessible(page);
-  await expectNoSidewaysScroll(page);
+  await checkScreen(page, "gallery-markdown");
 });
 
 test("a broken diagram or formula shows its source", async ({ page }) => {
@@ -32,7 +31,7 @@ test("a broken diagram or formula shows its source", async ({ page }) => {
 test("long words and formulas do not widen the page", async ({ page }) => {
   await write(page, "a".repeat(400), `\`${"b".repeat(400)}\``, `$\\text{${"c".repeat(400)}}$`);
   await expect(page.locator("math")).toHaveCount(1);
-  await expectNoSidewaysScroll(page);
+  await checkScreen(page, "gallery-long-words");
 });
 
 test("hostile Markdown runs nothing and fetches nothing", async ({ page, gallery }) => {
@@ -71,7 +70,7 @@ test("an artifact runs, but reaches neither the app nor the network", async ({ p
   await write(page, fence("html", html));
   await page.getByRole("button", { name: "Preview" }).click();
   await expect(artifact(page).locator("p")).toHaveText("rejected rejected rejected rejected");
-  await expectAccessible(page);
+  await checkScreen(page, "gallery-artifact");
 
   const refusal = page.waitForEvent("console", (message) => message.text().includes("frame-src"));
   await artifact(page).getByText("Leave").click();

@@ -1,7 +1,7 @@
 import { gzipSync } from "node:zlib";
 import { expect } from "@playwright/test";
-import { expectAccessible, expectNoSidewaysScroll } from "../support/checks";
 import { test } from "../support/gallery";
+import { checkScreen } from "../support/screen";
 
 test.use({ serviceWorkers: "allow" });
 
@@ -21,8 +21,7 @@ for (const [path, text] of Object.entries(PAGES)) {
   test(`${path} is accessible and fits the screen`, { tag: "@full" }, async ({ page }) => {
     await page.goto(path);
     await expect(page.getByText(text)).toBeVisible();
-    await expectAccessible(page);
-    await expectNoSidewaysScroll(page);
+    await checkScreen(page, `gallery-page-${path.replace(/\W/g, "-")}`);
   });
 }
 

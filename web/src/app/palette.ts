@@ -7,8 +7,10 @@ import { showShortcutHelp } from "./ShortcutHelp";
 export { showShortcutHelp };
 
 export function showAppPalette(): void {
+  // The sidebar and the tabs may name one place differently.
+  const places = destinations.filter((each) => each === destinations.find(({ href }) => href === each.href));
   showPalette([
-    ...destinations.map(({ label, icon, href }) => ({ label, icon, target: href })),
+    ...places.map(({ label, icon, href }) => ({ label, icon, target: href })),
     { label: "Archived chats", icon: Archive, target: "/chats?archived=true" },
     { label: "Projects", icon: Users, target: "/projects" },
     { label: "New project", icon: Plus, target: newProject },

@@ -19,7 +19,7 @@ export const routes: AppRoute[] = [
 export const destinations: Destination[] = [
   { href: "/", label: "New chat", icon: SquarePen, only: "desk" },
   { href: "/", label: "New", icon: SquarePen, only: "phone" },
-  { href: "/chats", label: "Chats", icon: MessagesSquare },
+  { href: "/chats", label: "Chats", icon: MessagesSquare, leadsTo: "/projects" },
   { href: "/search", label: "Search", icon: Search, hint: `${MOD_LABEL} K` },
   { href: "/files", label: "Files", icon: Folder },
   { href: "/settings", label: "Settings", icon: Settings, only: "phone" },

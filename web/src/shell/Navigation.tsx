@@ -11,13 +11,15 @@ export interface Destination {
   icon: LucideIcon;
   /** Leaves it out of the other layout. A phone has room for five tabs. */
   only?: "desk" | "phone";
+  /** Screens without a tab of their own that are reached through this one. */
+  leadsTo?: string;
   /** A shortcut or a count, shown in the sidebar. */
   hint?: ReactNode;
 }
 
-function useCurrent(href: string): "page" | undefined {
+function useCurrent(...hrefs: string[]): "page" | undefined {
   const [location] = useLocation();
-  return location === href || location.startsWith(`${href}/`) ? "page" : undefined;
+  return hrefs.some((href) => location === href || location.startsWith(`${href}/`)) ? "page" : undefined;
 }
 
 /** A row of the sidebar or of a list of sections. */
@@ -68,9 +70,9 @@ export function TabBar({ destinations }: { destinations: readonly Destination[] 
   );
 }
 
-function Tab({ href, label, icon: Icon }: Destination) {
+function Tab({ href, leadsTo = href, label, icon: Icon }: Destination) {
   return (
-    <Link href={href} aria-current={useCurrent(href)} className={styles.tab}>
+    <Link href={href} aria-current={useCurrent(href, leadsTo)} className={styles.tab}>
       <Icon />
       {label}
     </Link>

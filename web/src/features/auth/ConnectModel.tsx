@@ -67,8 +67,9 @@ export function ConnectModel({ onConnected }: { onConnected(): void }) {
           }}
         />
         {listFailed && (
-          <Banner tone="warn" title="Check the address and the key, or name a model yourself.">
-            {messageOf(discover.error)}
+          <Banner tone="warn">
+            <p>{messageOf(discover.error)}</p>
+            <p>Check the address and the key, or name a model yourself.</p>
           </Banner>
         )}
         {mustType && (

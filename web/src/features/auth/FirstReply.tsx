@@ -82,9 +82,7 @@ export function FirstReply({ modelName, onChangeModel }: { modelName: string; on
             <Button variant="primary" busy={isWaiting} onClick={() => send.mutate()}>
               {failure ? "Send again" : "Send"}
             </Button>
-            <Button variant="ghost" onClick={onChangeModel}>
-              Use another model or key
-            </Button>
+            <Button onClick={onChangeModel}>Use another model or key</Button>
           </Stack>
         )}
       </Stack>

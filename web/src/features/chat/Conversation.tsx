@@ -131,6 +131,7 @@ export function Conversation({ chat, session, navigation, folds, canWrite, isVie
         {canWrite && (
           <Composer
             sessionId={chat.id}
+            hasBegun={!state.isLoaded || state.stored.length > 0}
             onSend={async ({ text, tray, steers }) => send(text, await tray.take(chat.id), steers)}
             onCommand={() => {
               void queryClient.invalidateQueries(sessionQuery(chat.id));

@@ -29,7 +29,7 @@ export function ModelSettings() {
       >
         <Loaded query={providers}>
           {(all) => (
-            <Stack gap={24}>
+            <Stack>
               {all.map((provider) => (
                 <ProviderCard
                   key={provider.id}

@@ -30,7 +30,7 @@ const COLUMNS: Column<Model>[] = [
     ),
   },
   {
-    header: "Window",
+    header: "Context",
     kind: "number",
     cell: ({ context_window }) => (context_window ? context_window.toLocaleString("en") : notSet),
   },

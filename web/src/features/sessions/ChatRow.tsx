@@ -14,6 +14,14 @@ import { SessionMenu, useCanChange } from "./SessionMenu";
 import { type Session, titleBeforeTags, titleOf } from "./titles";
 import { useSwipe } from "./useSwipe";
 
+/** What two chips can hold in the sidebar. One that can be read is worth more than two that are cut. */
+const PAIR_LETTERS = 5;
+
+function sidebarTags(tags: string[]): string[] {
+  const pair = tags.slice(0, 2);
+  return pair.join("").length <= PAIR_LETTERS ? pair : tags.slice(0, 1);
+}
+
 interface ChatRowProps {
   session: Session;
   /** The filter of a page's list, which a tag narrows. The sidebar has none, and draws one line. */
@@ -69,7 +77,6 @@ export const ChatRow = memo(function ChatRow({ session, filter, isOpen }: ChatRo
         >
           <span dir="auto" className="truncate">
             {title}
-            {!filter && <span className={styles.tags}>{titleOf(session).slice(title.length)}</span>}
           </span>
           {session.busy ? <Spinner label="Running" /> : session.failed_run_id && <FailedMark />}
         </Link>
@@ -80,11 +87,12 @@ export const ChatRow = memo(function ChatRow({ session, filter, isOpen }: ChatRo
               <span className={cx("truncate", styles.fact)}>{project.name}</span>
             )}
             {session.kind === "api" && <span className={styles.fact}>API</span>}
-            {session.tags.map((tag) => (
-              <Link key={tag} href={chatsHref({ ...filter, tag })} className={cx("truncate", styles.tag)}>
-                #{tag}
-              </Link>
-            ))}
+            <Tags tags={session.tags} filter={filter} />
+          </div>
+        )}
+        {!filter && session.tags.length > 0 && (
+          <div className={styles.tags}>
+            <Tags tags={sidebarTags(session.tags)} />
           </div>
         )}
         <div className={styles.actions}>
@@ -96,3 +104,11 @@ export const ChatRow = memo(function ChatRow({ session, filter, isOpen }: ChatRo
     </li>
   );
 });
+
+function Tags({ tags, filter }: { tags: string[]; filter?: ChatFilter }) {
+  return tags.map((tag) => (
+    <Link key={tag} href={chatsHref({ ...filter, tag })} className={cx("truncate", styles.tag)}>
+      #{tag}
+    </Link>
+  ));
+}

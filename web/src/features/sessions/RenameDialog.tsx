@@ -1,6 +1,6 @@
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
-import { api, messageOf, unwrap } from "@/api";
+import { api, fieldError, messageOf, unwrap } from "@/api";
 import { Button, Dialog, TextField } from "@/ui";
 import { refreshLists, showChange } from "./changes";
 import type { Session } from "./titles";
@@ -38,7 +38,7 @@ export function RenameDialog({ session, onClose }: { session: Session; onClose()
         autoComplete="off"
         data-autofocus
         value={title}
-        error={save.error && messageOf(save.error)}
+        error={save.error && (fieldError(save.error, "title") ?? messageOf(save.error))}
         onFocus={(event) => event.target.select()}
         onChange={(event) => setTitle(event.target.value)}
       />

@@ -59,7 +59,7 @@ export function Choices(props: ChoicesProps) {
         <Picker
           label="Model"
           searchLabel="Search models"
-          placement="top-start"
+          placement="bottom-start"
           value={model?.id}
           options={models.map(({ id, name, provider_name, context_window }) => ({
             value: id,
@@ -73,7 +73,7 @@ export function Choices(props: ChoicesProps) {
       )}
       <Popover
         label={label}
-        placement="top-start"
+        placement="bottom-start"
         trigger={
           showsEffort ? (
             <Button

@@ -27,6 +27,8 @@ export interface Written {
 interface ComposerProps {
   /** Missing on the home page, where sending makes the chat. */
   sessionId?: string;
+  /** Whether anything has been said in the chat. */
+  hasBegun?: boolean;
   /** Once it resolves, the message is safe and the field is emptied. A chat that it made is opened. */
   onSend(written: Written): Promise<{ madeId: string } | undefined> | Promise<void>;
   onCommand?(): void;
@@ -37,7 +39,15 @@ interface ComposerProps {
   children: ReactNode;
 }
 
-export function Composer({ sessionId, onSend, onCommand, onStop, onEditLast, children }: ComposerProps) {
+export function Composer({
+  sessionId,
+  hasBegun,
+  onSend,
+  onCommand,
+  onStop,
+  onEditLast,
+  children,
+}: ComposerProps) {
   const me = useMe();
   const draftKey = draftKeyOf(me.id, sessionId);
   const [text, setText] = useDraft(draftKey);
@@ -145,7 +155,7 @@ export function Composer({ sessionId, onSend, onCommand, onStop, onEditLast, chi
               ? "Drop to attach"
               : onStop
                 ? whileBusy
-                : sessionId
+                : hasBegun
                   ? "Reply"
                   : "Ask, or describe a task"
           }

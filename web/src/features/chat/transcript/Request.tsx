@@ -61,12 +61,14 @@ export function Bubble({
             )}
           </div>
         ))}
-      <div className={styles.byline}>
-        {!editor && <span className={cx(styles.actions, !isWaiting && styles.quiet)}>{actions}</span>}
-        <span className={styles.author}>
-          <b className="truncate">{name}</b> {note}
-        </span>
-      </div>
+      {!editor && (
+        <div className={styles.byline}>
+          <span className={cx(styles.actions, !isWaiting && styles.quiet)}>{actions}</span>
+          <span className={styles.author}>
+            <b className="truncate">{name}</b> · {note}
+          </span>
+        </div>
+      )}
     </article>
   );
 }

@@ -3,20 +3,31 @@
 use std::marker::PhantomData;
 
 use axum::extract::FromRequestParts;
+use axum::http::header;
 use axum::http::request::Parts;
-use axum::http::{StatusCode, header};
-use stoa_core::access::{self, Action, Actor, Scope};
+use serde::Deserialize;
+use stoa_core::access::{self, Action, Actor, Denied, Scope, ScopeKind};
+use stoa_core::approvals::Approval;
+use stoa_core::mcp::McpServer;
+use stoa_core::memory::Memory;
+use stoa_core::profiles::Profile;
 use stoa_core::projects::Project;
 use stoa_core::runs::Run;
 use stoa_core::sessions::Session;
+use stoa_core::skills::Skill;
 use stoa_core::workspaces::Workspace;
-use stoa_store::{Store, api_keys, logins, projects, runs, sessions, workspaces};
+use stoa_store::{
+    Store, api_keys, approvals, logins, mcp, memory, profiles, projects, runs, sessions, skills, workspaces,
+};
+use utoipa::IntoParams;
 use uuid::Uuid;
 
 use crate::App;
 use crate::auth::cookies;
 use crate::extract::PathId;
 use crate::problem::{Problem, Result};
+
+const ONLY_ADMINS: &str = "Only an admin may do that.";
 
 /// Whoever is signed in. Postgres is asked each time, so signing out takes effect at once.
 #[derive(Clone, Copy)]
@@ -66,10 +77,25 @@ impl Caller {
     /// For a scope that the body names. `thing` is what a refusal speaks of.
     pub async fn check(&self, store: &Store, scope: Scope, action: Action, thing: &str) -> Result<()> {
         let membership = projects::membership(store, scope, self.actor.id).await?;
-        access::check(self.actor, scope, membership, action).map_err(|denied| match denied {
-            access::Denied::Hidden => Problem::denied(denied, thing),
-            access::Denied::Forbidden => Problem::denied(denied, "project"),
+        access::check(self.actor, scope, membership, action).map_err(|denied| match (denied, scope.kind) {
+            (Denied::Hidden, _) => Problem::not_found(thing),
+            (Denied::Forbidden, ScopeKind::Team) => Problem::forbidden(ONLY_ADMINS),
+            (Denied::Forbidden, _) => Problem::forbidden("Your role in this project does not allow that."),
         })
+    }
+
+    /// The scope that a `scope_id` names: the caller's own if there is none.
+    fn scope_named(&self, id: Option<Uuid>) -> Scope {
+        match id.unwrap_or(self.actor.id) {
+            id if id == self.actor.id => Scope::user(id),
+            id if id == Scope::TEAM.id => Scope::TEAM,
+            id => Scope::project(id),
+        }
+    }
+
+    pub async fn writable_scope(&self, store: &Store, id: Option<Uuid>) -> Result<Scope> {
+        let scope = self.scope_named(id);
+        self.check(store, scope, Action::Write, "project").await.map(|()| scope)
     }
 
     /// That project alone, or else all that the caller can read.
@@ -82,9 +108,7 @@ impl Caller {
 
     pub fn as_admin(&self) -> Result<Admin> {
         let allowed = access::check(self.actor, Scope::TEAM, None, Action::Write);
-        allowed
-            .map(|()| Admin)
-            .map_err(|_| Problem::new(StatusCode::FORBIDDEN, "forbidden", "Only an admin may do that."))
+        allowed.map(|()| Admin).map_err(|_| Problem::forbidden(ONLY_ADMINS))
     }
 
     /// For a row that the query or the body names.
@@ -92,6 +116,22 @@ impl Caller {
         let row = T::load(store, id, self.actor).await?.ok_or(Problem::not_found(T::NAME))?;
         self.check(store, row.scope(), action, T::NAME).await?;
         Ok(row)
+    }
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct ScopeFilter {
+    /// Only one owner's: your id, a project's, or the nil id for the team.
+    scope_id: Option<Uuid>,
+}
+
+impl ScopeFilter {
+    pub async fn scopes(&self, store: &Store, caller: Caller) -> Result<Vec<Scope>> {
+        match self.scope_id.map(|id| caller.scope_named(Some(id))) {
+            Some(scope) => caller.check(store, scope, Action::Read, "project").await.map(|()| vec![scope]),
+            None => caller.scopes(store, None).await,
+        }
     }
 }
 
@@ -166,28 +206,31 @@ impl Owned for Session {
     }
 }
 
-impl Owned for Run {
-    const NAME: &'static str = "run";
+/// For the rows that are the same for every reader.
+macro_rules! owned {
+    ($($row:ty, $name:literal, $get:path, |$it:ident| $scope:expr;)*) => {$(
+        impl Owned for $row {
+            const NAME: &'static str = $name;
 
-    async fn load(store: &Store, id: Uuid, _: Actor) -> stoa_store::Result<Option<Self>> {
-        runs::get(store, id).await
-    }
+            async fn load(store: &Store, id: Uuid, _: Actor) -> stoa_store::Result<Option<Self>> {
+                $get(store, id).await
+            }
 
-    fn scope(&self) -> Scope {
-        self.scope()
-    }
+            fn scope(&self) -> Scope {
+                let $it = self;
+                $scope
+            }
+        }
+    )*};
 }
-
-impl Owned for Workspace {
-    const NAME: &'static str = "workspace";
-
-    async fn load(store: &Store, id: Uuid, _: Actor) -> stoa_store::Result<Option<Self>> {
-        workspaces::get(store, id).await
-    }
-
-    fn scope(&self) -> Scope {
-        self.scope()
-    }
+owned! {
+    Run, "run", runs::get, |run| run.scope();
+    Workspace, "workspace", workspaces::get, |workspace| workspace.scope();
+    Profile, "profile", profiles::get, |profile| profile.scope;
+    Approval, "approval", approvals::get, |approval| approval.scope;
+    Memory, "memory", memory::get, |memory| memory.scope;
+    Skill, "skill", skills::get, |skill| skill.scope;
+    McpServer, "server", mcp::get, |server| server.scope;
 }
 
 impl Owned for Project {

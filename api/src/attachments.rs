@@ -65,11 +65,16 @@ pub async fn open(app: &App, session_id: Uuid, id: Uuid) -> Result<(Attachment, 
         let (name, file) = volume.open_attachment(session_id, id)?;
         let mut start = [0; 16];
         file.read_at(&mut start, 0)?;
-        let media_type = image_type(&start).unwrap_or_else(|| downloads::media_type_of(&name)).to_owned();
+        let media_type = media_type(&name, &start);
         Ok((Attachment { id, name, media_type, bytes: file.metadata()?.len() }, file))
     });
     opened.await.map_err(|error| match error {
         FileError::NotFound => Problem::not_found("attachment"),
         error => Problem::file("attachment", error),
     })
+}
+
+/// A picture is known by its first bytes, and anything else by its name.
+pub fn media_type(name: &str, start: &[u8]) -> String {
+    image_type(start).unwrap_or_else(|| downloads::media_type_of(name)).to_owned()
 }

@@ -62,14 +62,19 @@ pub fn media_type_of(name: &str) -> &'static str {
 pub async fn serve(file: File, media_type: &str) -> Result<Response> {
     let file = tokio::fs::File::from_std(file);
     let length = file.metadata().await.map_err(Problem::internal)?.len();
+    // A command may still be appending to it.
+    let mut response =
+        inert(Body::from_stream(ReaderStream::with_capacity(file.take(length), CHUNK_BYTES)), media_type);
+    response.headers_mut().insert(header::CONTENT_LENGTH, length.into());
+    Ok(response)
+}
+
+pub fn inert(body: Body, media_type: &str) -> Response {
     let charset = if media_type.starts_with("text/") { "; charset=utf-8" } else { "" };
     let headers = [
         (header::CONTENT_TYPE, format!("{media_type}{charset}")),
-        (header::CONTENT_LENGTH, length.to_string()),
         (header::CONTENT_SECURITY_POLICY, INERT.to_owned()),
         (header::X_FRAME_OPTIONS, "SAMEORIGIN".to_owned()),
     ];
-    // A command may still be appending to it.
-    Ok((headers, Body::from_stream(ReaderStream::with_capacity(file.take(length), CHUNK_BYTES)))
-        .into_response())
+    (headers, body).into_response()
 }

@@ -2,18 +2,24 @@
 
 mod access;
 mod api_keys;
+mod approvals;
 mod attachments;
 mod auth;
 mod commands;
 mod downloads;
 mod events;
 mod extract;
+mod goals;
 mod health;
+mod mcp;
+mod memory;
 mod messages;
 mod middleware;
 mod models;
+mod network;
 mod openai;
 mod problem;
+mod profiles;
 mod projects;
 mod providers;
 mod router;
@@ -22,7 +28,10 @@ mod search;
 mod sessions;
 mod settings;
 pub mod setup;
+mod skills;
 mod spec;
+mod subagents;
+mod tools;
 mod uploads;
 mod users;
 mod viewer;
@@ -38,6 +47,7 @@ use axum::ServiceExt;
 use axum::serve::ListenerExt;
 use ipnet::IpNet;
 pub use spec::spec;
+use stoa_core::tools::ToolInfo;
 use stoa_store::Store;
 use stoa_store::redis::Hub;
 use tokio::net::TcpListener;
@@ -58,6 +68,8 @@ pub struct Settings {
     /// Folders, with no link in their paths, under which admins may register workspaces.
     pub workspace_roots: Vec<PathBuf>,
     pub heartbeat: Duration,
+    /// The workers' built-in tools.
+    pub tools: Vec<ToolInfo>,
 }
 
 impl Settings {

@@ -42,7 +42,7 @@ pub struct NewMessage {
 
 #[derive(Serialize, ToSchema)]
 pub struct Sent {
-    run_id: Uuid,
+    pub run_id: Uuid,
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -145,6 +145,7 @@ pub async fn send(
     new: NewMessage,
     idempotency: Option<Idempotency>,
 ) -> Result<Uuid> {
+    crate::sessions::refuse_subagent(session)?;
     if new.text.trim().is_empty() && new.attachment_ids.is_empty() {
         return Err(Problem::invalid("text", "must not be empty"));
     }
@@ -155,26 +156,28 @@ pub async fn send(
     for id in new.attachment_ids {
         message.attachments.push(attachments::open(app, session.id, id).await?.0);
     }
+    let mut opening = None;
     let target = match new.replaces {
         None => Target::Existing { steers: new.steers },
         Some(id) => match load(app, session, id).await? {
             old if old.role == MessageRole::User => {
-                // Words that are only sent again are still their author's.
-                message.author_id = old
-                    .author_id
-                    .filter(|_| (&old.text, &old.attachments) == (&message.text, &message.attachments));
+                // Words that are only sent again are still their author's, and still the command that they were.
+                if (&old.text, &old.attachments) == (&message.text, &message.attachments) {
+                    (message.author_id, message.origin) = (old.author_id, old.origin);
+                    if let Some(run_id) = old.run_id.filter(|_| old.text.starts_with('/')) {
+                        opening = runs::opening_of(&app.store, run_id).await?;
+                    }
+                }
                 Target::Replacing { from: old.number, last_seen: new.last_seen }
             }
             _ => return Err(Problem::invalid("replaces", "must name a user's message")),
         },
     };
     let run = NewRun {
-        user_id: caller.actor.id,
-        session_id: session.id,
-        scope: session.scope(),
         target,
-        message,
+        opening,
         idempotency,
+        ..NewRun::of(caller.actor.id, session.id, session.scope(), message)
     };
     Ok(crate::runs::accept(app, run).await?.run_id)
 }

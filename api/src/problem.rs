@@ -7,7 +7,6 @@ use axum::http::header::{CONTENT_TYPE, RETRY_AFTER, WWW_AUTHENTICATE};
 use axum::http::{HeaderValue, StatusCode};
 use axum::response::{IntoResponse, Response};
 use serde::Serialize;
-use stoa_core::access::Denied;
 use stoa_core::text::shorten;
 use stoa_store::volume::FileError;
 use utoipa::ToSchema;
@@ -64,15 +63,8 @@ impl Problem {
         Self::new(StatusCode::NOT_FOUND, "not_found", format!("There is no such {thing}."))
     }
 
-    pub fn denied(denied: Denied, thing: &str) -> Self {
-        match denied {
-            Denied::Hidden => Self::not_found(thing),
-            Denied::Forbidden => Self::new(
-                StatusCode::FORBIDDEN,
-                "forbidden",
-                format!("Your role in this {thing} does not allow that."),
-            ),
-        }
+    pub fn forbidden(detail: &str) -> Self {
+        Self::new(StatusCode::FORBIDDEN, "forbidden", detail)
     }
 
     pub fn too_large(what: &str, max_bytes: u64) -> Self {
@@ -128,6 +120,11 @@ impl From<stoa_store::Error> for Problem {
             Error::AlreadyStarted => Self::new(StatusCode::CONFLICT, "already_started", error),
             Error::DefaultWorkspace => Self::new(StatusCode::CONFLICT, "default_workspace", error),
             Error::FolderTaken => Self::new(StatusCode::CONFLICT, "folder_taken", error).about("path"),
+            Error::Changed => Self::new(StatusCode::CONFLICT, "changed", error),
+            Error::AlreadyAnswered => Self::new(StatusCode::CONFLICT, "already_answered", error),
+            Error::DefaultProfile => Self::new(StatusCode::CONFLICT, "default_profile", error),
+            Error::PathTaken => Self::new(StatusCode::CONFLICT, "exists", error).about("path"),
+            Error::SkillTooLarge => Self::new(StatusCode::PAYLOAD_TOO_LARGE, "too_large", error),
             Error::IdempotencyKeyReused => {
                 Self::new(StatusCode::UNPROCESSABLE_ENTITY, "idempotency_key_reused", error)
             }

@@ -12,12 +12,14 @@ use tower_http::catch_panic::CatchPanicLayer;
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
+use crate::commands::listing;
 use crate::problem::Problem;
 use crate::sessions::{export, fork, import};
 use crate::workspaces::{archive, files};
 use crate::{
-    App, api_keys, attachments, auth, commands, events, health, messages, middleware, models, openai,
-    projects, providers, runs, search, sessions, settings, setup, spec, users, viewer, web, workspaces,
+    App, api_keys, approvals, attachments, auth, commands, events, goals, health, mcp, memory, messages,
+    middleware, models, network, openai, profiles, projects, providers, runs, search, sessions, settings,
+    setup, skills, spec, subagents, tools, users, viewer, web, workspaces,
 };
 
 pub fn documented() -> OpenApiRouter<App> {
@@ -62,11 +64,38 @@ pub fn documented() -> OpenApiRouter<App> {
         .routes(routes!(attachments::read_attachment))
         .routes(routes!(export::export_session))
         .routes(routes!(search::search_sessions))
-        .routes(routes!(commands::list_commands, commands::run_command))
-        .routes(routes!(commands::suggest_commands))
+        .routes(routes!(listing::list_commands, commands::run_command))
+        .routes(routes!(listing::suggest_commands))
         .routes(routes!(runs::list_runs))
         .routes(routes!(runs::get_run, runs::update_run))
         .routes(routes!(runs::cancel_run))
+        .routes(routes!(profiles::list_profiles, profiles::create_profile))
+        .routes(routes!(profiles::get_profile, profiles::update_profile, profiles::delete_profile))
+        .routes(routes!(approvals::list_approvals))
+        .routes(routes!(approvals::get_approval, approvals::answer_approval))
+        .routes(routes!(approvals::list_grants))
+        .routes(routes!(approvals::revoke_grant))
+        .routes(routes!(memory::list_memories, memory::create_memory))
+        .routes(routes!(memory::update_memory, memory::delete_memory))
+        .routes(routes!(memory::list_memory_versions))
+        .routes(routes!(memory::undo_memory))
+        .routes(routes!(skills::list_skills, skills::create_skill))
+        .routes(routes!(skills::get_skill, skills::update_skill, skills::delete_skill))
+        .routes(routes!(skills::read_skill_file, skills::write_skill_file, skills::delete_skill_file))
+        .routes(routes!(mcp::list_mcp_servers, mcp::create_mcp_server))
+        .routes(routes!(mcp::get_mcp_server, mcp::update_mcp_server, mcp::delete_mcp_server))
+        .routes(routes!(mcp::test_mcp_server))
+        .routes(routes!(network::set_network))
+        .routes(routes!(network::list_secrets))
+        .routes(routes!(network::set_secret, network::delete_secret))
+        .routes(routes!(network::get_web_search, network::set_web_search))
+        .routes(routes!(goals::set_goal, goals::clear_goal))
+        .routes(routes!(goals::pause_goal))
+        .routes(routes!(goals::resume_goal))
+        .routes(routes!(subagents::list_subagents))
+        .routes(routes!(tools::list_toolsets))
+        .routes(routes!(tools::list_tools))
+        .routes(routes!(tools::call_tool))
         .routes(routes!(events::stream_run))
         .routes(routes!(events::stream_changes));
     let openai = OpenApiRouter::new()

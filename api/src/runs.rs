@@ -1,7 +1,6 @@
 //! Runs.
 
 use axum::extract::State;
-use axum::http::StatusCode;
 use serde::Deserialize;
 use stoa_core::runs::Run;
 use stoa_core::sessions::Session;
@@ -61,11 +60,7 @@ pub async fn update_run(
     Json(patch): Json<RunPatch>,
 ) -> Result<Json<Run>> {
     if run.row.user_id != run.caller.actor.id {
-        return Err(Problem::new(
-            StatusCode::FORBIDDEN,
-            "forbidden",
-            "Only its sender may change a message.",
-        ));
+        return Err(Problem::forbidden("Only its sender may change a message."));
     }
     if patch.text.as_ref().is_some_and(|text| text.trim().is_empty()) && run.row.queued_attachments.is_empty()
     {
@@ -75,7 +70,7 @@ pub async fn update_run(
     runs::get(&app.store, run.row.id).await?.map(Json).ok_or(Problem::not_found("run"))
 }
 
-/// Cancel a run.
+/// Cancel a run, and its subagents.
 ///
 /// One that has started ends a moment later, when its worker has stopped the model and the command. What
 /// it had said is kept. Cancelling a finished run changes nothing.

@@ -2,7 +2,9 @@
 
 use axum::extract::State;
 use serde::Deserialize;
+use stoa_core::access::Action;
 use stoa_core::models::Effort;
+use stoa_core::profiles::Profile;
 use stoa_core::settings::{PersonalSettings, SendKey, TeamSettings, Theme};
 use stoa_store::settings::{self, PersonalPatch};
 use utoipa::ToSchema;
@@ -20,6 +22,8 @@ pub struct PersonalSettingsPatch {
     model_id: Option<Option<Uuid>>,
     #[serde(default, deserialize_with = "present")]
     effort: Option<Option<Effort>>,
+    #[serde(default, deserialize_with = "present")]
+    profile_id: Option<Option<Uuid>>,
     send_key: Option<SendKey>,
     theme: Option<Theme>,
     #[serde(default, deserialize_with = "present")]
@@ -49,12 +53,15 @@ pub async fn update_my_settings(
     caller: Caller,
     Json(patch): Json<PersonalSettingsPatch>,
 ) -> Result<Json<PersonalSettings>> {
-    let PersonalSettingsPatch { model_id, effort, send_key, theme, time_zone } = patch;
+    let PersonalSettingsPatch { model_id, effort, profile_id, send_key, theme, time_zone } = patch;
+    if let Some(Some(id)) = profile_id {
+        caller.load::<Profile>(&app.store, id, Action::Read).await?;
+    }
     let time_zone = time_zone.map(|zone| zone.as_deref().map(iana_name).transpose()).transpose()?;
     settings::update_personal(
         &app.store,
         caller.actor.id,
-        PersonalPatch { model_id, effort, send_key, theme, time_zone },
+        PersonalPatch { model_id, effort, profile_id, send_key, theme, time_zone },
     )
     .await?;
     get_my_settings(State(app), caller).await

@@ -61,6 +61,7 @@ impl Roles {
 
     pub async fn serve(self, stores: Stores) -> Result<()> {
         let Self { common, api, worker, shutdown } = self;
+        let store_ports = stores.ports();
         let Some(store) = shutdown.begun.run_until_cancelled(open_store(stores, &common)).await else {
             return Ok(());
         };
@@ -75,7 +76,12 @@ impl Roles {
         let working = async {
             let Some(worker) = worker else { return Ok(()) };
             let models = stoa_models::Client::new(worker.model_silence)?;
-            tokio::spawn(stoa_worker::work(store.clone(), models, worker.settings, shutdown.clone())).await?;
+            let net = stoa_net::Client::new(stoa_net::Guard {
+                allowed_private: worker.allowed_private,
+                store_ports,
+            })?;
+            tokio::spawn(stoa_worker::work(store.clone(), models, net, worker.settings, shutdown.clone()))
+                .await?;
             let grace_over = shutdown.grace_over.clone();
             tokio::spawn(async move {
                 tokio::time::sleep(LAST_EVENTS).await;

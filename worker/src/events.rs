@@ -13,6 +13,7 @@ use stoa_core::events::{
 };
 use stoa_core::messages::{Message, ToolCall};
 use stoa_store::redis::{Batch, Redis};
+use stoa_store::runs::Claim;
 use stoa_store::runs::leases::Lease;
 use tokio::sync::Notify;
 use tokio::time::Instant;
@@ -88,6 +89,8 @@ impl Outbox {
 pub struct RunLog {
     pub lease: Lease,
     session_id: Uuid,
+    /// For a subagent, whose row there shows each step.
+    parent_session_id: Option<Uuid>,
     scope: Scope,
     outbox: Arc<Outbox>,
     state: Mutex<State>,
@@ -100,6 +103,9 @@ struct State {
     unfinished: Unfinished,
     unsent: Vec<LogEntry>,
     status_changed: bool,
+    has_stepped: bool,
+    /// The session in which a person is now being asked.
+    asks_in: Option<Uuid>,
     changed_workspace: Option<Uuid>,
     to_enqueue: Vec<Uuid>,
     scheduled: Option<Pace>,
@@ -107,16 +113,10 @@ struct State {
 
 impl RunLog {
     /// `first` opens the attempt, when the session's last message has the number `stored`.
-    pub fn open(
-        outbox: Arc<Outbox>,
-        lease: Lease,
-        session_id: Uuid,
-        scope: Scope,
-        stored: i32,
-        first: RunEvent,
-    ) -> Arc<Self> {
+    pub fn open(outbox: Arc<Outbox>, claim: &Claim, stored: i32, first: RunEvent) -> Arc<Self> {
         let state = Mutex::new(State { stored, status_changed: true, ..State::default() });
-        let log = Arc::new(Self { lease, session_id, scope, outbox, state });
+        let Claim { lease, session_id, parent_session_id, scope, .. } = *claim;
+        let log = Arc::new(Self { lease, session_id, parent_session_id, scope, outbox, state });
         log.emit(first);
         log
     }
@@ -158,6 +158,7 @@ impl RunLog {
     pub fn stored(self: &Arc<Self>, message: &Message) {
         self.update(Pace::Batched, |state| {
             (state.stored, state.unfinished) = (message.number, Unfinished::default());
+            state.has_stepped = true;
             self.push(state, LogBody::Event(RunEvent::Message { message: Box::new(message.clone()) }));
             for call in &message.tool_calls {
                 self.push(state, LogBody::Event(progress(&call.id, &call.name, ToolPhase::Requested)));
@@ -171,6 +172,11 @@ impl RunLog {
 
     pub fn files_changed(self: &Arc<Self>, workspace_id: Uuid) {
         self.update(Pace::Batched, |state| state.changed_workspace = Some(workspace_id));
+    }
+
+    /// It leaves with the attempt's last event.
+    pub fn asks_in(&self, session_id: Uuid) {
+        self.state.lock().asks_in = Some(session_id);
     }
 
     pub fn unfinished(&self) -> Unfinished {
@@ -219,6 +225,14 @@ impl RunLog {
         state.scheduled = None;
         for entry in state.unsent.drain(..) {
             batch.append(self.session_id, entry);
+        }
+        if let Some(id) =
+            self.parent_session_id.filter(|_| std::mem::take(&mut state.has_stepped) || state.status_changed)
+        {
+            batch.change(ChangeKind::Subagents, id, self.scope);
+        }
+        if let Some(session_id) = state.asks_in.take() {
+            batch.approvals_changed(session_id, self.scope);
         }
         if std::mem::take(&mut state.status_changed) {
             batch.run_changed(self.lease.run_id, self.session_id, self.scope);

@@ -18,6 +18,7 @@ use crate::Worker;
 use crate::events::RunLog;
 
 const RENEWALS_PER_LEASE: u32 = 3;
+const PAUSE_BEFORE_ASKING_AGAIN: Duration = Duration::from_millis(200);
 
 /// Why work in hand must be broken off.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -67,6 +68,22 @@ impl Hold {
                 () = self.grace_over.cancelled() => {}
                 () = tokio::time::sleep_until(ends.into()) => {}
                 _ = deadline.changed() => {}
+            }
+        }
+    }
+
+    /// Asks Postgres, riding out a restart of it for as long as the lease lasts.
+    pub async fn persist<T, F>(&self, attempt: impl Fn() -> F) -> stoa_store::Result<T>
+    where
+        F: Future<Output = stoa_store::Result<T>>,
+    {
+        loop {
+            match attempt().await {
+                Err(error) if error.is_transient() && self.is_held() => {
+                    tracing::warn!(%error, "could not reach a store, and will try again");
+                    tokio::time::sleep(PAUSE_BEFORE_ASKING_AGAIN).await;
+                }
+                result => return result,
             }
         }
     }
@@ -158,6 +175,7 @@ pub async fn keep(worker: Arc<Worker>, mut signals: Listener) {
                         .filter_map(|hold| hold.log.get())
                         .for_each(RunLog::checkpoint);
                 }
+                Signal::ChecksWanted => worker.checks_wanted.notify_one(),
                 // A missed cancellation comes with the next renewal, and watchers ask again.
                 _ => {}
             }

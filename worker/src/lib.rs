@@ -3,28 +3,39 @@
 //! It keeps nothing that matters. Whatever it has not committed, the next worker does again, except a
 //! tool call with outside effects, which is never repeated.
 
+mod commands;
 mod events;
 mod intake;
+mod kit;
 mod leases;
+mod masking;
+mod mcp;
 mod model_calls;
 mod prompt;
+mod risks;
 mod runs;
 mod titles;
 mod tools;
 mod upkeep;
 
+use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
+use parking_lot::Mutex;
+use stoa_core::tools::ToolInfo;
 use stoa_sandbox::Sandbox;
 use stoa_store::Store;
 use stoa_store::redis::{Channel, Hub};
+use tokio::sync::Notify;
 use tokio::task::JoinSet;
 use tokio_util::sync::CancellationToken;
 
+use crate::commands::skill_folders::SkillFolders;
 use crate::events::Outbox;
 use crate::leases::Leases;
-use crate::tools::Toolbox;
+use crate::runs::Offer;
+use crate::tools::Entry;
 
 pub struct Settings {
     /// Runs at once.
@@ -34,6 +45,11 @@ pub struct Settings {
     pub max_steps: usize,
     pub model_retries: u32,
     pub auto_titles: bool,
+    /// How long an approval or a question waits.
+    pub patience_with_people: Duration,
+    /// 1 lets a chat delegate, 2 its subagents too, and so on.
+    pub subagent_depth: i32,
+    pub subagents_per_run: i32,
     pub sandbox: Sandbox,
 }
 
@@ -50,15 +66,33 @@ struct Worker {
     store: Arc<Store>,
     settings: Settings,
     models: stoa_models::Client,
-    toolbox: Toolbox,
+    net: stoa_net::Client,
+    /// Or why there is none. Command tools are then still offered, and answer with the reason.
+    sandbox: Result<Sandbox, String>,
+    tools: Vec<Entry>,
+    /// By which of `tools` they have.
+    offers: Mutex<HashMap<Vec<bool>, Arc<Offer>>>,
+    skill_folders: SkillFolders,
+    checks_wanted: Notify,
     leases: Leases,
     outbox: Arc<Outbox>,
     shutdown: Shutdown,
 }
 
+/// The built-in tools, for the API to list.
+pub fn catalogue() -> Vec<ToolInfo> {
+    tools::built_in().into_iter().map(|entry| entry.info).collect()
+}
+
 /// Works until it is shut down and has handed back its runs.
-pub async fn work(store: Arc<Store>, models: stoa_models::Client, settings: Settings, shutdown: Shutdown) {
-    let toolbox = Toolbox::new(usable_sandbox(&settings.sandbox, &store).await);
+pub async fn work(
+    store: Arc<Store>,
+    models: stoa_models::Client,
+    net: stoa_net::Client,
+    settings: Settings,
+    shutdown: Shutdown,
+) {
+    let sandbox = usable_sandbox(&settings.sandbox, &store).await;
     let signals = Hub::start(&store.redis).listen([Channel::Workers]).await;
     let worker = Arc::new(Worker {
         leases: Leases::new(settings.lease, shutdown.grace_over.clone()),
@@ -66,13 +100,19 @@ pub async fn work(store: Arc<Store>, models: stoa_models::Client, settings: Sett
         store,
         settings,
         models,
-        toolbox,
+        net,
+        sandbox,
+        tools: tools::built_in(),
+        offers: Mutex::default(),
+        skill_folders: SkillFolders::default(),
+        checks_wanted: Notify::new(),
         shutdown,
     });
 
     let mut duties = JoinSet::new();
     duties.spawn(leases::keep(worker.clone(), signals));
     duties.spawn(upkeep::sweep(worker.clone()));
+    duties.spawn(mcp::checks::keep_up(worker.clone()));
     let last_event = CancellationToken::new();
     let publisher =
         tokio::spawn(worker.outbox.clone().publish(worker.store.redis.clone(), last_event.clone()));

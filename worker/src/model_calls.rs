@@ -5,12 +5,15 @@ use stoa_core::messages::Message;
 use stoa_core::runs::{Failure, FailureCode};
 use stoa_core::usage::{Usage, estimate_tokens};
 use stoa_models::{Delta, Endpoint, ModelError, Reply, Request};
-use stoa_store::runs::leases::ClaimedModel;
+use stoa_store::models::CallableModel;
+use stoa_store::runs::Claim;
 use stoa_store::runs::steps::ModelCall;
 use uuid::Uuid;
 
 use crate::Worker;
 use crate::leases::Interruption;
+
+pub const NO_MODEL: &str = "No model is set up. An admin can add one in the settings.";
 
 /// How one call went.
 pub enum Attempt {
@@ -19,17 +22,36 @@ pub enum Attempt {
     Interrupted(Interruption),
 }
 
+/// One try of a call that is no part of the conversation. Returns the reply's text, or why there is none.
+pub async fn aside(
+    worker: &Worker,
+    claim: &Claim,
+    request: &Request<'_>,
+    interrupted: impl Future<Output = Interruption>,
+) -> (Result<String, String>, Option<ModelCall>) {
+    let Some(model) = &claim.model else { return (Err(NO_MODEL.into()), None) };
+    // The chat's effort would be wasted on this.
+    let model = CallableModel { effort: None, ..model.clone() };
+    match call(worker, &model, claim.scope, request, 0, |_| {}, interrupted).await {
+        Ok((Attempt::Replied(reply), call)) => (Ok(reply.text), call),
+        Ok((Attempt::Failed(error), call)) => (Err(error.message), call),
+        Ok((Attempt::Interrupted(_), call)) => (Err("It was interrupted.".into()), call),
+        Err(failure) => (Err(failure.message), None),
+    }
+}
+
 /// Returns the ledger's row too, for the caller to commit, unless the provider refused the call outright.
 pub async fn call(
     worker: &Worker,
-    model: &ClaimedModel,
+    model: &CallableModel,
     scope: Scope,
     request: &Request<'_>,
+    tool_bytes: usize,
     mut on_delta: impl FnMut(Delta<'_>) + Send,
     interrupted: impl Future<Output = Interruption>,
 ) -> Result<(Attempt, Option<ModelCall>), Failure> {
     let input_bytes = request.system.len()
-        + if request.tools.is_empty() { 0 } else { worker.toolbox.spec_bytes }
+        + tool_bytes
         + request.messages.iter().map(Message::size).sum::<usize>()
         + request.attachments.values().map(|attached| attached.text.len()).sum::<usize>();
     check_window(model, input_bytes)?;
@@ -61,13 +83,14 @@ pub async fn call(
         scope_id: scope.id,
         model_id: model.id,
         model: model.name.clone(),
+        is_side: true,
         usage: Usage { cost: usage.cost.or(model.prices.map(|prices| prices.cost(&usage))), ..usage },
     });
     Ok((attempt, call))
 }
 
 /// Some servers, Ollama for one, would silently drop the start of a prompt that is too long.
-fn check_window(model: &ClaimedModel, input_bytes: usize) -> Result<(), Failure> {
+fn check_window(model: &CallableModel, input_bytes: usize) -> Result<(), Failure> {
     let tokens = estimate_tokens(input_bytes);
     match model.context_window {
         Some(window) if tokens > i64::from(window) => {
@@ -81,7 +104,7 @@ fn check_window(model: &ClaimedModel, input_bytes: usize) -> Result<(), Failure>
     }
 }
 
-fn endpoint_of(model: &ClaimedModel) -> Result<Endpoint, Failure> {
+fn endpoint_of(model: &CallableModel) -> Result<Endpoint, Failure> {
     let unreadable = |_| {
         Failure::new(
             FailureCode::Internal,

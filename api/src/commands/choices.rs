@@ -2,7 +2,7 @@
 
 use stoa_core::access::Scope;
 use stoa_core::commands::{Fit, fit};
-use stoa_store::{models, workspaces};
+use stoa_store::{models, profiles, workspaces};
 use uuid::Uuid;
 
 use super::{Call, refusal};
@@ -21,7 +21,7 @@ pub struct Choice {
 
 pub async fn of_models(call: &Call) -> Result<Vec<Choice>> {
     let all = models::list(&call.app.store, None, i64::MAX).await?;
-    let chosen = call.session.as_ref().and_then(|session| session.model_id);
+    let chosen = chosen_model(call).await?;
     let choices = all.iter().map(|model| {
         let is_shared = all.iter().filter(|other| other.name == model.name).count() > 1;
         Choice {
@@ -34,6 +34,32 @@ pub async fn of_models(call: &Call) -> Result<Vec<Choice>> {
             },
             description: model.provider_name.clone(),
             is_current: chosen.map_or(model.is_default, |id| id == model.id),
+        }
+    });
+    Ok(choices.collect())
+}
+
+/// The chat's own, or else its profile's. `None` means the team's default.
+pub async fn chosen_model(call: &Call) -> Result<Option<Uuid>> {
+    let Some(session) = &call.session else { return Ok(None) };
+    Ok(session
+        .model_id
+        .or(profiles::get(&call.app.store, session.profile_id).await?.and_then(|it| it.model_id)))
+}
+
+pub async fn of_profiles(call: &Call) -> Result<Vec<Choice>> {
+    let scope = call.session.as_ref().map_or(Scope::user(call.caller.actor.id), |session| session.scope());
+    let all = profiles::list(&call.app.store, &[scope, Scope::TEAM], None, i64::MAX).await?;
+    let choices = all.iter().map(|profile| {
+        let is_hidden =
+            profile.scope != scope && all.iter().any(|it| it.scope == scope && it.name == profile.name);
+        let name = if is_hidden { format!("team/{}", profile.name) } else { profile.name.clone() };
+        Choice {
+            id: profile.id,
+            unique_name: name.clone(),
+            name,
+            description: profile.description.clone(),
+            is_current: call.session.as_ref().is_some_and(|session| session.profile_id == profile.id),
         }
     });
     Ok(choices.collect())

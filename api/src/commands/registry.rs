@@ -2,16 +2,13 @@
 
 use futures::FutureExt;
 use futures::future::BoxFuture;
-use serde::Serialize;
 use stoa_core::access::{Action, Scope};
-use stoa_core::messages::{Message, MessageRole};
+use stoa_core::runs::SessionChange;
 use stoa_store::sessions::{self, NewSession, SessionPatch};
 use stoa_store::{messages, models, runs};
-use utoipa::ToSchema;
-use uuid::Uuid;
 
 use super::choices::{self, Choice};
-use super::{Call, CommandOutcome, notice, refusal};
+use super::{Call, CommandOutcome, agent, notice, refusal};
 use crate::extract::label;
 use crate::messages::NewMessage;
 use crate::problem::Result;
@@ -19,21 +16,29 @@ use crate::problem::Result;
 type Run = fn(Call) -> BoxFuture<'static, Result<CommandOutcome>>;
 type Choices = fn(&Call) -> BoxFuture<'_, Result<Vec<Choice>>>;
 
-#[derive(Clone, Serialize, ToSchema)]
+/// The fields that clients see are explained in [`super::listing`].
 pub struct Command {
-    /// Without the slash.
     pub name: &'static str,
-    /// What may follow it.
     pub argument: Option<&'static str>,
     pub description: &'static str,
-    /// Whether it works only in a chat.
     pub needs_session: bool,
-    /// A client shows this, and asks, before it runs the command.
-    warning: Option<&'static str>,
-    #[serde(skip)]
+    pub warning: Option<&'static str>,
+    pub timing: Timing,
     pub run: Run,
-    #[serde(skip)]
     pub choices: Option<Choices>,
+}
+
+/// Where a command may stand in a chain.
+#[derive(Clone, Copy)]
+pub enum Timing {
+    AtOnce,
+    /// At once, or after the run before it.
+    InTurn,
+    Run,
+    /// A run that needs an idle session.
+    FirstRun,
+    /// What it starts has no single end to wait for.
+    Last,
 }
 
 const CLEAR_WARNING: &str =
@@ -44,18 +49,38 @@ pub const COMMANDS: &[Command] = &[
     Command::new("help", "List the commands", |_| std::future::ready(Ok(help())).boxed()).anywhere(),
     Command::new("new", "Start a new chat", |call| new(call).boxed()).taking("title").anywhere(),
     Command::new("clear", "Empty this chat, so that the agent starts afresh", |call| clear(call).boxed()).warning(CLEAR_WARNING),
-    Command::new("compact", "Summarise this chat, to make room in the model's window", |call| compact(call).boxed()).taking("focus"),
-    Command::new("model", "Show or switch the model", |call| model(call).boxed()).choosing(|call| choices::of_models(call).boxed()),
+    Command::new("compact", "Summarise this chat, to make room in the model's window", |call| agent::compact(call).boxed()).taking("focus").timed(Timing::Run),
+    Command::new("goal", "Keep the agent going until a goal is reached", |call| agent::goal(call).boxed()).taking("goal, status, pause, resume or clear").timed(Timing::Last),
+    Command::new("profile", "Show or switch the profile", |call| profile(call).boxed()).choosing(|call| choices::of_profiles(call).boxed()).timed(Timing::InTurn),
+    Command::new("model", "Show or switch the model", |call| model(call).boxed()).choosing(|call| choices::of_models(call).boxed()).timed(Timing::InTurn),
+    Command::new("tools", "Show the agent's tools, or switch toolsets for this chat", |call| agent::tools(call).boxed()).taking("on or off, and toolsets"),
     Command::new("workspace", "Show or switch the workspace", |call| workspace(call).boxed()).choosing(|call| choices::of_workspaces(call).boxed()),
-    Command::new("title", "Show or change the title", |call| title(call).boxed()).taking("title"),
-    Command::new("retry", "Send the last message again", |call| retry(call).boxed()),
+    Command::new("title", "Show or change the title", |call| title(call).boxed()).taking("title").timed(Timing::InTurn),
+    Command::new("retry", "Send the last message again", |call| retry(call).boxed()).timed(Timing::FirstRun),
     Command::new("stop", "Stop the agent", |call| stop(call).boxed()),
     Command::new("usage", "Show tokens, cost and context", |call| usage(call).boxed()),
 ];
 
+pub fn find(name: &str) -> Option<&'static Command> {
+    COMMANDS.iter().find(|command| command.name == name)
+}
+
 impl Command {
     const fn new(name: &'static str, description: &'static str, run: Run) -> Self {
-        Self { name, argument: None, description, needs_session: true, warning: None, run, choices: None }
+        Self {
+            name,
+            argument: None,
+            description,
+            needs_session: true,
+            warning: None,
+            timing: Timing::AtOnce,
+            run,
+            choices: None,
+        }
+    }
+
+    const fn timed(self, timing: Timing) -> Self {
+        Self { timing, ..self }
     }
 
     const fn anywhere(self) -> Self {
@@ -84,15 +109,17 @@ fn help() -> CommandOutcome {
             it.description
         )
     };
-    notice(COMMANDS.iter().map(line).collect::<Vec<_>>().join("\n"))
+    let more = "A skill's or a tool's name is a command too, and /a && /b runs them in order.".to_owned();
+    notice(COMMANDS.iter().map(line).chain([more]).collect::<Vec<_>>().join("\n"))
 }
 
-/// Beside the chat that it was typed in: the same project and workspace.
+/// Beside the chat that it was typed in: the same project, workspace and profile.
 async fn new(call: Call) -> Result<CommandOutcome> {
     let mut new = NewSession::empty(call.caller.actor.id, Scope::user(call.caller.actor.id));
     if call.session.is_some() {
         let beside = call.session(Action::Write).await?;
         (new.scope, new.workspace_id) = (beside.scope(), Some(beside.workspace_id));
+        new.profile_id = Some(beside.profile_id);
     }
     new.title = (!call.argument.is_empty()).then(|| label("title", &call.argument)).transpose()?;
     Ok(CommandOutcome {
@@ -106,60 +133,45 @@ async fn clear(call: Call) -> Result<CommandOutcome> {
     Ok(CommandOutcome { history_changed: true, ..CommandOutcome::default() })
 }
 
-async fn compact(mut call: Call) -> Result<CommandOutcome> {
-    let idempotency = call.idempotency.take();
-    let session = call.session(Action::Write).await?;
-    messages::last_request(&call.app.store, session.id)
-        .await?
-        .ok_or_else(|| refusal("There is nothing to summarise."))?;
-    let focus = if call.argument.is_empty() {
-        String::new()
-    } else {
-        format!(", above all: {}", label("focus", &call.argument)?)
-    };
-    let message = Message::new(MessageRole::System, format!("Summarise this chat{focus}"));
-    let (user_id, target) = (call.caller.actor.id, runs::Target::Existing { steers: false });
-    let run = runs::NewRun {
-        user_id,
-        session_id: session.id,
-        scope: session.scope(),
-        target,
-        message,
-        idempotency,
-    };
-    Ok(CommandOutcome {
-        run_id: Some(crate::runs::accept(&call.app, run).await?.run_id),
-        ..CommandOutcome::default()
-    })
+async fn model(call: Call) -> Result<CommandOutcome> {
+    match choose(&call, "model", choices::of_models(&call).await?).await? {
+        (Some(id), done) => {
+            call.change(SessionChange { model_id: Some(id), ..SessionChange::default() }, done).await
+        }
+        (None, shown) => Ok(notice(shown)),
+    }
 }
 
-async fn model(call: Call) -> Result<CommandOutcome> {
-    let all = choices::of_models(&call).await?;
-    switch(&call, "model", all, |id| SessionPatch { model_id: Some(Some(id)), ..SessionPatch::default() })
-        .await
+async fn profile(call: Call) -> Result<CommandOutcome> {
+    match choose(&call, "profile", choices::of_profiles(&call).await?).await? {
+        (Some(id), done) => {
+            call.change(SessionChange { profile_id: Some(id), ..SessionChange::default() }, done).await
+        }
+        (None, shown) => Ok(notice(shown)),
+    }
 }
 
 async fn workspace(call: Call) -> Result<CommandOutcome> {
-    let all = choices::of_workspaces(&call).await?;
-    switch(&call, "workspace", all, |id| SessionPatch { workspace_id: Some(id), ..SessionPatch::default() })
-        .await
+    let (workspace_id, said) = choose(&call, "workspace", choices::of_workspaces(&call).await?).await?;
+    if workspace_id.is_some() {
+        let patch = SessionPatch { workspace_id, ..SessionPatch::default() };
+        sessions::update(&call.app.store, call.session(Action::Write).await?, call.caller.actor.id, &patch)
+            .await?;
+    }
+    Ok(notice(said))
 }
 
-async fn switch(
-    call: &Call,
-    kind: &str,
-    all: Vec<Choice>,
-    patch: fn(Uuid) -> SessionPatch,
-) -> Result<CommandOutcome> {
+/// What the argument names, if there is one, and what to tell the person.
+async fn choose(call: &Call, kind: &str, all: Vec<Choice>) -> Result<(Option<uuid::Uuid>, String)> {
     if call.argument.is_empty() {
         call.session(Action::Read).await?;
         let current =
             all.iter().find(|choice| choice.is_current).map_or("not set", |choice| &choice.unique_name);
-        return Ok(notice(format!("The {kind} is {current}. There are: {}.", choices::names(all.iter()))));
+        return Ok((None, format!("The {kind} is {current}. There are: {}.", choices::names(all.iter()))));
     }
-    let (session, choice) = (call.session(Action::Write).await?, choices::pick(all, &call.argument, kind)?);
-    sessions::update(&call.app.store, session, call.caller.actor.id, &patch(choice.id)).await?;
-    Ok(notice(format!("The {kind} is now {}.", choice.unique_name)))
+    call.session(Action::Write).await?;
+    let choice = choices::pick(all, &call.argument, kind)?;
+    Ok((Some(choice.id), format!("The {kind} is now {}.", choice.unique_name)))
 }
 
 async fn title(call: Call) -> Result<CommandOutcome> {
@@ -171,10 +183,8 @@ async fn title(call: Call) -> Result<CommandOutcome> {
         ));
     }
     let title = label("title", &call.argument)?;
-    let patch = SessionPatch { title: Some(title.clone()), ..SessionPatch::default() };
-    sessions::update(&call.app.store, call.session(Action::Write).await?, call.caller.actor.id, &patch)
-        .await?;
-    Ok(notice(format!("The title is now “{title}”.")))
+    let done = format!("The title is now “{title}”.");
+    call.change(SessionChange { title: Some(title), ..SessionChange::default() }, done).await
 }
 
 async fn retry(call: Call) -> Result<CommandOutcome> {
@@ -210,8 +220,9 @@ async fn usage(call: Call) -> Result<CommandOutcome> {
         ),
         usage.cost.map_or("Cost: unknown".to_owned(), |cost| format!("Cost: {about}${cost:.4}")),
     ];
+    let chosen = choices::chosen_model(&call).await?;
     let all = models::list(&call.app.store, None, i64::MAX).await?;
-    let model = all.iter().find(|model| session.model_id.map_or(model.is_default, |id| id == model.id));
+    let model = all.iter().find(|model| chosen.map_or(model.is_default, |id| id == model.id));
     lines.extend(session.context_tokens.map(|used| match model.and_then(|model| model.context_window) {
         Some(window) => {
             format!("Context: {used} of {window} tokens ({}%)", used.saturating_mul(100) / i64::from(window))

@@ -138,7 +138,10 @@ impl Follower {
             if has_waited {
                 self.snapshot_from_postgres(store, run).await?;
             }
-            self.ask_worker(store).await;
+            // A parked run has no worker to ask, and the one that goes on with it opens with a reset.
+            if !has_waited || run.status != RunStatus::Waiting {
+                self.ask_worker(store).await;
+            }
         } else {
             // Had Redis lost the newest entries, only a further one would show it.
             store.redis.batch().want_checkpoint(self.run_id).send().await;

@@ -19,6 +19,28 @@ pub fn label(field: &str, typed: &str) -> Result<String> {
     }
 }
 
+/// The name of a profile, a skill or a server.
+pub fn short_name(field: &str, typed: &str) -> Result<String> {
+    stoa_core::names::slug(typed).map_err(|complaint| Problem::invalid(field, complaint))
+}
+
+/// Text of any number of lines, or none.
+pub fn prose(field: &str, typed: &str, max_chars: usize) -> Result<String> {
+    match typed.trim_start_matches('\u{feff}').trim().replace("\r\n", "\n") {
+        text if text.chars().count() > max_chars => {
+            Err(Problem::invalid(field, format!("may have at most {max_chars} characters")))
+        }
+        text => Ok(text),
+    }
+}
+
+/// In order, and each once.
+pub fn distinct<T: Ord>(mut items: Vec<T>) -> Vec<T> {
+    items.sort();
+    items.dedup();
+    items
+}
+
 /// With `#[serde(default)]`, tells a field that is null, `Some(None)`, from one that is absent.
 pub fn present<'de, T: Deserialize<'de>, D: Deserializer<'de>>(field: D) -> Result<Option<T>, D::Error> {
     T::deserialize(field).map(Some)

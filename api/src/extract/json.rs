@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use axum::body::BodyDataStream;
+use axum::body::{Body, BodyDataStream};
 use axum::extract::{FromRequest, Request};
 use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::{IntoResponse, Response};
@@ -28,17 +28,8 @@ impl<T: DeserializeOwned + Send + 'static, const MAX_BYTES: u64, S: Sync> FromRe
     type Rejection = Problem;
 
     async fn from_request(request: Request, _: &S) -> Result<Self> {
-        let too_large = || Problem::too_large("A JSON body", MAX_BYTES);
-        if declared_length(request.headers()) > MAX_BYTES {
-            return Err(too_large());
-        }
-        let (mut body, mut bytes) = (request.into_body().into_data_stream(), Vec::new());
-        while let Some(chunk) = next_chunk(&mut body).await? {
-            bytes.extend_from_slice(&chunk);
-            if bytes.len() as u64 > MAX_BYTES {
-                return Err(too_large());
-            }
-        }
+        let (parts, body) = request.into_parts();
+        let bytes = whole_body(&parts.headers, body, "A JSON body", MAX_BYTES).await?;
         if bytes.len() <= PARSED_IN_PLACE_BYTES {
             return parse(&bytes).map(Self);
         }
@@ -50,6 +41,21 @@ impl<T: Serialize> IntoResponse for Json<T> {
     fn into_response(self) -> Response {
         axum::Json(self.0).into_response()
     }
+}
+
+/// `what` is what a refusal speaks of.
+pub async fn whole_body(headers: &HeaderMap, body: Body, what: &str, max_bytes: u64) -> Result<Vec<u8>> {
+    if declared_length(headers) > max_bytes {
+        return Err(Problem::too_large(what, max_bytes));
+    }
+    let (mut body, mut bytes) = (body.into_data_stream(), Vec::new());
+    while let Some(chunk) = next_chunk(&mut body).await? {
+        bytes.extend_from_slice(&chunk);
+        if bytes.len() as u64 > max_bytes {
+            return Err(Problem::too_large(what, max_bytes));
+        }
+    }
+    Ok(bytes)
 }
 
 /// Zero if the request does not say.

@@ -11,7 +11,6 @@ use stoa_core::usage::Usage;
 use utoipa::ToSchema;
 use uuid::Uuid;
 
-use super::MODEL;
 use super::reply::{Effect, Reply};
 use crate::App;
 use crate::events::{self, Item, RunFeed};
@@ -24,7 +23,7 @@ struct CompletionHead {
     id: String,
     object: &'static str,
     created: i64,
-    model: &'static str,
+    model: String,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -87,20 +86,20 @@ enum Step {
     Finished { reason: &'static str, usage: CompletionUsage },
 }
 
-pub async fn whole(app: &App, feed: RunFeed, run_id: Uuid) -> Result<Json<Completion>> {
+pub async fn whole(app: &App, feed: RunFeed, run_id: Uuid, model: String) -> Result<Json<Completion>> {
     let mut progress = Progress::new(feed, run_id);
     loop {
         if let Step::Finished { reason, usage } = progress.next(app).await? {
             let message = CompletionMessage { role: "assistant", content: progress.reply.text };
             let choices = vec![CompletionChoice { index: 0, message, finish_reason: reason }];
-            return Ok(Json(Completion { head: head(run_id, "chat.completion"), choices, usage }));
+            return Ok(Json(Completion { head: head(run_id, model, "chat.completion"), choices, usage }));
         }
     }
 }
 
-pub fn streamed(app: &App, feed: RunFeed, run_id: Uuid, with_usage: bool) -> Response {
+pub fn streamed(app: &App, feed: RunFeed, run_id: Uuid, model: String, with_usage: bool) -> Response {
     let (app, head, mut progress) =
-        (app.clone(), head(run_id, "chat.completion.chunk"), Progress::new(feed, run_id));
+        (app.clone(), head(run_id, model, "chat.completion.chunk"), Progress::new(feed, run_id));
     let chunk = move |choices, usage| {
         Event::default().json_data(CompletionChunk { head: head.clone(), choices, usage })
     };
@@ -143,12 +142,12 @@ pub fn error_of(problem: &Problem) -> Value {
     json!({"message": problem.detail, "type": kind, "code": problem.code, "param": problem.field})
 }
 
-fn head(run_id: Uuid, object: &'static str) -> CompletionHead {
+fn head(run_id: Uuid, model: String, object: &'static str) -> CompletionHead {
     CompletionHead {
         id: format!("chatcmpl-{run_id}"),
         object,
         created: chrono::Utc::now().timestamp(),
-        model: MODEL,
+        model,
     }
 }
 

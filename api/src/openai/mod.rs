@@ -12,7 +12,9 @@ use serde::Serialize;
 use serde_json::json;
 use stoa_core::access::{Action, Scope};
 use stoa_core::messages::Attachment;
+use stoa_core::profiles::{DEFAULT_PROFILE, Profile};
 use stoa_core::sessions::SessionKind;
+use stoa_store::profiles;
 use stoa_store::redis::Channel;
 use stoa_store::runs::{self, Accepted, Idempotency, NewRun, Target};
 use stoa_store::volume::blocking;
@@ -27,8 +29,8 @@ use crate::events::{Follower, RunFeed};
 use crate::extract::{IdempotencyKey, Json};
 use crate::problem::{Problem, Result};
 
-/// The name of the default agent.
-const MODEL: &str = "stoa";
+/// The name of the built-in profile, which no other can have.
+pub const DEFAULT_MODEL: &str = "stoa";
 
 #[derive(Serialize, ToSchema)]
 pub struct OpenAiModels {
@@ -38,17 +40,45 @@ pub struct OpenAiModels {
 
 #[derive(Serialize, ToSchema)]
 pub struct OpenAiModel {
-    id: &'static str,
+    id: String,
     object: &'static str,
     created: i64,
     owned_by: &'static str,
 }
 
-/// The agents that can be named as `model`.
+/// The profiles that can be named as `model`: your own and the team's.
 #[utoipa::path(get, path = "/models", tag = "openai", responses((status = OK, body = OpenAiModels)))]
-pub async fn list_openai_models(_: Caller) -> Json<OpenAiModels> {
-    let default = OpenAiModel { id: MODEL, object: "model", created: 0, owned_by: "stoa" };
-    Json(OpenAiModels { object: "list", data: vec![default] })
+pub async fn list_openai_models(State(app): State<App>, caller: Caller) -> Result<Json<OpenAiModels>> {
+    let model = |profile: Profile| OpenAiModel {
+        id: profile.name,
+        object: "model",
+        created: profile.created_at.timestamp(),
+        owned_by: "stoa",
+    };
+    Ok(Json(OpenAiModels {
+        object: "list",
+        data: named_profiles(&app, caller).await?.into_iter().map(model).collect(),
+    }))
+}
+
+/// One's own hide the team's of the same name.
+async fn named_profiles(app: &App, caller: Caller) -> Result<Vec<Profile>> {
+    let mut all =
+        profiles::list(&app.store, &[Scope::user(caller.actor.id), Scope::TEAM], None, i64::MAX).await?;
+    all.sort_by_key(|it| (!it.is_default, it.name.clone(), it.scope == Scope::TEAM));
+    all.dedup_by(|later, earlier| later.name == earlier.name);
+    Ok(all)
+}
+
+async fn profile_named(app: &App, caller: Caller, name: &str) -> Result<Uuid> {
+    if name == DEFAULT_MODEL {
+        return Ok(DEFAULT_PROFILE);
+    }
+    let found = named_profiles(app, caller).await?.into_iter().find(|profile| profile.name == name);
+    found.map(|profile| profile.id).ok_or_else(|| {
+        let detail = format!("There is no profile of this name. The default one is \"{DEFAULT_MODEL}\".");
+        Problem::new(StatusCode::NOT_FOUND, "model_not_found", detail).about("model")
+    })
 }
 
 /// Run the agent on a conversation, in a new session of kind `api`.
@@ -64,17 +94,14 @@ pub async fn create_chat_completion(
     headers: HeaderMap,
     Json(request): Json<CompletionRequest>,
 ) -> Result<Response> {
-    if request.model != MODEL {
-        let detail = format!("There is no agent of this name. The default one is \"{MODEL}\".");
-        return Err(Problem::new(StatusCode::NOT_FOUND, "model_not_found", detail).about("model"));
-    }
+    let (model, profile_id) = (request.model.clone(), profile_named(&app, caller, &request.model).await?);
     let (streams, with_usage) = (request.streams(), request.wants_usage_chunk());
     // OpenAI's clients send a request again when its connection breaks before the answer begins, with no
     // key but with this count. A streamed answer begins at once.
     let tries_before = headers.get("x-stainless-retry-count").filter(|_| !streams);
     let idempotency = match tries_before {
-        Some(_) => Some(key.remember(&request.messages)?),
-        None => key.for_request(&request.messages)?,
+        Some(_) => Some(key.remember((&model, &request.messages))?),
+        None => key.for_request((&model, &request.messages))?,
     };
     let is_remembered = idempotency.as_ref().is_some_and(|it| it.key.is_none());
     let earlier = match &idempotency {
@@ -85,13 +112,13 @@ pub async fn create_chat_completion(
     };
     let (feed, accepted) = match earlier {
         Some(accepted) => (rejoin(&app, caller, &accepted).await?, accepted),
-        None => start(&app, caller, request.into_conversation()?, idempotency).await?,
+        None => start(&app, caller, profile_id, request.into_conversation()?, idempotency).await?,
     };
 
     let mut response = if streams {
-        answer::streamed(&app, feed, accepted.run_id, with_usage)
+        answer::streamed(&app, feed, accepted.run_id, model, with_usage)
     } else {
-        answer::whole(&app, feed, accepted.run_id).await.into_response()
+        answer::whole(&app, feed, accepted.run_id, model).await.into_response()
     };
     if is_remembered && !app.grace_over.is_cancelled() {
         runs::mark_answered(&app.store, accepted.run_id).await?;
@@ -107,6 +134,7 @@ pub async fn create_chat_completion(
 async fn start(
     app: &App,
     caller: Caller,
+    profile_id: Uuid,
     conversation: Conversation,
     idempotency: Option<Idempotency>,
 ) -> Result<(RunFeed, Accepted)> {
@@ -115,8 +143,8 @@ async fn start(
     save_images(app, session_id, images).await?;
     // Listening from before the run exists spares reading its log.
     let listener = app.hub.listen([Channel::Session(session_id)]).await;
-    let target = Target::New { kind: SessionKind::Api, history };
-    let run = NewRun { user_id: caller.actor.id, session_id, scope, target, message, idempotency };
+    let target = Target::New { kind: SessionKind::Api, profile_id, history };
+    let run = NewRun { target, idempotency, ..NewRun::of(caller.actor.id, session_id, scope, message) };
     let accepted = crate::runs::accept(app, run).await?;
     if accepted.repeated {
         app.store.volume.discard(vec![session_id], Vec::new()).await;

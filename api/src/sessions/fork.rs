@@ -43,6 +43,8 @@ pub async fn fork_session(
     let mut new = NewSession {
         title: original.title.as_ref().map(|title| format!("{} ({mark})", shorten(title, KEPT_TITLE_CHARS))),
         workspace_id: Some(original.workspace_id),
+        profile_id: Some(original.profile_id),
+        toolsets: original.toolsets.clone(),
         model_id: original.model_id,
         effort: original.effort,
         ..NewSession::empty(creator, original.scope())

@@ -8,8 +8,7 @@ use chrono::{DateTime, Datelike, Utc};
 use serde::Deserialize;
 use stoa_core::access::{Action, Scope};
 use stoa_core::messages::{
-    Attachment, MAX_RESULT_BYTES, Message, MessageRole, ToolCall, ToolOutcome, ToolReport, cut_for_model,
-    image_type,
+    Attachment, MAX_RESULT_BYTES, Message, MessageRole, Origin, ToolCall, ToolReport, cut_for_model,
 };
 use stoa_core::sessions::{Session, title_from};
 use stoa_core::workspaces::safe_file_name;
@@ -21,7 +20,7 @@ use uuid::Uuid;
 use crate::access::Caller;
 use crate::extract::{Json, Query, label};
 use crate::problem::{Problem, Result};
-use crate::{App, downloads};
+use crate::{App, attachments};
 
 const MAX_BYTES: u64 = 100_000_000;
 
@@ -44,6 +43,7 @@ struct ImportedMessage {
     role: MessageRole,
     /// Kept if it is you.
     author_id: Option<Uuid>,
+    origin: Option<Origin>,
     text: String,
     reasoning: Option<String>,
     tool_calls: Option<Vec<ToolCall>>,
@@ -114,10 +114,16 @@ impl ImportedMessage {
                 .author_id
                 .filter(|id| *id == importer || self.role == MessageRole::System)
                 .map(|_| importer),
+            origin: self.origin,
             reasoning: self.reasoning,
             tool_calls: self.tool_calls.unwrap_or_default(),
             tool_call_id: self.tool_call_id,
-            tool: self.tool.map(|tool| ToolReport { output_bytes: None, ..tool }),
+            tool: self.tool.map(|tool| ToolReport {
+                output_bytes: None,
+                // A file must not be able to say that someone else allowed something.
+                verdict: tool.verdict.clone().filter(|verdict| verdict.user_id == importer),
+                ..tool
+            }),
             summary: self.summary.unwrap_or_default(),
             kept: self.kept.unwrap_or_default().into(),
             incomplete: self.incomplete.unwrap_or_default(),
@@ -130,27 +136,17 @@ impl ImportedMessage {
         {
             let whole = std::mem::replace(&mut message.text, cut);
             volume.save_output(session_id, message.id, &whole)?;
-            let unnamed = ToolReport {
-                name: String::new(),
-                outcome: ToolOutcome::Succeeded,
-                duration_ms: None,
-                exit_code: None,
-                diff: None,
-                output_bytes: None,
-            };
-            message.tool.get_or_insert(unnamed).output_bytes = Some(whole.len() as u64);
+            message.tool.get_or_insert_default().output_bytes = Some(whole.len() as u64);
         }
         for ImportedAttachment { name, data } in self.attachments.into_iter().flatten() {
             let bytes = data.map(|data| BASE64.decode(data)).transpose();
             let bytes = bytes
                 .map_err(|_| Problem::invalid(&field("attachments"), "must have their data in base64"))?;
             let content = bytes.as_deref().unwrap_or_default();
-            let media_type =
-                image_type(content).unwrap_or_else(|| downloads::media_type_of(&name)).to_owned();
             let attachment = Attachment {
                 id: Uuid::now_v7(),
                 name: safe_file_name(&name),
-                media_type,
+                media_type: attachments::media_type(&name, content),
                 bytes: content.len() as u64,
             };
             if bytes.is_some() {

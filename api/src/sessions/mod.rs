@@ -11,14 +11,15 @@ use stoa_core::access::{Action, Scope};
 use stoa_core::models::Effort;
 use stoa_core::sessions::{Session, SessionKind, normalise_tag};
 use stoa_core::text::storable;
+use stoa_core::tools::Toolset;
 use stoa_store::sessions;
 use utoipa::{IntoParams, ToSchema};
 use uuid::Uuid;
 
 use crate::App;
 use crate::access::{Caller, Readable, Writable};
-use crate::extract::{Json, Page, Paging, Place, Query, label, present};
-use crate::problem::Result;
+use crate::extract::{Json, Page, Paging, Place, Query, distinct, label, present};
+use crate::problem::{Problem, Result};
 
 /// What is left out comes from your defaults.
 #[derive(Deserialize, ToSchema)]
@@ -28,6 +29,9 @@ pub struct NewSession {
     project_id: Option<Uuid>,
     /// One of the same owner's.
     workspace_id: Option<Uuid>,
+    /// One of the same owner's, or the team's.
+    profile_id: Option<Uuid>,
+    toolsets: Option<Vec<Toolset>>,
     model_id: Option<Uuid>,
     effort: Option<Effort>,
 }
@@ -37,6 +41,11 @@ pub struct NewSession {
 pub struct SessionPatch {
     title: Option<String>,
     archived: Option<bool>,
+    /// One of the same owner's, or the team's. The session takes its toolsets, and its model and effort if it has any.
+    profile_id: Option<Uuid>,
+    /// Null goes back to the profile's.
+    #[serde(default, deserialize_with = "present")]
+    toolsets: Option<Option<Vec<Toolset>>>,
     /// Null goes back to the default.
     #[serde(default, deserialize_with = "present")]
     model_id: Option<Option<Uuid>>,
@@ -134,6 +143,8 @@ pub async fn create_session(
     let new = sessions::NewSession {
         title: title.map(|title| label("title", &title)).transpose()?,
         workspace_id: new.workspace_id,
+        profile_id: new.profile_id,
+        toolsets: new.toolsets.map(distinct),
         model_id: new.model_id,
         effort: new.effort,
         ..sessions::NewSession::empty(caller.actor.id, scope)
@@ -156,19 +167,32 @@ pub async fn update_session(
     session: Writable<Session>,
     Json(patch): Json<SessionPatch>,
 ) -> Result<Json<Session>> {
-    let SessionPatch { title, archived, model_id, effort, project_id, workspace_id } = patch;
+    refuse_subagent(&session.row)?;
+    let SessionPatch { title, archived, profile_id, toolsets, model_id, effort, project_id, workspace_id } =
+        patch;
+    let toolsets = toolsets.map(|toolsets| toolsets.map(distinct));
     let (caller, title) = (session.caller, title.map(|title| label("title", &title)).transpose()?);
     let scope = project_id.map(|project_id| Scope::of(caller.actor.id, project_id));
     if let Some(scope) = scope {
         caller.check(&app.store, scope, Action::Write, "project").await?;
     }
-    let patch = sessions::SessionPatch { title, archived, model_id, effort, scope, workspace_id };
+    let patch = sessions::SessionPatch {
+        title,
+        archived,
+        profile_id,
+        toolsets,
+        model_id,
+        effort,
+        scope,
+        workspace_id,
+    };
     Ok(Json(sessions::update(&app.store, &session.row, caller.actor.id, &patch).await?))
 }
 
-/// Delete a session with its messages and attachments, stopping its run. Its workspace's files stay.
+/// Delete a session with its messages, attachments and subagents, stopping its run. Its workspace's files stay.
 #[utoipa::path(delete, path = "/sessions/{id}", tag = "sessions", params(("id" = Uuid, Path)), responses((status = NO_CONTENT)))]
 pub async fn delete_session(State(app): State<App>, session: Writable<Session>) -> Result<StatusCode> {
+    refuse_subagent(&session.row)?;
     sessions::delete(&app.store, &session.row).await?;
     Ok(StatusCode::NO_CONTENT)
 }
@@ -185,4 +209,10 @@ pub async fn pin_session(State(app): State<App>, session: Readable<Session>) -> 
 pub async fn unpin_session(State(app): State<App>, session: Readable<Session>) -> Result<StatusCode> {
     sessions::set_pinned(&app.store, session.row.id, session.caller.actor.id, false).await?;
     Ok(StatusCode::NO_CONTENT)
+}
+
+/// A subagent's session is a part of its parent's run. It can be read, forked and stopped.
+pub fn refuse_subagent(session: &Session) -> Result<()> {
+    let detail = "This is a subagent's transcript. Go on in the chat that started it, or fork it.";
+    session.parent_id.map_or(Ok(()), |_| Err(Problem::new(StatusCode::CONFLICT, "subagent", detail)))
 }

@@ -6,6 +6,7 @@ use anyhow::Result;
 use serde_json::Value;
 use stoa_core::events::{ResetReason, RunEvent};
 use stoa_core::messages::{Message, MessageRole, ToolCall, ToolOutcome};
+use stoa_core::runs::WaitReason;
 use stoa_core::text::shorten;
 use uuid::Uuid;
 
@@ -36,6 +37,9 @@ impl Transcript {
                 if let (ResetReason::Retry, Some(detail), "") = (reason, detail, self.printed.as_str()) {
                     output::note(format!("[trying again: {detail}]"));
                 }
+            }
+            RunEvent::Waiting { reason: WaitReason::Approval | WaitReason::Question } => {
+                output::note("[waiting for an answer: give it in the web app]");
             }
             RunEvent::Done { .. } => return self.end_line(),
             _ => {}

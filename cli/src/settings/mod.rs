@@ -35,6 +35,13 @@ impl Stores {
             data_dir: env::required("STOA_DATA_DIR", data_dir()?)?,
         })
     }
+
+    /// Those that Postgres and Redis listen on, unless the web does too.
+    pub fn ports(&self) -> Vec<u16> {
+        let port = |url: &str, usual| Url::parse(url).ok().and_then(|url| url.port()).unwrap_or(usual);
+        let ports = [port(&self.database_url, 5432), port(&self.redis_url, 6379)];
+        ports.into_iter().filter(|port| ![80, 443].contains(port)).collect()
+    }
 }
 
 pub fn database_url() -> Result<Option<String>> {
@@ -135,6 +142,7 @@ impl Api {
             max_upload_bytes: env::megabytes("STOA_MAX_UPLOAD_MB", 1..=1_000_000, 1000)?,
             workspace_roots: env::list("STOA_WORKSPACE_ROOTS", "folders", folder)?,
             heartbeat: (lease()? / 3).min(Duration::from_secs(10)),
+            tools: stoa_worker::catalogue(),
         };
         Ok(Self { listen: listen.unwrap_or(DEFAULT_LISTEN), admin: email.zip(password), settings })
     }
@@ -158,6 +166,7 @@ fn range(typed: &str) -> Option<IpNet> {
 
 pub struct Worker {
     pub model_silence: Duration,
+    pub allowed_private: Vec<IpNet>,
     pub settings: stoa_worker::Settings,
 }
 
@@ -178,10 +187,14 @@ impl Worker {
             max_steps: env::number("STOA_MAX_STEPS", 1..=100_000)?.unwrap_or(100),
             model_retries: env::number("STOA_MODEL_RETRIES", 0..=20)?.unwrap_or(4),
             auto_titles: env::choice("STOA_AUTO_TITLES", &env::BOOLEANS)?.unwrap_or(true),
+            patience_with_people: env::seconds("STOA_APPROVAL_SECONDS", 1.0..=31_536_000.0, 604_800.0)?,
+            subagent_depth: env::number("STOA_SUBAGENT_DEPTH", 1..=10)?.unwrap_or(2),
+            subagents_per_run: env::number("STOA_SUBAGENTS_PER_RUN", 1..=1000)?.unwrap_or(10),
             sandbox,
         };
         Ok(Self {
             model_silence: env::seconds("STOA_MODEL_TIMEOUT_SECONDS", 1.0..=86_400.0, 300.0)?,
+            allowed_private: env::list("STOA_ALLOW_PRIVATE", "addresses or ranges like 10.0.0.0/8", range)?,
             settings,
         })
     }

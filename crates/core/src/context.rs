@@ -20,8 +20,19 @@ pub fn visible(history: &[Message]) -> Cow<'_, [Message]> {
         summary: true,
         ..Message::new(MessageRole::User, format!("{INTRODUCTION}\n\n{}", history[at].text))
     });
-    let rest = history[first_kept(history)..].iter().filter(|it| !it.summary && !it.is_note());
-    opening.into_iter().chain(rest.cloned()).collect()
+    opening.into_iter().chain(word_for_word(history).cloned()).collect()
+}
+
+/// All that is [`visible`] but the summary.
+pub fn word_for_word(history: &[Message]) -> impl Iterator<Item = &Message> {
+    history[first_kept(history)..].iter().filter(|it| !it.summary && !it.is_note())
+}
+
+/// The size of what is [`visible`].
+pub fn visible_bytes(history: &[Message]) -> usize {
+    let summary =
+        history.iter().rfind(|message| message.summary).map(|it| INTRODUCTION.len() + 2 + it.text.len());
+    word_for_word(history).map(Message::size).chain(summary).sum()
 }
 
 /// Where the part of the history that is seen word for word begins.

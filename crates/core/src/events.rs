@@ -10,7 +10,7 @@ use uuid::Uuid;
 use crate::access::Scope;
 use crate::messages::{Message, ToolOutcome};
 use crate::named_enum;
-use crate::runs::{Failure, RunStatus};
+use crate::runs::{Failure, RunStatus, WaitReason};
 use crate::usage::Usage;
 
 /// An event of a run. On the wire `type` is also the SSE event name, and `run_id` is added.
@@ -43,6 +43,10 @@ pub enum RunEvent {
         /// The provider's error, when that was the reason.
         detail: Option<String>,
     },
+    /// The run is parked. It goes on with a `step_reset` once the wait is over.
+    Waiting {
+        reason: WaitReason,
+    },
     Error(Failure),
     /// Always the last event.
     Done {
@@ -60,6 +64,7 @@ impl RunEvent {
             Self::ToolProgress(_) => "tool_progress",
             Self::Message { .. } => "message",
             Self::StepReset { .. } => "step_reset",
+            Self::Waiting { .. } => "waiting",
             Self::Error(_) => "error",
             Self::Done { .. } => "done",
         }
@@ -74,6 +79,8 @@ named_enum! {
         Takeover,
         /// The worker was shut down, and handed the run to another.
         Handover,
+        /// The run was parked, and its wait is over.
+        Resumed,
     }
 }
 
@@ -159,8 +166,12 @@ pub struct Unfinished {
 }
 
 named_enum! {
-    /// `files` has the id of the workspace whose files may have changed.
-    pub enum ChangeKind { Session, Run, Project, Workspace, Files, User, Model, Settings }
+    /// `files` has the id of the workspace whose files may have changed. `approval` and `subagents` have the
+    /// id of the session whose approvals or subagents have.
+    pub enum ChangeKind {
+        Session, Run, Project, Workspace, Files, User, Model, Settings, Profile, Approval, Subagents, Memory, Skill,
+        McpServer,
+    }
 }
 
 /// Something that you can see has changed or gone. Fetch it to learn how.

@@ -1,17 +1,27 @@
 //! Stoa's vocabulary and rules. Nothing here does I/O, so every rule can be tested by calling it.
 
 pub mod access;
+pub mod approvals;
 pub mod commands;
 pub mod context;
 pub mod events;
+pub mod goals;
+pub mod mcp;
+pub mod memory;
 pub mod messages;
 pub mod models;
+pub mod names;
+pub mod network;
+pub mod profiles;
 pub mod projects;
 pub mod runs;
 pub mod search;
 pub mod sessions;
 pub mod settings;
+pub mod skills;
+pub mod subagents;
 pub mod text;
+pub mod tools;
 pub mod transcript;
 pub mod usage;
 pub mod users;

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 use uuid::Uuid;
 
+use crate::approvals::Verdict;
 use crate::named_enum;
 
 named_enum! {
@@ -12,9 +13,18 @@ named_enum! {
 }
 
 named_enum! {
+    /// Why Stoa wrote a `user` message: to go on toward a goal, to hand over a skill, or to brief a subagent.
+    pub enum Origin { Goal, Skill, Delegation }
+}
+
+named_enum! {
     /// How a tool call ended.
+    #[derive(Default)]
     pub enum ToolOutcome {
+        #[default]
         Succeeded,
+        /// It needed approval, and did not get it.
+        Denied,
         Failed,
         /// Stopped, or never started, because its run ended.
         Cancelled,
@@ -41,7 +51,7 @@ pub struct Attachment {
 }
 
 /// What people are shown about a tool's result, beside its text. The model never sees it.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct ToolReport {
     pub name: String,
     pub outcome: ToolOutcome,
@@ -52,6 +62,8 @@ pub struct ToolReport {
     pub diff: Option<String>,
     /// Set when `text` was cut for the model: the size of the whole, which the message's `output` route serves.
     pub output_bytes: Option<u64>,
+    /// The answer of the person who was asked about the call.
+    pub verdict: Option<Verdict>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -63,6 +75,8 @@ pub struct Message {
     pub role: MessageRole,
     /// The person who sent it.
     pub author_id: Option<Uuid>,
+    /// Set for a `user` message that no person wrote.
+    pub origin: Option<Origin>,
     pub text: String,
     pub reasoning: Option<String>,
     pub tool_calls: Vec<ToolCall>,
@@ -93,6 +107,7 @@ impl Message {
             run_id: None,
             role,
             author_id: None,
+            origin: None,
             text,
             reasoning: None,
             tool_calls: Vec::new(),
@@ -106,6 +121,10 @@ impl Message {
             created_at: Utc::now(),
             native: None,
         }
+    }
+
+    pub fn automatic(origin: Origin, text: String) -> Self {
+        Self { origin: Some(origin), ..Self::new(MessageRole::User, text) }
     }
 
     /// What it adds to a request, in bytes.

@@ -14,6 +14,39 @@ named_enum! {
     pub enum RunStatus { Queued, Running, Waiting, Succeeded, Failed, Cancelled }
 }
 
+named_enum! {
+    /// What a run is parked for.
+    pub enum WaitReason { Approval, Question, Subagents }
+}
+
+/// What a slash command has a run do before, or in place of, asking the model.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum Opening {
+    /// Make this call, and end as it does.
+    Call {
+        name: String,
+        arguments: String,
+    },
+    /// Give the model this skill, and what was typed after its name.
+    Skill {
+        name: String,
+        request: String,
+    },
+    Compact {
+        request: String,
+    },
+    /// A change to the session that had to wait for the runs before it.
+    Change(SessionChange),
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct SessionChange {
+    pub title: Option<String>,
+    pub model_id: Option<Uuid>,
+    pub profile_id: Option<Uuid>,
+}
+
 impl RunStatus {
     pub fn is_finished(self) -> bool {
         matches!(self, Self::Succeeded | Self::Failed | Self::Cancelled)
@@ -33,6 +66,10 @@ named_enum! {
         /// The model kept sending tool calls that were not valid JSON.
         BrokenToolCalls,
         StepLimit,
+        /// The tool that was called as a command failed or was denied, or its skill is gone.
+        CommandFailed,
+        /// The command before it in a chain did not succeed.
+        Skipped,
         /// The sender may no longer run anything in this session.
         AccessLost,
         /// Several workers in a row were lost without making progress.
@@ -87,6 +124,8 @@ pub struct Run {
     /// The person it acts for.
     pub user_id: Uuid,
     pub status: RunStatus,
+    /// Set while it is `waiting`.
+    pub waits_for: Option<WaitReason>,
     /// Why it failed, for people.
     pub error: Option<String>,
     pub error_code: Option<FailureCode>,

@@ -8,9 +8,11 @@ use utoipa::ToSchema;
 use uuid::Uuid;
 
 use crate::access::Scope;
+use crate::goals::Goal;
 use crate::models::Effort;
 use crate::named_enum;
 use crate::text::shorten;
+use crate::tools::{Todo, Toolset};
 use crate::usage::Usage;
 
 const FIRST_LINE_TITLE_CHARS: usize = 80;
@@ -28,9 +30,17 @@ pub struct Session {
     /// The project that owns it, or null if it is private.
     pub project_id: Option<Uuid>,
     pub workspace_id: Uuid,
-    /// Null means the team's default model.
+    /// For a subagent: the session that started it.
+    pub parent_id: Option<Uuid>,
+    pub profile_id: Uuid,
+    /// Null means the profile's.
+    pub toolsets: Option<Vec<Toolset>>,
+    /// The agent's checklist.
+    pub todos: Vec<Todo>,
+    pub goal: Option<Goal>,
+    /// Null means the profile's model, or else the team's default.
     pub model_id: Option<Uuid>,
-    /// Null means the model's own, or else the team's.
+    /// Null means the profile's, the model's own, or else the team's.
     pub effort: Option<Effort>,
     /// Its id in the tool that it was imported from.
     pub source_id: Option<String>,
@@ -42,6 +52,8 @@ pub struct Session {
     pub tags: Vec<String>,
     /// Whether it has an unfinished run.
     pub busy: bool,
+    /// Whether an approval or a question is waiting in it.
+    pub needs_answer: bool,
     /// Its newest run, if that has failed.
     pub failed_run_id: Option<Uuid>,
     /// Replaced ones included.

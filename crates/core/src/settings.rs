@@ -22,6 +22,8 @@ pub struct PersonalSettings {
     pub model_id: Option<Uuid>,
     /// Likewise.
     pub effort: Option<Effort>,
+    /// The profile that your new sessions start with, where they can use it. Null means the built-in one.
+    pub profile_id: Option<Uuid>,
     pub send_key: SendKey,
     pub theme: Theme,
     /// An IANA name. Null until you choose one.

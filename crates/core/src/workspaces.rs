@@ -18,6 +18,9 @@ pub struct Workspace {
     pub is_default: bool,
     /// Whether it is an existing folder that an admin registered. Its files outlast it.
     pub is_registered: bool,
+    /// The only hosts, with those beneath them, that its commands and web tools reach. Null means any, and
+    /// an empty list closes its network.
+    pub allowed_hosts: Option<Vec<String>>,
     pub created_at: DateTime<Utc>,
     #[serde(skip)]
     pub scope_id: Uuid,

@@ -5,6 +5,7 @@
 //! kills all that descends from it when the shell exits, the worker's pipe closes, the lease ends or a
 //! limit is passed. So no command outlives its run, even if the worker is killed or frozen.
 
+mod descriptors;
 mod launcher;
 mod protocol;
 mod self_test;

@@ -1,8 +1,10 @@
 //! What a worker and its launcher say to each other.
 //!
-//! The launcher's standard input carries one line with an [`Order`], then a line with each new deadline.
+//! The launcher's standard input is a socket. It carries the command's input as a descriptor, one line with
+//! an [`Order`], and then a line with each new deadline.
 //! Its standard output is the command's output. Its standard error carries one [`Exit`].
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
@@ -13,11 +15,12 @@ use serde::{Deserialize, Serialize};
 pub(crate) struct Order {
     pub script: String,
     pub workdir: PathBuf,
-    pub environment: Vec<(String, PathBuf)>,
+    pub environment: Vec<(String, OsString)>,
     /// The first is the workspace.
     pub writable: Vec<PathBuf>,
     /// Beside the system's own programs.
     pub readable: Vec<PathBuf>,
+    pub proxy_port: Option<u16>,
     pub confined: bool,
     pub limits: Limits,
     pub timeout: Duration,

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 use std::{fs, io};
 
-use crate::launcher::landlock_abi;
+use crate::launcher::{ABI_WITH_PORTS, landlock_abi};
 use crate::{Command, Exit, Sandbox};
 
 const TIME_ALLOWED: Duration = Duration::from_secs(60);
@@ -40,6 +40,9 @@ impl Sandbox {
         }
 
         let mut warnings = Vec::new();
+        if abi < ABI_WITH_PORTS {
+            warnings.push("before Linux 6.7, commands have no network");
+        }
         if abi < ABI_WITH_SCOPES {
             warnings.push(
                 "before Linux 6.12, a command can signal (and so kill) other processes of the worker's user",
@@ -56,7 +59,8 @@ impl Sandbox {
         let inside = root.path().join("inside");
         fs::create_dir(&inside)?;
         fs::write(root.path().join("outside"), "secret")?;
-        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?;
+        let (listener, proxy) =
+            (TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?, TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?);
 
         let script = format!(
             r#"exec 2>/dev/null
@@ -67,7 +71,7 @@ impl Sandbox {
             echo x >../new && fail "wrote outside its workspace"
             chmod 0 ../outside && fail "changed a file's mode outside its workspace"
             cat /proc/{pid}/environ >/dev/null && fail "read the worker's environment"
-            (exec 3<>/dev/tcp/127.0.0.1/{port}) && fail "opened a network connection"
+            (exec 3<>/dev/tcp/127.0.0.1/{port}) && fail "opened a connection past its proxy"
             exit 0"#,
             pid = std::process::id(),
             port = listener.local_addr()?.port(),
@@ -78,8 +82,9 @@ impl Sandbox {
             workspace: inside.clone(),
             home: inside.clone(),
             temp: inside,
-            attachments: None,
+            proxy_port: Some(proxy.local_addr()?.port()),
             timeout: TIME_ALLOWED,
+            ..Command::default()
         };
         let mut running = self.start(command, Instant::now() + TIME_ALLOWED).await?;
         let mut output = Vec::new();

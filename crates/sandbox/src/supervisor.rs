@@ -1,14 +1,19 @@
 //! The worker's side: starting a launcher and listening to it.
 
+use std::ffi::OsString;
 use std::io;
+use std::os::fd::OwnedFd;
 use std::path::PathBuf;
 use std::process::Stdio;
 use std::time::{Duration, Instant};
 
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
-use tokio::process::{Child, ChildStdin, ChildStdout};
+use tokio::net::UnixStream;
+use tokio::net::unix::pipe;
+use tokio::process::{Child, ChildStdout};
 
 use crate::LAUNCHER_ARGUMENT;
+use crate::descriptors::send_fd;
 use crate::protocol::{Exit, Limits, Moment, Order};
 
 const SYSTEM_PATH: &str = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin";
@@ -22,22 +27,30 @@ pub struct Sandbox {
     pub limits: Limits,
 }
 
+#[derive(Default)]
 pub struct Command {
     pub script: String,
     pub workdir: PathBuf,
     pub workspace: PathBuf,
     pub home: PathBuf,
     pub temp: PathBuf,
-    /// One more folder that it may read.
-    pub attachments: Option<PathBuf>,
+    /// More folders that it may read.
+    pub readable: Vec<PathBuf>,
+    pub variables: Vec<(String, OsString)>,
+    /// Where its proxy listens on the loopback address. Without one it has no network.
+    pub proxy_port: Option<u16>,
+    /// Otherwise its input ends at once.
+    pub takes_input: bool,
     pub timeout: Duration,
 }
 
 /// A running command. Dropping it closes the launcher's pipe, which kills the command.
 pub struct Running {
     launcher: Child,
-    control: Option<ChildStdin>,
-    output: ChildStdout,
+    control: Option<UnixStream>,
+    /// For the caller to take, as is the output if it would rather read that itself.
+    pub input: Option<pipe::Sender>,
+    pub output: Option<ChildStdout>,
 }
 
 impl Sandbox {
@@ -48,12 +61,18 @@ impl Sandbox {
             script: command.script,
             workdir: command.workdir,
             writable: vec![command.workspace, command.home, command.temp],
-            readable: self.readable.iter().cloned().chain(command.attachments).collect(),
+            readable: self.readable.iter().cloned().chain(command.readable).collect(),
+            proxy_port: command.proxy_port,
             confined: self.confined,
             limits: self.limits,
             timeout: command.timeout,
             deadline: Moment::of(deadline),
         };
+        let (control, launchers_end) = std::os::unix::net::UnixStream::pair()?;
+        let (commands_input, input) = io::pipe()?;
+        send_fd(&control, &commands_input.into())?;
+        control.set_nonblocking(true)?;
+        let input = command.takes_input.then(|| pipe::Sender::from_owned_fd(input.into())).transpose()?;
         // This path still leads to the running binary after an upgrade has replaced the file.
         let mut launcher = tokio::process::Command::new("/proc/self/exe")
             .arg0("stoa")
@@ -61,17 +80,21 @@ impl Sandbox {
             .env_clear()
             // Whatever signals the worker's group must leave the launcher alive to clean up.
             .process_group(0)
-            .stdin(Stdio::piped())
+            .stdin(OwnedFd::from(launchers_end))
             .stdout(Stdio::piped())
             .stderr(Stdio::piped())
             .spawn()?;
-        let output = launcher.stdout.take().ok_or(io::ErrorKind::BrokenPipe)?;
-        let mut running = Running { control: launcher.stdin.take(), output, launcher };
+        let mut running = Running {
+            control: Some(UnixStream::from_std(control)?),
+            input,
+            output: launcher.stdout.take(),
+            launcher,
+        };
         running.tell(&order).await?;
         Ok(running)
     }
 
-    fn environment(&self, command: &Command) -> Vec<(String, PathBuf)> {
+    fn environment(&self, command: &Command) -> Vec<(String, OsString)> {
         let mut path = command.home.join(".local/bin").into_os_string();
         for folder in &self.readable {
             path.push(":");
@@ -80,9 +103,9 @@ impl Sandbox {
         path.push(":");
         path.push(SYSTEM_PATH);
         let variables = [
-            ("PATH", path.into()),
-            ("HOME", command.home.clone()),
-            ("TMPDIR", command.temp.clone()),
+            ("PATH", path),
+            ("HOME", command.home.clone().into()),
+            ("TMPDIR", command.temp.clone().into()),
             ("LANG", "C.UTF-8".into()),
             // Nobody is there to page, or to answer a prompt.
             ("TERM", "dumb".into()),
@@ -90,21 +113,28 @@ impl Sandbox {
             ("GIT_TERMINAL_PROMPT", "0".into()),
             ("PYTHONUNBUFFERED", "1".into()),
         ];
-        variables.into_iter().map(|(name, value)| (name.to_owned(), value)).collect()
+        let proxy = command.proxy_port.into_iter().flat_map(|port| {
+            let names = ["http_proxy", "https_proxy", "HTTP_PROXY", "HTTPS_PROXY"];
+            let addresses = names.map(|name| (name, format!("http://127.0.0.1:{port}").into()));
+            addresses.into_iter().chain([("NODE_USE_ENV_PROXY", "1".into())])
+        });
+        let own = variables.into_iter().chain(proxy).map(|(name, value)| (name.to_owned(), value));
+        own.chain(command.variables.iter().cloned()).collect()
     }
 }
 
 impl Running {
     /// Appends more of the command's output. Returns 0 at its end. Cancel safe.
     pub async fn read(&mut self, output: &mut Vec<u8>) -> io::Result<usize> {
+        let Some(pipe) = &mut self.output else { return Ok(0) };
         output.reserve(8 * 1024);
         tokio::select! {
             biased;
-            read = self.output.read_buf(output) => return read,
+            read = pipe.read_buf(output) => return read,
             _ = self.launcher.wait() => {}
         }
         // Had the launcher been killed, a survivor might keep the pipe open for ever.
-        tokio::time::timeout(Duration::from_secs(1), self.output.read_buf(output)).await.unwrap_or(Ok(0))
+        tokio::time::timeout(Duration::from_secs(1), pipe.read_buf(output)).await.unwrap_or(Ok(0))
     }
 
     pub async fn extend(&mut self, deadline: Instant) {

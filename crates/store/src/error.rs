@@ -1,3 +1,5 @@
+use stoa_core::skills::{MAX_FILES, MAX_SKILL_BYTES};
+
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 #[derive(Debug, thiserror::Error)]
@@ -29,7 +31,7 @@ pub enum Error {
     Busy,
     #[error("More has been said in this chat since you looked. Read that first: it would be replaced too.")]
     UnseenMessages,
-    #[error("This run has started, so its message can no longer be changed.")]
+    #[error("This run has started, or is not an ordinary message, so it can no longer be changed.")]
     AlreadyStarted,
     #[error("The default workspace cannot be deleted. Make another the default first.")]
     DefaultWorkspace,
@@ -37,6 +39,16 @@ pub enum Error {
     FolderTaken,
     #[error("This Idempotency-Key was already used for a different request.")]
     IdempotencyKeyReused,
+    #[error("Someone has changed this since it was read.")]
+    Changed,
+    #[error("This has been answered already, or no longer waits.")]
+    AlreadyAnswered,
+    #[error("The built-in profile cannot be renamed or deleted.")]
+    DefaultProfile,
+    #[error("A skill may have at most {MAX_FILES} files and {} MB.", MAX_SKILL_BYTES / 1_000_000)]
+    SkillTooLarge,
+    #[error("A file and a folder of a skill cannot have the same path.")]
+    PathTaken,
     /// The request names a thing of this kind that does not exist.
     #[error("There is no such {0}.")]
     Missing(&'static str),
@@ -47,15 +59,34 @@ impl From<sqlx::Error> for Error {
     fn from(error: sqlx::Error) -> Self {
         match error.as_database_error().and_then(|error| error.constraint()) {
             Some("users_email_key") => Self::EmailTaken,
-            Some("providers_name_key" | "models_name_key") => Self::NameTaken,
+            Some(
+                "providers_name_key"
+                | "models_name_key"
+                | "profiles_name_key"
+                | "skills_name_key"
+                | "mcp_servers_name_key",
+            ) => Self::NameTaken,
             Some("jobs_idempotency_key") => Self::IdempotencyKeyReused,
             Some("project_members_user_id_fkey") => Self::Missing("user"),
             Some("models_provider_fkey") => Self::Missing("provider"),
-            Some("sessions_model_fkey" | "users_model_fkey" | "team_model_fkey") => Self::Missing("model"),
-            Some("sessions_workspace_fkey") => Self::Missing("workspace"),
+            Some("sessions_model_fkey" | "users_model_fkey" | "team_model_fkey" | "profiles_model_fkey") => {
+                Self::Missing("model")
+            }
+            Some("sessions_profile_fkey" | "users_profile_fkey" | "memories_profile_fkey") => {
+                Self::Missing("profile")
+            }
+            Some("sessions_workspace_fkey" | "workspace_secrets_workspace_fkey") => {
+                Self::Missing("workspace")
+            }
             Some("pins_session_fkey") => Self::Missing("session"),
             Some(
-                "sessions_scope_id_fkey" | "workspaces_scope_id_fkey" | "project_members_project_id_fkey",
+                "sessions_scope_id_fkey"
+                | "workspaces_scope_id_fkey"
+                | "project_members_project_id_fkey"
+                | "profiles_scope_fkey"
+                | "skills_scope_fkey"
+                | "memories_scope_fkey"
+                | "mcp_servers_scope_fkey",
             ) => Self::Missing("project"),
             _ => Self::Database(error),
         }
@@ -63,6 +94,14 @@ impl From<sqlx::Error> for Error {
 }
 
 impl Error {
+    /// Whether what is stored stands against a change, for a reason that its words give.
+    pub fn is_refusal(&self) -> bool {
+        matches!(
+            self,
+            Self::Changed | Self::NameTaken | Self::SkillTooLarge | Self::PathTaken | Self::Missing(_)
+        )
+    }
+
     /// Whether a store is out of reach or too busy, so that the same request may work later.
     pub fn is_transient(&self) -> bool {
         match self {

@@ -11,6 +11,10 @@ use crate::{Error, Result};
 
 const KEY_ID_CHARS: usize = 11;
 
+/// A secret that does not open with this key.
+#[derive(Clone, Copy)]
+pub struct Unreadable;
+
 pub struct Keys {
     root: hmac::Key,
     id: String,
@@ -52,6 +56,14 @@ impl Keys {
             Some(std::str::from_utf8(plain).ok()?.into())
         };
         open().ok_or(Error::WrongKey)
+    }
+
+    pub(crate) fn open_key(
+        &self,
+        row: Uuid,
+        sealed: Option<String>,
+    ) -> Result<Option<SecretString>, Unreadable> {
+        sealed.map(|sealed| self.open(row, &sealed).map_err(|_| Unreadable)).transpose()
     }
 }
 

@@ -18,12 +18,19 @@ macro_rules! usage_of {
 }
 
 pub mod api_keys;
+pub mod approvals;
 pub mod database;
 mod error;
+pub mod goals;
+pub mod grants;
 pub mod keys;
 pub mod logins;
+pub mod mcp;
+pub mod memory;
 pub mod messages;
 pub mod models;
+pub mod network;
+pub mod profiles;
 pub mod projects;
 pub mod providers;
 pub mod redis;
@@ -31,12 +38,17 @@ pub mod runs;
 pub mod search;
 pub mod sessions;
 pub mod settings;
+pub mod skills;
+pub mod subagents;
 pub mod users;
 pub mod volume;
 pub mod watchers;
 pub mod workspaces;
 
 pub use error::{Error, Result};
+use stoa_core::access::Scope;
+use stoa_core::events::ChangeKind;
+use uuid::Uuid;
 
 use crate::database::Database;
 use crate::keys::Keys;
@@ -57,9 +69,24 @@ impl Store {
         &self.database.pool
     }
 
+    async fn announce(&self, kind: ChangeKind, id: Uuid, scope: Scope) {
+        self.redis.batch().change(kind, id, scope).send().await;
+    }
+
     /// Fails unless both Postgres and Redis answer.
     pub async fn check(&self) -> Result<()> {
         self.database.ping().await?;
         self.redis.ping().await
     }
+}
+
+/// Who makes a change: a person, or the agent for them in a session.
+#[derive(Clone, Copy)]
+struct Author {
+    user_id: Uuid,
+    session_id: Option<Uuid>,
+}
+
+fn ids_of(scopes: &[Scope]) -> Vec<Uuid> {
+    scopes.iter().map(|scope| scope.id).collect()
 }

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 use sqlx::types::Json;
-use stoa_core::messages::{Attachment, Message, MessageRole, ToolCall, ToolReport};
+use stoa_core::messages::{Attachment, Message, MessageRole, Origin, ToolCall, ToolReport};
 use uuid::Uuid;
 
 use crate::{Result, Store, search};
@@ -10,8 +10,8 @@ use crate::{Result, Store, search};
 macro_rules! select_messages {
     ($rest:literal $(, $argument:expr)*) => {
         sqlx::query!(
-            r#"SELECT id, number AS "number!", run_id, role AS "role: MessageRole", author_id, text, reasoning,
-                      tool_calls AS "tool_calls: Json<Vec<ToolCall>>", tool_call_id, tool AS "tool: Json<ToolReport>",
+            r#"SELECT id, number AS "number!", run_id, role AS "role: MessageRole", author_id, origin AS "origin: Origin",
+                      text, reasoning, tool_calls AS "tool_calls: Json<Vec<ToolCall>>", tool_call_id, tool AS "tool: Json<ToolReport>",
                       attachments AS "attachments: Json<Vec<Attachment>>", native, summary, kept, incomplete, replaced,
                       created_at
                FROM messages "# + $rest
@@ -23,6 +23,7 @@ macro_rules! select_messages {
             run_id: row.run_id,
             role: row.role,
             author_id: row.author_id,
+            origin: row.origin,
             text: row.text,
             reasoning: row.reasoning,
             tool_calls: row.tool_calls.0,
@@ -45,7 +46,9 @@ pub(crate) fn as_rows<'a>(
     messages: impl IntoIterator<Item = &'a Message>,
 ) -> Json<Vec<Row<'a>>> {
     let row = |message: &'a Message| {
-        let is_said = matches!(message.role, MessageRole::User | MessageRole::Assistant) && !message.replaced;
+        let is_said = matches!(message.role, MessageRole::User | MessageRole::Assistant)
+            && message.origin.is_none()
+            && !message.replaced;
         let words = is_said.then(|| search::message_words(scope_id, &message.text)).flatten();
         Row { message, native: message.native.as_deref(), words }
     };
@@ -101,7 +104,8 @@ pub async fn all_after(store: &Store, session_id: Uuid, number: i32, limit: i64)
 /// The last thing that a person said.
 pub async fn last_request(store: &Store, session_id: Uuid) -> Result<Option<Message>> {
     let select = select_messages!(
-        "WHERE session_id = $1 AND number IS NOT NULL AND role = 'user' AND NOT replaced ORDER BY number DESC LIMIT 1",
+        "WHERE session_id = $1 AND number IS NOT NULL AND role = 'user' AND origin IS NULL AND NOT replaced
+         ORDER BY number DESC LIMIT 1",
         session_id
     );
     Ok(select.fetch_optional(store.pool()).await?)
@@ -116,7 +120,7 @@ pub(crate) async fn replace_from(
 ) -> Result<Option<i32>> {
     let update = sqlx::query_scalar!(
         "WITH session AS (
-             UPDATE sessions SET context_tokens = NULL WHERE id = $1
+             UPDATE sessions SET context_tokens = NULL, todos = NULL WHERE id = $1
          ), marked AS (
              UPDATE messages SET replaced = true, words = NULL WHERE session_id = $1 AND number >= $2 AND NOT replaced
              RETURNING number

@@ -1,17 +1,34 @@
 //! Models, each with its own window and prices.
 
+use secrecy::SecretString;
 use sqlx::types::Json;
 use stoa_core::access::Scope;
 use stoa_core::events::ChangeKind;
-use stoa_core::models::{Effort, Model};
+use stoa_core::models::{Dialect, Effort, Model, Protocol};
 use stoa_core::usage::Prices;
 use uuid::Uuid;
 
+use crate::keys::Unreadable;
 use crate::{Result, Store};
 
 pub struct ModelFields {
     pub provider_id: Uuid,
     pub name: String,
+    pub context_window: Option<i32>,
+    pub max_output_tokens: Option<i32>,
+    pub effort: Option<Effort>,
+    pub prices: Option<Prices>,
+}
+
+/// A model with all that it takes to call it.
+#[derive(Clone)]
+pub struct CallableModel {
+    pub id: Uuid,
+    pub name: String,
+    pub protocol: Protocol,
+    pub base_url: String,
+    pub key: Result<Option<SecretString>, Unreadable>,
+    pub dialect: Dialect,
     pub context_window: Option<i32>,
     pub max_output_tokens: Option<i32>,
     pub effort: Option<Effort>,
@@ -43,6 +60,30 @@ macro_rules! select_models {
 
 pub async fn get(store: &Store, id: Uuid) -> Result<Option<Model>> {
     Ok(select_models!("WHERE m.id = $1", id).fetch_optional(store.pool()).await?)
+}
+
+/// With its own effort, or else the team's.
+pub async fn callable(store: &Store, id: Uuid) -> Result<Option<CallableModel>> {
+    let select = sqlx::query!(
+        r#"SELECT m.name, context_window, max_output_tokens, coalesce(effort, default_effort) AS "effort: Effort",
+                  prices AS "prices: Json<Prices>", provider_id, protocol AS "protocol: Protocol", base_url, sealed_key,
+                  dialect AS "dialect: Json<Dialect>"
+           FROM models m JOIN providers p ON p.id = provider_id, team WHERE m.id = $1"#,
+        id
+    );
+    let model = select.map(|row| CallableModel {
+        id,
+        name: row.name,
+        protocol: row.protocol,
+        base_url: row.base_url,
+        key: store.keys.open_key(row.provider_id, row.sealed_key),
+        dialect: row.dialect.0,
+        context_window: row.context_window,
+        max_output_tokens: row.max_output_tokens,
+        effort: row.effort,
+        prices: row.prices.map(|prices| prices.0),
+    });
+    Ok(model.fetch_optional(store.pool()).await?)
 }
 
 /// Oldest first.

@@ -155,7 +155,10 @@ pub async fn delete(store: &Store, id: Uuid, heir: Option<Uuid>) -> Result<()> {
         )
         .execute(&mut *transaction)
         .await?;
+        bequeath_agents(&mut transaction, id, heir).await?;
     }
+    let servers = sqlx::query_scalar!("DELETE FROM mcp_servers WHERE scope_id = $1 RETURNING id", id);
+    let servers = servers.fetch_all(&mut *transaction).await?;
     let sessions = sqlx::query_scalar!("DELETE FROM sessions WHERE scope_id = $1 RETURNING id", id);
     let sessions = sessions.fetch_all(&mut *transaction).await?;
     let folders = sqlx::query_scalar!("DELETE FROM workspaces WHERE scope_id = $1 RETURNING folder", id);
@@ -165,5 +168,34 @@ pub async fn delete(store: &Store, id: Uuid, heir: Option<Uuid>) -> Result<()> {
 
     store.redis.batch().change(ChangeKind::Project, id, Scope::project(id)).access_changed().send().await;
     store.volume.discard(sessions, folders).await;
+    for server_id in servers {
+        store.volume.discard_server(server_id).await;
+    }
+    Ok(())
+}
+
+/// Moves a project's profiles, skills, memories and MCP servers. A name that the heir has too gets a suffix.
+async fn bequeath_agents(connection: &mut sqlx::PgConnection, id: Uuid, heir: Uuid) -> Result<()> {
+    sqlx::query!(
+        "WITH profile AS (
+             UPDATE profiles old SET scope_id = $2,
+                 name = coalesce((SELECT left(name, 55) || $3 FROM profiles WHERE scope_id = $2 AND name = old.name), name)
+             WHERE scope_id = $1
+         ), skill AS (
+             UPDATE skills old SET scope_id = $2,
+                 name = coalesce((SELECT left(name, 55) || $3 FROM skills WHERE scope_id = $2 AND name = old.name), name)
+             WHERE scope_id = $1
+         ), server AS (
+             UPDATE mcp_servers old SET scope_id = $2,
+                 name = coalesce((SELECT left(name, 55) || $3 FROM mcp_servers WHERE scope_id = $2 AND name = old.name), name)
+             WHERE scope_id = $1
+         )
+         UPDATE memories SET scope_id = $2 WHERE scope_id = $1",
+        id,
+        heir,
+        format!("-{:08x}", id.as_u128() as u32),
+    )
+    .execute(connection)
+    .await?;
     Ok(())
 }

@@ -79,7 +79,7 @@ pub async fn find(
     if query.terms().is_empty() {
         return Ok(Vec::new());
     }
-    let scope_ids: Vec<Uuid> = scopes.iter().map(|scope| scope.id).collect();
+    let scope_ids = crate::ids_of(scopes);
     let in_any_scope: Vec<String> = scope_ids.iter().map(|id| tsquery(&mark(*id), query)).collect();
     let select = sqlx::query_as!(
         Candidate,

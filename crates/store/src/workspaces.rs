@@ -11,7 +11,7 @@ use crate::{Error, Result, Store, sessions};
 macro_rules! select_workspaces {
     ($rest:literal $(, $argument:expr)*) => {
         sqlx::query!(
-            r#"SELECT w.id, w.name, w.scope_id, w.folder, w.registered_path, w.is_default, w.created_at,
+            r#"SELECT w.id, w.name, w.scope_id, w.folder, w.registered_path, w.is_default, w.allowed_hosts, w.created_at,
                       projects.id AS "project_id?"
                FROM workspaces w LEFT JOIN projects ON projects.id = w.scope_id "# + $rest
             $(, $argument)*
@@ -23,6 +23,7 @@ macro_rules! select_workspaces {
             project_id: row.project_id,
             is_default: row.is_default,
             is_registered: row.registered_path.is_some(),
+            allowed_hosts: row.allowed_hosts,
             folder: WorkspaceFolder { name: row.folder, registered: row.registered_path },
             created_at: row.created_at,
         })
@@ -85,7 +86,7 @@ pub async fn list(
     after: Option<Uuid>,
     limit: i64,
 ) -> Result<Vec<Workspace>> {
-    let scope_ids: Vec<Uuid> = scopes.iter().map(|scope| scope.id).collect();
+    let scope_ids = crate::ids_of(scopes);
     let select = select_workspaces!(
         "WHERE w.scope_id = ANY ($1) AND w.id > $2 ORDER BY w.id LIMIT $3",
         &scope_ids,

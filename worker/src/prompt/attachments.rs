@@ -7,7 +7,12 @@ use stoa_core::text::{decode, storable};
 use stoa_models::{Attached, Image};
 
 /// No provider takes a larger picture.
-const MAX_IMAGE_BYTES: u64 = 20_000_000;
+pub const MAX_IMAGE_BYTES: u64 = 20_000_000;
+
+/// A tool's picture is for people. A model that cannot see would fail on it for the rest of the chat.
+pub fn mention(path: &Path) -> Attached {
+    Attached { text: format!("[A picture is shown in the chat. It is at {}]", path.display()), image: None }
+}
 
 /// A picture is shown, and a text of up to `budget` bytes is quoted.
 pub fn load(path: &Path, attachment: &Attachment, budget: usize) -> Attached {

@@ -1,43 +1,42 @@
 //! A run's writes: each is committed first, and announced after.
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use chrono::SubsecRound;
-use stoa_core::events::{ResetReason, RunEvent};
+use stoa_core::events::{ChangeKind, ResetReason, RunEvent};
 use stoa_core::messages::{Message, MessageRole};
 use stoa_core::runs::Ending;
 use stoa_store::messages;
-use stoa_store::runs::leases::{self, Claim};
-use stoa_store::runs::queued;
+use stoa_store::runs::edits::Edit;
+use stoa_store::runs::parking::{self, Parked, Wait};
 use stoa_store::runs::steps::{self, Committed, Step};
+use stoa_store::runs::{Claim, leases, queued};
 
 use super::{Halt, Run};
 use crate::Worker;
 use crate::events::RunLog;
 use crate::leases::Hold;
 
-const PAUSE_BEFORE_WRITING_AGAIN: Duration = Duration::from_millis(200);
-
 impl<'a> Run<'a> {
-    pub(super) async fn open(worker: &'a Worker, claim: Claim, hold: Arc<Hold>) -> stoa_store::Result<Self> {
+    pub(super) async fn open(
+        worker: &'a Arc<Worker>,
+        claim: Claim,
+        hold: Arc<Hold>,
+    ) -> stoa_store::Result<Self> {
         let history = messages::in_context(&worker.store, claim.session_id, claim.lease.run_id).await?;
         let last = history.last().ok_or(stoa_store::Error::Missing("message"))?;
         let first_event = if claim.lease.attempt == 1 {
             RunEvent::Message { message: Box::new(last.clone()) }
         } else {
-            let reason = if claim.stalls > 0 { ResetReason::Takeover } else { ResetReason::Handover };
-            tracing::info!(attempt = claim.lease.attempt, %reason, "going on with another worker's run");
+            let reason = match (claim.stalls, claim.waited_for) {
+                (0, Some(_)) => ResetReason::Resumed,
+                (0, None) => ResetReason::Handover,
+                _ => ResetReason::Takeover,
+            };
+            tracing::info!(attempt = claim.lease.attempt, %reason, "going on with a run");
             RunEvent::StepReset { reason, detail: None }
         };
-        let log = RunLog::open(
-            worker.outbox.clone(),
-            claim.lease,
-            claim.session_id,
-            claim.scope,
-            last.number,
-            first_event,
-        );
+        let log = RunLog::open(worker.outbox.clone(), &claim, last.number, first_event);
         let is_steered = claim.lease.attempt > 1;
         let last_before = history.iter().rfind(|message| message.run_id != Some(claim.lease.run_id));
         let reported_context = last_before.map(|message| message.number).zip(claim.context_tokens);
@@ -45,14 +44,31 @@ impl<'a> Run<'a> {
         if claim.cancel_requested {
             hold.cancelled.cancel();
         }
-        Ok(Self { worker, claim, hold, log, history, prompt_is_unsaved: false, is_steered, reported_context })
+        Ok(Self {
+            worker,
+            claim,
+            hold,
+            log,
+            offer: Arc::default(),
+            kit: Arc::default(),
+            history,
+            is_paused: false,
+            prompt_is_unsaved: false,
+            is_steered,
+            reported_context,
+        })
     }
 
     pub(super) async fn append(&mut self, message: Message) -> Result<(), Halt> {
         self.commit(Step { message: Some(message), ..Step::default() }).await.map(drop)
     }
 
-    pub(super) async fn commit(&mut self, mut step: Step) -> Result<Committed, Halt> {
+    pub(super) async fn commit(&mut self, step: Step) -> Result<Committed, Halt> {
+        self.try_commit(step).await?.map_err(Halt::internal)
+    }
+
+    /// The inner error is why the step's edit was refused. Nothing of the step has then been stored.
+    pub(super) async fn try_commit(&mut self, mut step: Step) -> Result<stoa_store::Result<Committed>, Halt> {
         if let Some(message) = &mut step.message {
             message.number = self.history.last().map_or(0, |last| last.number) + 1;
             message.run_id = Some(self.claim.lease.run_id);
@@ -61,9 +77,25 @@ impl<'a> Run<'a> {
         }
         step.prompt = self.claim.prompt.as_ref().filter(|_| self.prompt_is_unsaved).cloned();
         let (store, claim) = (&self.worker.store, &self.claim);
-        let committed = self.write(|| steps::commit(store, claim.lease, claim.scope.id, &step)).await?;
+        let committed = self.write(|| async {
+            match steps::commit(store, claim, &step).await {
+                Err(error) if error.is_refusal() => Ok(Some(Err(error))),
+                written => Ok(written?.map(Ok)),
+            }
+        });
+        let committed = match committed.await? {
+            Ok(committed) => committed,
+            refused => return Ok(refused),
+        };
+        match step.edit {
+            Some(Edit::Todos(todos)) => self.claim.todos = todos,
+            Some(Edit::Memory(_)) => self.claim.has.memories = true,
+            Some(Edit::Skill(_)) => self.claim.has.skills = true,
+            _ => {}
+        }
 
         (self.prompt_is_unsaved, self.is_steered) = (false, committed.is_steered);
+        self.claim.waited_for = None;
         if committed.cancel_requested {
             self.hold.cancelled.cancel();
         }
@@ -71,7 +103,7 @@ impl<'a> Run<'a> {
             self.log.stored(&message);
             self.history.push(message);
         }
-        Ok(committed)
+        Ok(Ok(committed))
     }
 
     /// Records a call that left no message.
@@ -101,22 +133,44 @@ impl<'a> Run<'a> {
         Ok(())
     }
 
-    /// Makes a fenced write, riding out a restart of Postgres for as long as the lease lasts.
+    /// Makes a fenced write, which gives `None` without the lease.
     pub(super) async fn write<T, F>(&self, attempt: impl Fn() -> F) -> Result<T, Halt>
     where
         F: Future<Output = stoa_store::Result<Option<T>>>,
     {
-        while self.hold.is_held() {
-            match attempt().await {
-                Ok(written) => return written.ok_or(Halt::LeaseLost),
-                Err(error) if error.is_transient() => {
-                    tracing::warn!(%error, "could not commit, and will try again")
-                }
-                Err(error) => return Err(Halt::internal(error)),
-            }
-            tokio::time::sleep(PAUSE_BEFORE_WRITING_AGAIN).await;
+        self.read(attempt).await?.ok_or(Halt::LeaseLost)
+    }
+
+    pub(super) async fn read<T, F>(&self, attempt: impl Fn() -> F) -> Result<T, Halt>
+    where
+        F: Future<Output = stoa_store::Result<T>>,
+    {
+        if !self.hold.is_held() {
+            return Err(Halt::LeaseLost);
         }
-        Err(Halt::LeaseLost)
+        let halt = |error: stoa_store::Error| {
+            if error.is_transient() { Halt::LeaseLost } else { Halt::internal(error) }
+        };
+        self.hold.persist(attempt).await.map_err(halt)
+    }
+
+    pub(super) async fn park(&mut self, call_id: &str, wait: &Wait) -> Result<(), Halt> {
+        let (store, claim, reply_id) = (&self.worker.store, &self.claim, self.reply_id());
+        let admitted = match self.write(|| parking::park(store, claim, reply_id, call_id, wait)).await {
+            Ok(Parked::Yes(admitted)) => admitted,
+            Ok(Parked::No) => return self.end(Ending::Cancelled, Step::default()).await,
+            Err(Halt::End(ending, step)) => return self.end(ending, *step).await,
+            Err(halt) => return Err(halt),
+        };
+        match wait {
+            Wait::Person { .. } => self.log.asks_in(claim.root_session_id),
+            Wait::Subagents(_) => {
+                store.redis.batch().change(ChangeKind::Subagents, claim.session_id, claim.scope).send().await
+            }
+        }
+        self.log.close(Some(RunEvent::Waiting { reason: wait.reason() }), admitted);
+        tracing::info!(reason = %wait.reason(), "run parked");
+        Ok(())
     }
 
     pub(super) async fn end(&mut self, ending: Ending, last_step: Step) -> Result<(), Halt> {

@@ -3,8 +3,12 @@
 //! The stored history alone decides each step: if the last reply has calls without results, run them;
 //! otherwise ask the model. So going on with another worker's run is no different from beginning one.
 
+mod approvals;
 mod calls;
+mod goals;
 mod journal;
+mod offer;
+mod openings;
 mod reply;
 mod summaries;
 
@@ -14,12 +18,15 @@ use std::sync::Arc;
 use futures::FutureExt;
 use stoa_core::access::{self, Action};
 use stoa_core::messages::{Message, MessageRole, open_calls};
-use stoa_core::runs::{Ending, Failure, FailureCode};
-use stoa_store::runs::leases::{self, Claim};
+use stoa_core::runs::{Ending, Failure, FailureCode, Opening};
+use stoa_store::runs::parking::Wait;
 use stoa_store::runs::steps::Step;
+use stoa_store::runs::{self, Claim};
 use uuid::Uuid;
 
+pub use self::offer::Offer;
 use crate::events::RunLog;
+use crate::kit::Kit;
 use crate::leases::{Hold, Interruption};
 use crate::{Worker, titles};
 
@@ -28,16 +35,20 @@ const MAX_STALLS: i32 = 4;
 
 /// One attempt at a run.
 struct Run<'a> {
-    worker: &'a Worker,
+    worker: &'a Arc<Worker>,
     claim: Claim,
     hold: Arc<Hold>,
     log: Arc<RunLog>,
+    offer: Arc<Offer>,
+    kit: Arc<Kit>,
     /// The session's messages, exactly as they are stored, without those that a summary had taken in before this run.
     history: Vec<Message>,
     /// The system prompt is new, and is stored with the next commit.
     prompt_is_unsaved: bool,
     /// A message may be waiting to join the run.
     is_steered: bool,
+    /// The provider has broken off the last reply, and goes on with it when it is sent back.
+    is_paused: bool,
     /// A message's number, and the tokens that the provider counted up to it.
     reported_context: Option<(i32, i64)>,
 }
@@ -46,6 +57,8 @@ struct Run<'a> {
 enum Halt {
     /// The run is over, and this step is its last.
     End(Ending, Box<Step>),
+    /// The call of this id waits for this.
+    Park(String, Box<Wait>),
     HandBack,
     LeaseLost,
 }
@@ -79,10 +92,10 @@ impl From<Interruption> for Halt {
 }
 
 /// Claims a run and works on it. If anything goes wrong on the way, the sweep gives it to another worker.
-pub async fn take_up(worker: &Worker, run_id: Uuid) {
+pub async fn take_up(worker: &Arc<Worker>, run_id: Uuid) {
     let registration = worker.leases.register(run_id);
     let opened = async {
-        let Some(claim) = leases::claim(&worker.store, run_id, worker.settings.lease).await? else {
+        let Some(claim) = runs::claim(&worker.store, run_id, worker.settings.lease).await? else {
             return Ok(None);
         };
         Run::open(worker, claim, registration.hold.clone()).await.map(Some)
@@ -95,15 +108,18 @@ pub async fn take_up(worker: &Worker, run_id: Uuid) {
 
     let halt =
         AssertUnwindSafe(run.go_on()).catch_unwind().await.unwrap_or_else(|_| Halt::internal("a panic"));
-    let has_succeeded = matches!(halt, Halt::End(Ending::Succeeded, _));
+    let deserves_title = matches!(halt, Halt::End(Ending::Succeeded, _))
+        && matches!(run.claim.opening, None | Some(Opening::Skill { .. }));
+    run.kit.close().await;
     let left = match halt {
         Halt::End(ending, step) => run.end(ending, *step).await,
+        Halt::Park(call_id, wait) => run.park(&call_id, &wait).await,
         Halt::HandBack => run.hand_back().await,
         Halt::LeaseLost => Err(Halt::LeaseLost),
     };
     if left.is_err() {
         tracing::warn!(attempt = run.claim.lease.attempt, "lost the lease on a run");
-    } else if has_succeeded && worker.settings.auto_titles {
+    } else if deserves_title && worker.settings.auto_titles {
         drop(registration);
         titles::generate(worker, run.claim, &run.history).await;
     }
@@ -133,6 +149,17 @@ impl Run<'_> {
             let message = format!("{stalls} workers in a row were lost while working on this run.");
             return Err(Halt::fail(FailureCode::WorkersLost, message));
         }
+        let (worker, claim) = (self.worker, &self.claim);
+        self.offer = tokio::select! {
+            biased;
+            offer = self.read(|| Offer::to(worker, claim)) => offer?,
+            interruption = self.hold.interrupted() => return Err(interruption.into()),
+        };
+        if self.claim.has.secrets {
+            let provisions =
+                self.read(|| stoa_store::network::provisions(&worker.store, self.claim.workspace_id)).await?;
+            self.kit.mask.write().add(provisions.secrets.iter().map(|(_, value)| value));
+        }
         self.report_unknown_outcome().await
     }
 
@@ -147,9 +174,11 @@ impl Run<'_> {
         if !calls.is_empty() {
             return self.run_next_calls(&calls).await;
         }
-        // The only run that begins with a note is one that `/compact` started.
-        if let Some(request) = self.history.last().filter(|last| last.is_note()) {
-            return self.compact(&request.text.clone()).await;
+        if self.follow_opening().await? {
+            return Ok(());
+        }
+        if self.history.last().is_some_and(|last| last.role == MessageRole::Assistant) && !self.is_paused {
+            return self.conclude().await;
         }
         let max_steps = self.worker.settings.max_steps;
         if self.replies().count() >= max_steps {
@@ -162,10 +191,18 @@ impl Run<'_> {
         self.ask_model().await
     }
 
+    /// This run's, newest first.
+    fn own_messages(&self) -> impl Iterator<Item = &Message> {
+        self.history.iter().rev().take_while(|message| message.run_id == Some(self.claim.lease.run_id))
+    }
+
     /// The model's replies in this run, newest first.
     fn replies(&self) -> impl Iterator<Item = &Message> {
-        let of_this_run =
-            self.history.iter().rev().take_while(|message| message.run_id == Some(self.claim.lease.run_id));
-        of_this_run.filter(|message| message.role == MessageRole::Assistant)
+        self.own_messages().filter(|message| message.role == MessageRole::Assistant)
+    }
+
+    /// The reply whose calls are being answered.
+    fn reply_id(&self) -> Uuid {
+        self.replies().next().map_or(Uuid::nil(), |reply| reply.id)
     }
 }

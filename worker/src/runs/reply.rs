@@ -7,16 +7,18 @@ use stoa_core::events::{ResetReason, RunEvent};
 use stoa_core::messages::{Attachment, Message, MessageRole};
 use stoa_core::runs::{Ending, Failure, FailureCode};
 use stoa_models::{Attached, ErrorKind, ModelError, Reply, Request, Stop, parse_arguments};
+use stoa_store::models;
 use stoa_store::runs::steps::{ModelCall, Step};
 use stoa_store::volume::blocking;
 use uuid::Uuid;
 
 use super::{Halt, Run, summaries};
 use crate::model_calls::{self, Attempt};
-use crate::prompt;
+use crate::prompt::{self, Knowledge, instructions};
 use crate::tools::output_budget;
 
 const MAX_BROKEN_REPLIES_IN_A_ROW: usize = 3;
+const RETRIES_BEFORE_FALLING_BACK: u32 = 1;
 
 pub(super) enum Purpose<'a> {
     /// The run's next reply, which people watch as it comes.
@@ -32,6 +34,7 @@ impl Run<'_> {
 
         let mut may_recover = true;
         loop {
+            self.prepare_prompt().await?;
             let attachments = self.load_attachments().await?;
             let (answer, mut call) = self.call_with_retries(&Purpose::Reply(&attachments)).await?;
             let failure = match answer {
@@ -44,8 +47,34 @@ impl Run<'_> {
                     continue;
                 }
             }
+            if failure.code != FailureCode::ContextOverflow && self.fall_back(&failure).await? {
+                self.account_for(call).await?;
+                continue;
+            }
             return Err(self.break_off(Halt::end(Ending::Failed(failure)), call).await);
         }
+    }
+
+    /// Goes on with the profile's next model, for the rest of this attempt. Returns whether it has one.
+    async fn fall_back(&mut self, failure: &Failure) -> Result<bool, Halt> {
+        while !self.claim.profile.fallback_model_ids.is_empty() {
+            let id = self.claim.profile.fallback_model_ids.remove(0);
+            let next = self.read(|| models::callable(&self.worker.store, id)).await?;
+            if let Some(next) =
+                next.filter(|next| self.claim.model.as_ref().is_none_or(|failed| failed.id != next.id))
+            {
+                tracing::warn!(
+                    error = failure.message,
+                    model = next.name,
+                    "the model failed, and another takes over"
+                );
+                let detail = Some(format!("{} Going on with {}.", failure.message, next.name));
+                self.log.emit(RunEvent::StepReset { reason: ResetReason::Retry, detail });
+                (self.claim.model, self.reported_context) = (Some(next), None);
+                return self.make_room().await.map(|()| true);
+            }
+        }
+        Ok(false)
     }
 
     /// Returns the last try's ledger row with its answer, for the caller to commit.
@@ -53,7 +82,10 @@ impl Run<'_> {
         &mut self,
         purpose: &Purpose<'_>,
     ) -> Result<(Result<Reply, Failure>, Option<ModelCall>), Halt> {
-        let mut retries = 0;
+        let (mut retries, mut most) = (0, self.worker.settings.model_retries);
+        if matches!(purpose, Purpose::Reply(_)) && !self.claim.profile.fallback_model_ids.is_empty() {
+            most = most.min(RETRIES_BEFORE_FALLING_BACK);
+        }
         loop {
             let (error, call) = match self.call_model(purpose).await {
                 Ok((Attempt::Replied(reply), call)) => return Ok((Ok(reply), call)),
@@ -61,7 +93,7 @@ impl Run<'_> {
                 Ok((Attempt::Failed(error), call)) => (error, call),
                 Err(failure) => return Ok((Err(failure), None)),
             };
-            let wait = error.backoff(retries).filter(|_| retries < self.worker.settings.model_retries);
+            let wait = error.backoff(retries).filter(|_| retries < most);
             let Some(wait) = wait else { return Ok((Err(failure_of(error)), call)) };
 
             tracing::warn!(error = error.message, ?wait, "the model failed, and will be asked again");
@@ -76,15 +108,16 @@ impl Run<'_> {
     }
 
     async fn call_model(&self, purpose: &Purpose<'_>) -> Result<(Attempt, Option<ModelCall>), Failure> {
-        let no_model = || {
-            Failure::new(FailureCode::NoModel, "No model is set up. An admin can add one in the settings.")
-        };
-        let (model, visible) =
-            (self.claim.model.as_ref().ok_or_else(no_model)?, context::visible(&self.history));
+        let model = self
+            .claim
+            .model
+            .as_ref()
+            .ok_or_else(|| Failure::new(FailureCode::NoModel, model_calls::NO_MODEL))?;
+        let (visible, is_reply) = (context::visible(&self.history), matches!(purpose, Purpose::Reply(_)));
         let request = match purpose {
             Purpose::Reply(attachments) => {
                 let system = self.claim.prompt.as_deref().unwrap_or_default();
-                Request { system, messages: &visible, attachments, tools: &self.worker.toolbox.specs }
+                Request { system, messages: &visible, attachments, tools: &self.offer.specs }
             }
             Purpose::Summary(shown) => Request {
                 system: summaries::INSTRUCTIONS,
@@ -94,12 +127,17 @@ impl Run<'_> {
             },
         };
         let on_delta = |delta: stoa_models::Delta<'_>| {
-            if matches!(purpose, Purpose::Reply(_)) {
+            if is_reply {
                 self.log.delta(delta);
             }
         };
-        model_calls::call(self.worker, model, self.claim.scope, &request, on_delta, self.hold.interrupted())
-            .await
+        let (tool_bytes, interrupted) =
+            (if is_reply { self.offer.bytes } else { 0 }, self.hold.interrupted());
+        let (attempt, call) = model_calls::call(
+            self.worker, model, self.claim.scope, &request, tool_bytes, on_delta, interrupted,
+        )
+        .await?;
+        Ok((attempt, call.map(|call| ModelCall { is_side: !is_reply, ..call })))
     }
 
     async fn take_reply(&mut self, reply: Reply, call: Option<ModelCall>) -> Result<(), Halt> {
@@ -112,7 +150,9 @@ impl Run<'_> {
         }
         let number = self.history.last().map_or(0, |last| last.number) + 1;
         self.reported_context = reply.usage.map(|usage| (number, usage.input_tokens + usage.output_tokens));
-        let is_final = reply.tool_calls.is_empty() && !matches!(reply.stop, Stop::Paused);
+        self.is_paused = matches!(reply.stop, Stop::Paused);
+        // A turn toward a goal is judged first.
+        let is_final = reply.tool_calls.is_empty() && !self.is_paused && !self.claim.carries_goal;
         let message = Message {
             tool_calls: reply.tool_calls,
             native: reply.native,
@@ -128,7 +168,7 @@ impl Run<'_> {
     }
 
     /// Stops in mid-reply. If the run ends here its words so far are kept; otherwise they are asked for again.
-    async fn break_off(&mut self, halt: Halt, call: Option<ModelCall>) -> Halt {
+    pub(super) async fn break_off(&mut self, halt: Halt, call: Option<ModelCall>) -> Halt {
         let step = Step { call, ..Step::default() };
         match halt {
             Halt::End(ending, _) => {
@@ -139,7 +179,7 @@ impl Run<'_> {
                 Halt::End(ending, Box::new(Step { message, ..step }))
             }
             Halt::HandBack => self.commit(step).await.err().unwrap_or(Halt::HandBack),
-            Halt::LeaseLost => Halt::LeaseLost,
+            halt @ (Halt::Park(..) | Halt::LeaseLost) => halt,
         }
     }
 
@@ -157,29 +197,44 @@ impl Run<'_> {
         if self.claim.prompt.is_none() {
             let (volume, folder) = (self.worker.store.volume.clone(), self.claim.workspace_folder.clone());
             let window = self.context_window();
-            let prompt = blocking(move || Ok(prompt::system(&volume.workspace(&folder)?, window))).await;
+            let files =
+                blocking(move || Ok(instructions::at_root(&volume.workspace(&folder)?, window))).await;
             let is_gone = |error: std::io::Error| {
                 Halt::fail(
                     FailureCode::Internal,
                     format!("The workspace's folder cannot be opened: {error}."),
                 )
             };
-            self.claim.prompt = Some(prompt.map_err(is_gone)?);
+            let files = files.map_err(is_gone)?;
+            let known = self.read(|| Knowledge::load(&self.worker.store, &self.claim)).await?;
+            let can_delegate =
+                self.offer.has("delegate_task") && self.claim.depth < self.worker.settings.subagent_depth;
+            self.claim.prompt = Some(prompt::system(&self.claim, can_delegate, &known, &files, window));
             self.prompt_is_unsaved = true;
         }
         Ok(())
     }
 
     async fn load_attachments(&self) -> Result<HashMap<Uuid, Attached>, Halt> {
-        let all: Vec<_> =
-            context::visible(&self.history).iter().flat_map(|message| message.attachments.clone()).collect();
+        let of_message = |message: &Message| -> Vec<_> {
+            message.attachments.iter().map(|it| (it.clone(), message.role == MessageRole::Tool)).collect()
+        };
+        let all: Vec<_> = context::word_for_word(&self.history).flat_map(of_message).collect();
         if all.is_empty() {
             return Ok(HashMap::new());
         }
         let (volume, session_id) = (self.worker.store.volume.clone(), self.claim.session_id);
         let budget = output_budget(self.context_window());
-        let load = move |it: &Attachment| {
-            (it.id, prompt::attachments::load(&volume.attachment(session_id, it), it, budget))
+        let load = move |(it, is_tools): &(Attachment, bool)| {
+            let path = volume.attachment(session_id, it);
+            (
+                it.id,
+                if *is_tools {
+                    prompt::attachments::mention(&path)
+                } else {
+                    prompt::attachments::load(&path, it, budget)
+                },
+            )
         };
         blocking(move || std::io::Result::Ok(all.iter().map(load).collect())).await.map_err(Halt::internal)
     }

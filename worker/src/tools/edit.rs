@@ -7,7 +7,7 @@ use similar::TextDiff;
 use stoa_core::text::decode;
 use stoa_store::volume::{FileError, Folder};
 
-use super::Output;
+use super::{Concern, Output};
 use crate::leases::Hold;
 
 /// Larger files are changed without a diff.
@@ -35,13 +35,26 @@ impl Edit<'_> {
             _ => Ok(()),
         })?;
         let path = workspace.relative(self.path)?;
-        Ok(Output { diff: self.diff(&path.to_string_lossy()), ..Output::about_file(&path, report) })
+        let diff = self.before.and_then(|before| diff(&path.to_string_lossy(), before, self.after));
+        Ok(Output { diff, ..Output::about_file(&path, report) })
     }
+}
 
-    fn diff(&self, name: &str) -> Option<String> {
-        let before = self.before.filter(|before| before.len().max(self.after.len()) <= MAX_DIFFED_BYTES)?;
-        let (before, after) = (decode(before), decode(self.after));
-        let diff = TextDiff::configure().timeout(DIFF_TIME).diff_lines(&*before, &*after);
-        Some(diff.unified_diff().header(name, name).to_string()).filter(|diff| diff.len() <= MAX_DIFF_BYTES)
+pub fn diff(name: &str, before: &[u8], after: &[u8]) -> Option<String> {
+    if before.len().max(after.len()) > MAX_DIFFED_BYTES {
+        return None;
+    }
+    let (before, after) = (decode(before), decode(after));
+    let diff = TextDiff::configure().timeout(DIFF_TIME).diff_lines(&*before, &*after);
+    Some(diff.unified_diff().header(name, name).to_string()).filter(|diff| diff.len() <= MAX_DIFF_BYTES)
+}
+
+impl Concern {
+    pub(super) fn of_replacement(path: &str, old: &str, new: &str) -> Self {
+        let concern = match diff(path, format!("{old}\n").as_bytes(), format!("{new}\n").as_bytes()) {
+            Some(diff) => Self::new(diff, Some("diff")),
+            None => Self::new(new.to_owned(), None),
+        };
+        Self { path: Some(path.to_owned()), ..concern }
     }
 }

@@ -2,33 +2,59 @@
 
 use std::path::{Path, PathBuf};
 
-use stoa_core::messages::{MAX_RESULT_BYTES, ToolOutcome};
+use stoa_core::approvals::Verdict;
+use stoa_core::messages::{Attachment, MAX_RESULT_BYTES, ToolOutcome};
 use stoa_core::usage::BYTES_PER_TOKEN;
+use stoa_store::runs::edits::Edit;
+use stoa_store::runs::parking::Wait;
+use stoa_store::runs::steps::ModelCall;
 use stoa_store::volume::FileError;
 
 const MIN_BUDGET: usize = 2_000;
 /// One result may take this fraction of a small window.
 const SHARE_OF_WINDOW: usize = 5;
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Output {
     pub text: String,
     pub outcome: ToolOutcome,
     pub exit_code: Option<i32>,
     pub diff: Option<String>,
+    /// Pictures, for people.
+    pub attachments: Vec<Attachment>,
+    pub verdict: Option<Verdict>,
     /// The folder that the call worked in, whose instruction files the model should see.
     pub touched_folder: Option<PathBuf>,
+    /// These two commit with the result.
+    pub edit: Option<Edit>,
+    pub call: Option<ModelCall>,
+    /// There is no result yet: the run parks for this, and the call is made again afterwards.
+    pub wait: Option<Wait>,
+    /// It was broken off with nothing done, so whoever goes on with the run can make it again.
+    pub is_interrupted: bool,
 }
 
 impl Output {
     pub fn text(text: impl Into<String>) -> Self {
-        Self {
-            text: text.into(),
-            outcome: ToolOutcome::Succeeded,
-            exit_code: None,
-            diff: None,
-            touched_folder: None,
-        }
+        Self { text: text.into(), ..Self::default() }
+    }
+
+    pub fn stored(edit: Edit, text: String) -> Self {
+        Self { edit: Some(edit), ..Self::text(text) }
+    }
+
+    pub fn waiting(wait: Wait) -> Self {
+        Self { wait: Some(wait), ..Self::default() }
+    }
+
+    pub fn interrupted() -> Self {
+        Self { is_interrupted: true, ..Self::default() }
+    }
+
+    /// On a line of its own, in brackets that tell it from a command's output.
+    pub fn add_note(&mut self, note: &str) {
+        let line_break = if self.text.is_empty() || self.text.ends_with('\n') { "" } else { "\n" };
+        self.text += &format!("{line_break}[{note}.]");
     }
 
     pub fn about_file(path: &Path, text: impl Into<String>) -> Self {
@@ -50,6 +76,22 @@ impl ToolError {
 impl From<String> for ToolError {
     fn from(message: String) -> Self {
         Self(message)
+    }
+}
+
+impl From<&str> for ToolError {
+    fn from(message: &str) -> Self {
+        Self(message.to_owned())
+    }
+}
+
+impl From<stoa_store::Error> for ToolError {
+    fn from(error: stoa_store::Error) -> Self {
+        if error.is_refusal() {
+            return Self(format!("Nothing was done. {error}"));
+        }
+        tracing::warn!(%error, "a tool could not use the store");
+        Self("Stoa could not reach its store, so nothing was done. Try again.".into())
     }
 }
 

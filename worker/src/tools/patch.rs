@@ -1,11 +1,12 @@
 use memchr::memmem;
 use serde::Deserialize;
 use serde_json::{Value, json};
+use stoa_core::tools::Toolset;
 use stoa_store::volume::FileError;
 
 use super::edit::Edit;
 use super::read_file::MAX_FILE_BYTES;
-use super::{Context, Effect, Output, Tool, ToolError};
+use super::{Concern, Context, Effect, Output, Tool, ToolError};
 
 const MAX_TRIES: usize = 20;
 const UTF16_MARKS: [&[u8]; 2] = [b"\xff\xfe", b"\xfe\xff"];
@@ -31,6 +32,7 @@ enum Mode {
 
 impl Tool for Patch {
     const NAME: &'static str = "patch";
+    const TOOLSET: Toolset = Toolset::File;
     const DESCRIPTION: &'static str = "Replace exact text in a file. old_string must occur once, unless replace_all is set. Leave out read_file's line numbers.";
     const EFFECT: Effect = Effect::Outside;
     type Arguments = Arguments;
@@ -48,6 +50,10 @@ impl Tool for Patch {
         })
     }
 
+    fn concern(arguments: Arguments) -> Option<Concern> {
+        Some(Concern::of_replacement(&arguments.path, &arguments.old_string, &arguments.new_string))
+    }
+
     async fn run(&self, context: Context, arguments: Arguments) -> Result<Output, ToolError> {
         context
             .in_workspace(move |workspace, context| {
@@ -56,7 +62,12 @@ impl Tool for Patch {
                 for _ in 0..MAX_TRIES {
                     let (before, version) =
                         workspace.read_with_version(path, MAX_FILE_BYTES).map_err(ToolError::at(path))?;
-                    let (after, count) = replace(&before, &arguments)?;
+                    let (after, count) = replace(
+                        &before,
+                        &arguments.old_string,
+                        &arguments.new_string,
+                        arguments.replace_all == Some(true),
+                    )?;
                     let report =
                         format!("Patched {path}: {count} replacement{}.", if count == 1 { "" } else { "s" });
                     let edit = Edit { path, before: Some(&before), after: &after, based_on: Some(&version) };
@@ -72,11 +83,16 @@ impl Tool for Patch {
 }
 
 /// Works on bytes, so that whatever it does not replace stays as it was, in any encoding.
-fn replace(content: &[u8], arguments: &Arguments) -> Result<(Vec<u8>, usize), String> {
-    if arguments.old_string.is_empty() {
+pub(super) fn replace(
+    content: &[u8],
+    old: &str,
+    new: &str,
+    replaces_all: bool,
+) -> Result<(Vec<u8>, usize), String> {
+    if old.is_empty() {
         return Err("old_string is empty. To create a file, use write_file.".into());
     }
-    if arguments.old_string == arguments.new_string {
+    if old == new {
         return Err("old_string and new_string are the same.".into());
     }
     if UTF16_MARKS.iter().any(|mark| content.starts_with(mark)) {
@@ -86,17 +102,17 @@ fn replace(content: &[u8], arguments: &Arguments) -> Result<(Vec<u8>, usize), St
     // read_file shows no carriage returns, so the model cannot know to send them.
     let with_crlf = |text: &str| text.replace("\r\n", "\n").replace('\n', "\r\n");
     let has = |text: &str| memmem::find(content, text.as_bytes()).is_some();
-    let (old, new) = if has("\r\n") && has(&with_crlf(&arguments.old_string)) {
-        (with_crlf(&arguments.old_string), with_crlf(&arguments.new_string))
+    let (old, new) = if has("\r\n") && has(&with_crlf(old)) {
+        (with_crlf(old), with_crlf(new))
     } else {
-        (arguments.old_string.clone(), arguments.new_string.clone())
+        (old.to_owned(), new.to_owned())
     };
 
     let count = memmem::find_iter(content, &old).count();
     if count == 0 {
         return Err(format!("old_string is not in the file.{}", near_miss(content, &old)));
     }
-    if count > 1 && arguments.replace_all != Some(true) {
+    if count > 1 && !replaces_all {
         return Err(format!(
             "old_string occurs {count} times. Add lines around it to pick one, or set replace_all."
         ));

@@ -1,10 +1,9 @@
 use std::fmt::Write;
-use std::path::Path;
 
 use serde::Deserialize;
 use serde_json::{Value, json};
 use stoa_core::text::{decode, is_binary};
-use stoa_store::volume::Folder;
+use stoa_core::tools::Toolset;
 
 use super::{Context, Effect, Output, Tool, ToolError};
 
@@ -24,6 +23,7 @@ pub struct Arguments {
 
 impl Tool for ReadFile {
     const NAME: &'static str = "read_file";
+    const TOOLSET: Toolset = Toolset::File;
     const DESCRIPTION: &'static str = "Read a text file. Each line comes as NUMBER|TEXT.";
     const EFFECT: Effect = Effect::None;
     type Arguments = Arguments;
@@ -47,11 +47,7 @@ impl Tool for ReadFile {
     ) -> Result<Output, ToolError> {
         context
             .in_workspace(move |workspace, context| {
-                let is_attachment = Path::new(&path).starts_with(&context.attachments);
-                let attachments =
-                    is_attachment.then(|| Folder::open(context.attachments.clone())).transpose()?;
-                let bytes = attachments.as_ref().unwrap_or(workspace).read(&path, MAX_FILE_BYTES);
-                let bytes = bytes.map_err(ToolError::at(&path))?;
+                let bytes = context.read(&path, MAX_FILE_BYTES)?;
                 let text = decode(&bytes);
                 if is_binary(&text) {
                     return Err(

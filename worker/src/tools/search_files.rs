@@ -9,6 +9,7 @@ use grep_searcher::{BinaryDetection, Searcher, SearcherBuilder, Sink, SinkContex
 use serde::Deserialize;
 use serde_json::{Value, json};
 use stoa_core::text::shorten;
+use stoa_core::tools::Toolset;
 use stoa_store::volume::{Entry, Folder};
 
 use super::walk::Walk;
@@ -52,6 +53,7 @@ enum Mode {
 
 impl Tool for SearchFiles {
     const NAME: &'static str = "search_files";
+    const TOOLSET: Toolset = Toolset::File;
     const DESCRIPTION: &'static str = "Search inside files with a regular expression, or with target \"files\" find files \
         by a glob (\"*\" lists all). Skips links, binary files and what .gitignore names.";
     const EFFECT: Effect = Effect::None;

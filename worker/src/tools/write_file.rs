@@ -1,9 +1,10 @@
 use serde::Deserialize;
 use serde_json::{Value, json};
+use stoa_core::tools::Toolset;
 use stoa_store::volume::FileError;
 
 use super::edit::{Edit, MAX_DIFFED_BYTES};
-use super::{Context, Effect, Output, Tool, ToolError};
+use super::{Concern, Context, Effect, Output, Tool, ToolError};
 
 pub struct WriteFile;
 
@@ -15,6 +16,7 @@ pub struct Arguments {
 
 impl Tool for WriteFile {
     const NAME: &'static str = "write_file";
+    const TOOLSET: Toolset = Toolset::File;
     const DESCRIPTION: &'static str =
         "Create a file, with its folders, or replace all of one. To change a part, use patch.";
     const EFFECT: Effect = Effect::Outside;
@@ -26,6 +28,10 @@ impl Tool for WriteFile {
             "properties": { "path": { "type": "string" }, "content": { "type": "string" } },
             "required": ["path", "content"],
         })
+    }
+
+    fn concern(Arguments { path, content }: Arguments) -> Option<Concern> {
+        Some(Concern { path: Some(path), ..Concern::new(content, None) })
     }
 
     async fn run(

@@ -10,14 +10,7 @@ use crate::Image;
 const NO_RESULT: &str = "No result was recorded for this call. It may or may not have run.";
 
 fn untidy() -> Vec<Message> {
-    let report = ToolReport {
-        name: "f".into(),
-        outcome: ToolOutcome::Cancelled,
-        duration_ms: None,
-        exit_code: None,
-        diff: None,
-        output_bytes: None,
-    };
+    let report = ToolReport { name: "f".into(), outcome: ToolOutcome::Cancelled, ..ToolReport::default() };
     vec![
         Message::new(MessageRole::System, "Be brief.".into()),
         result("lost", "answers nothing"),

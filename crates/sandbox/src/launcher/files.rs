@@ -1,10 +1,10 @@
-//! What a command may read and write, as a Landlock ruleset.
+//! What a command may read, write and connect to, as a Landlock ruleset.
 
 use std::path::PathBuf;
 
 use landlock::{
-    ABI, Access, AccessFs, AccessNet, Ruleset, RulesetAttr, RulesetCreated, RulesetCreatedAttr, RulesetError,
-    Scope, path_beneath_rules,
+    ABI, Access, AccessFs, AccessNet, NetPort, Ruleset, RulesetAttr, RulesetCreated, RulesetCreatedAttr,
+    RulesetError, Scope, path_beneath_rules,
 };
 
 /// Older kernels enforce the part of this that they know, and seccomp covers what they do not.
@@ -29,7 +29,11 @@ const FACTS: &[&str] = &[
 const SINKS: &[&str] = &["/dev/null", "/dev/zero", "/dev/full"];
 
 /// Paths that do not exist are passed over.
-pub fn ruleset(writable: &[PathBuf], readable: &[PathBuf]) -> Result<RulesetCreated, RulesetError> {
+pub fn ruleset(
+    writable: &[PathBuf],
+    readable: &[PathBuf],
+    proxy_port: Option<u16>,
+) -> Result<RulesetCreated, RulesetError> {
     let read = AccessFs::from_read(WANTED);
     let everything_but_devices = AccessFs::from_all(WANTED) & !(AccessFs::MakeBlock | AccessFs::MakeChar);
     Ruleset::default()
@@ -38,6 +42,7 @@ pub fn ruleset(writable: &[PathBuf], readable: &[PathBuf]) -> Result<RulesetCrea
         .scope(Scope::from_all(WANTED))?
         .create()?
         .add_rules(path_beneath_rules(PROGRAMS.iter().chain(FACTS), read))?
+        .add_rules(proxy_port.map(|port| Ok::<_, RulesetError>(NetPort::new(port, AccessNet::ConnectTcp))))?
         .add_rules(path_beneath_rules(settings(), read))?
         .add_rules(path_beneath_rules(readable, read))?
         .add_rules(path_beneath_rules(SINKS, AccessFs::ReadFile | AccessFs::WriteFile | AccessFs::Truncate))?

@@ -18,8 +18,11 @@ use rustix::process::{PidfdFlags, getpid, pidfd_open, set_child_subreaper};
 pub(crate) use sys::landlock_abi;
 
 use self::shell::Shell;
+use crate::descriptors::receive_fd;
 use crate::protocol::{Exit, Moment, Order};
 
+/// From this ABI on, Landlock can hold a command to one TCP port. Below it commands get no socket.
+pub(crate) const ABI_WITH_PORTS: u32 = 4;
 /// How often the deadlines and the limits are checked.
 const TICK: Duration = Duration::from_millis(100);
 const THREADS_PER_PROCESS: u32 = 8;
@@ -37,6 +40,7 @@ fn run() -> io::Result<Exit> {
     set_child_subreaper(Some(getpid()))?;
     sys::block_termination_signals(true)?;
 
+    let input = receive_fd(io::stdin())?;
     let mut control = BufReader::new(File::from(io::stdin().as_fd().try_clone_to_owned()?));
     let order: Order = match read_line(&mut control)? {
         Some(order) => order,
@@ -47,7 +51,7 @@ fn run() -> io::Result<Exit> {
         return Ok(Exit::LeaseEnded);
     }
     let free_at_start = free_bytes(&order)?;
-    let shell = shell::start(&order)?;
+    let shell = shell::start(&order, input)?;
     watch(&order, &shell, &mut control, free_at_start)
 }
 

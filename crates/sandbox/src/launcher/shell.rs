@@ -1,22 +1,18 @@
 //! Starting the shell inside its confinement.
 
-use std::io::{self, IoSlice, IoSliceMut};
-use std::mem::MaybeUninit;
-use std::os::fd::{AsFd, OwnedFd};
+use std::io;
+use std::os::fd::OwnedFd;
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
-use std::process::{Command, Stdio};
+use std::process::Command;
 
 use landlock::{RulesetCreated, RulesetStatus};
-use rustix::net::{
-    RecvAncillaryBuffer, RecvAncillaryMessage, RecvFlags, SendAncillaryBuffer, SendAncillaryMessage,
-    SendFlags,
-};
 use rustix::process::{self, Pid, Resource, Rlimit, Signal};
 use rustix::thread::{self, CapabilitySet, CapabilitySets};
 
 use super::syscalls::Filters;
-use super::{files, sys};
+use super::{ABI_WITH_PORTS, files, sys};
+use crate::descriptors::{receive_fd, send_fd};
 use crate::protocol::Order;
 
 /// Below the worker, which must be able to renew its leases while commands use every core.
@@ -29,14 +25,17 @@ pub struct Shell {
     pub requests: Option<OwnedFd>,
 }
 
-pub fn start(order: &Order) -> io::Result<Shell> {
+pub fn start(order: &Order, input: OwnedFd) -> io::Result<Shell> {
     let (ours, theirs) = UnixStream::pair()?;
     let mut confinement = None;
     if order.confined {
         // The launcher acts on the command's behalf, so it must have no more power than the command.
         drop_capabilities()?;
-        let ruleset = files::ruleset(&order.writable, &order.readable).map_err(io::Error::other)?;
-        confinement = Some((ruleset, Filters::new(sys::landlock_abi()).map_err(io::Error::other)?));
+        let abi = sys::landlock_abi();
+        let proxy_port = order.proxy_port.filter(|_| abi >= ABI_WITH_PORTS);
+        let ruleset =
+            files::ruleset(&order.writable, &order.readable, proxy_port).map_err(io::Error::other)?;
+        confinement = Some((ruleset, Filters::new(abi, proxy_port.is_some()).map_err(io::Error::other)?));
     }
 
     let mut command = Command::new("/bin/bash");
@@ -45,7 +44,7 @@ pub fn start(order: &Order) -> io::Result<Shell> {
         .args(["--noprofile", "--norc", "-c", "--", &order.script])
         .current_dir(&order.workdir);
     command.env_clear().envs(order.environment.iter().cloned());
-    command.stdin(Stdio::null()).stdout(io::stdout()).stderr(io::stdout());
+    command.stdin(input).stdout(io::stdout()).stderr(io::stdout());
     sys::before_exec(&mut command, move || {
         restrain()?;
         confinement.take().map_or(Ok(()), |(ruleset, filters)| confine(ruleset, &filters, &theirs))
@@ -91,25 +90,4 @@ fn confine(ruleset: RulesetCreated, filters: &Filters, launcher: &UnixStream) ->
         return Err(rustix::io::Errno::NOTSUP.into());
     }
     send_fd(launcher, &filters.apply()?)
-}
-
-fn send_fd(socket: &UnixStream, fd: &OwnedFd) -> io::Result<()> {
-    let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(1))];
-    let mut control = SendAncillaryBuffer::new(&mut space);
-    let fds = [fd.as_fd()];
-    control.push(SendAncillaryMessage::ScmRights(&fds));
-    rustix::net::sendmsg(socket, &[IoSlice::new(&[0])], &mut control, SendFlags::empty())?;
-    Ok(())
-}
-
-fn receive_fd(socket: &UnixStream) -> io::Result<OwnedFd> {
-    let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(1))];
-    let mut control = RecvAncillaryBuffer::new(&mut space);
-    let flags = RecvFlags::CMSG_CLOEXEC | RecvFlags::DONTWAIT;
-    rustix::net::recvmsg(socket, &mut [IoSliceMut::new(&mut [0])], &mut control, flags)?;
-    let fd = control.drain().find_map(|message| match message {
-        RecvAncillaryMessage::ScmRights(mut fds) => fds.next(),
-        _ => None,
-    });
-    fd.ok_or_else(|| io::ErrorKind::UnexpectedEof.into())
 }

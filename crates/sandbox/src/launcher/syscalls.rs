@@ -20,7 +20,7 @@ const X32_SYSCALL_BIT: u32 = 0x4000_0000;
 
 /// Each reaches the network, another process, the kernel's own surface, or something shared by uid.
 const FORBIDDEN: &[c_long] = &[
-    SYS_socket, SYS_ptrace, SYS_process_vm_readv, SYS_process_vm_writev, SYS_pidfd_getfd, SYS_kcmp,
+    SYS_listen, SYS_ptrace, SYS_process_vm_readv, SYS_process_vm_writev, SYS_pidfd_getfd, SYS_kcmp,
     SYS_migrate_pages, SYS_move_pages, SYS_unshare, SYS_setns, SYS_bpf, SYS_perf_event_open, SYS_userfaultfd,
     SYS_syslog, SYS_keyctl, SYS_add_key, SYS_request_key, SYS_shmget, SYS_shmat, SYS_shmctl, SYS_semget,
     SYS_semop, SYS_semtimedop, SYS_semctl, SYS_msgget, SYS_msgsnd, SYS_msgrcv, SYS_msgctl, SYS_mq_open,
@@ -44,9 +44,11 @@ pub struct Filters {
 }
 
 impl Filters {
-    pub fn new(landlock_abi: u32) -> Result<Self, BackendError> {
+    /// With `allows_tcp` a command gets the one kind of socket whose connections Landlock checks.
+    pub fn new(landlock_abi: u32, allows_tcp: bool) -> Result<Self, BackendError> {
         let mut forbidden = always(FORBIDDEN.iter().copied());
         forbidden.extend(forbidden_uses()?);
+        forbidden.extend(if allows_tcp { all_but_plain_tcp()? } else { always([SYS_socket].into_iter()) });
         let mut absent = always(ABSENT.iter().copied());
         if landlock_abi < ABI_WITH_TRUNCATE {
             forbidden.extend(truncations()?);
@@ -95,6 +97,26 @@ fn forbidden_uses() -> Result<Rules, BackendError> {
         rules.insert(call, vec![is_another_process()?]);
     }
     Ok(rules)
+}
+
+/// Landlock does not see MPTCP or SCTP, nor the connection that a send with `MSG_FASTOPEN` makes.
+fn all_but_plain_tcp() -> Result<Rules, BackendError> {
+    let is_not = |argument, value: c_int| {
+        SeccompCondition::new(argument, SeccompCmpArgLen::Dword, SeccompCmpOp::Ne, value as u64)
+    };
+    let other_types = (0..=SOCKET_TYPE_MASK).filter(|kind| *kind != SOCK_STREAM as u64);
+    let mut sockets: Vec<_> = other_types
+        .map(|kind| when(1, SeccompCmpOp::MaskedEq(SOCKET_TYPE_MASK), kind))
+        .collect::<Result<_, _>>()?;
+    sockets.push(SeccompRule::new(vec![is_not(0, AF_INET)?, is_not(0, AF_INET6)?])?);
+    sockets.push(SeccompRule::new(vec![is_not(2, 0)?, is_not(2, IPPROTO_TCP)?])?);
+    let opens_fast = |flags| when(flags, SeccompCmpOp::MaskedEq(MSG_FASTOPEN as u64), MSG_FASTOPEN as u64);
+    Ok(Rules::from([
+        (SYS_socket, sockets),
+        (SYS_sendto, vec![opens_fast(3)?]),
+        (SYS_sendmsg, vec![opens_fast(2)?]),
+        (SYS_sendmmsg, vec![opens_fast(3)?]),
+    ]))
 }
 
 /// The ways to empty a file without opening it for writing.

@@ -49,6 +49,16 @@ impl<'a> Batch<'a> {
         self.change(ChangeKind::Run, run_id, scope).change(ChangeKind::Session, session_id, scope)
     }
 
+    /// A session shows whether anything in it needs an answer, and so do its subagents' rows.
+    pub fn approvals_changed(&mut self, session_id: Uuid, scope: Scope) -> &mut Self {
+        let kinds = [ChangeKind::Approval, ChangeKind::Session, ChangeKind::Subagents];
+        kinds.into_iter().fold(self, |batch, kind| batch.change(kind, session_id, scope))
+    }
+
+    pub(crate) fn want_checks(&mut self) -> &mut Self {
+        self.publish(Channel::Workers, &Signal::ChecksWanted)
+    }
+
     pub fn want_checkpoint(&mut self, run_id: Uuid) -> &mut Self {
         self.publish(Channel::Workers, &Signal::CheckpointWanted(run_id))
     }

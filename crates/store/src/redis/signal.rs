@@ -36,6 +36,8 @@ pub enum Signal {
     Cancel(Uuid),
     /// To workers: a watcher of this run has lost its place.
     CheckpointWanted(Uuid),
+    /// To workers: an MCP server is due to be checked.
+    ChecksWanted,
     /// To API processes: someone has lost a credential or a membership.
     AccessChanged,
     /// Made by the listener itself: signals may have been missed before this one.

@@ -1,24 +1,54 @@
 //! Accepting a run: from this commit on it cannot be lost.
 
 use sqlx::PgExecutor;
+use sqlx::types::Json;
 use stoa_core::access::Scope;
+use stoa_core::goals::Goal;
 use stoa_core::messages::Message;
+use stoa_core::runs::Opening;
 use stoa_core::sessions::{SessionKind, tags_in, title_from};
 use uuid::Uuid;
 
 use super::await_disk;
-use crate::{Error, Result, Store, messages, sessions};
+use crate::{Error, Result, Store, goals, messages, sessions};
 
 /// The sweep makes up for a Redis that is stuck, so the sender is not kept waiting for it.
 const PATIENCE_WITH_REDIS: std::time::Duration = std::time::Duration::from_secs(1);
 
 pub struct NewRun {
+    pub id: Uuid,
     pub user_id: Uuid,
     pub session_id: Uuid,
     pub scope: Scope,
     pub target: Target,
     pub message: Message,
+    pub opening: Option<Opening>,
+    /// It is skipped unless this earlier run of its session succeeds.
+    pub after_run_id: Option<Uuid>,
     pub idempotency: Option<Idempotency>,
+}
+
+impl NewRun {
+    /// One that waits its turn in an existing session.
+    pub fn of(user_id: Uuid, session_id: Uuid, scope: Scope, mut message: Message) -> Self {
+        let id = Uuid::now_v7();
+        message.run_id = Some(id);
+        if message.origin.is_none() {
+            message.author_id.get_or_insert(user_id);
+        }
+        let target = Target::Existing { steers: false };
+        Self {
+            id,
+            user_id,
+            session_id,
+            scope,
+            target,
+            message,
+            opening: None,
+            after_run_id: None,
+            idempotency: None,
+        }
+    }
 }
 
 pub enum Target {
@@ -27,8 +57,10 @@ pub enum Target {
     /// The message takes the place of the one numbered `from` and all that follow. The session must be
     /// idle, and have none after `last_seen`.
     Replacing { from: i32, last_seen: Option<i32> },
+    /// It is the first turn toward a goal, which takes the place of the session's.
+    Goal { text: String, max_turns: i32 },
     /// Create the session too, with its sender's defaults.
-    New { kind: SessionKind, history: Vec<Message> },
+    New { kind: SessionKind, profile_id: Uuid, history: Vec<Message> },
 }
 
 pub struct Idempotency {
@@ -36,6 +68,15 @@ pub struct Idempotency {
     pub key: Option<String>,
     /// Tells a repeated request from another that reuses the key.
     pub request_hash: Vec<u8>,
+}
+
+impl Idempotency {
+    /// For one of several runs that a request starts. No header can hold the character that sets them apart.
+    pub fn part(&self, place: usize) -> Self {
+        let key =
+            self.key.as_ref().map(|key| if place == 0 { key.clone() } else { format!("{key}\n{place}") });
+        Self { key, request_hash: self.request_hash.clone() }
+    }
 }
 
 pub struct Accepted {
@@ -46,13 +87,11 @@ pub struct Accepted {
 }
 
 pub async fn accept(store: &Store, mut new: NewRun) -> Result<Accepted> {
-    let run_id = Uuid::now_v7();
-    new.message.run_id = Some(run_id);
-    new.message.author_id.get_or_insert(new.user_id);
+    let run_id = new.id;
     if let Target::New { history, .. } = &mut new.target {
         history.iter_mut().zip(1..).for_each(|(earlier, number)| earlier.number = number);
     }
-    let admitted = match (write(store, run_id, &new).await, &new.idempotency) {
+    let admitted = match (write(store, &new).await, &new.idempotency) {
         // When a request comes again, it is its own first run that stands in its way.
         (
             Err(error @ (Error::IdempotencyKeyReused | Error::Busy | Error::UnseenMessages)),
@@ -71,38 +110,51 @@ pub async fn accept(store: &Store, mut new: NewRun) -> Result<Accepted> {
 }
 
 /// Returns the runs that were admitted.
-async fn write(store: &Store, run_id: Uuid, new: &NewRun) -> Result<Vec<Uuid>> {
-    let Target::Replacing { from, last_seen } = new.target else {
-        return insert(store, store.pool(), run_id, new).await;
-    };
-    let mut transaction = store.pool().begin().await?;
-    sessions::lock_idle(&mut transaction, &[new.session_id]).await?;
-    let last_replaced = messages::replace_from(&mut transaction, new.session_id, from).await?;
-    if last_seen.is_some_and(|seen| last_replaced > Some(seen)) {
-        return Err(Error::UnseenMessages);
+async fn write(store: &Store, new: &NewRun) -> Result<Vec<Uuid>> {
+    if matches!(new.target, Target::Existing { .. } | Target::New { .. }) {
+        return insert(store, store.pool(), new).await;
     }
-    let admitted = insert(store, &mut *transaction, run_id, new).await?;
+    let mut transaction = store.pool().begin().await?;
+    if let Target::Replacing { from, last_seen } = new.target {
+        sessions::lock_idle(&mut transaction, &[new.session_id]).await?;
+        let last_replaced = messages::replace_from(&mut transaction, new.session_id, from).await?;
+        if last_seen.is_some_and(|seen| last_replaced > Some(seen)) {
+            return Err(Error::UnseenMessages);
+        }
+    } else if let Target::Goal { text, max_turns } = &new.target {
+        goals::write(&mut transaction, new.session_id, Some(&Goal::new(text.clone(), *max_turns, new.id)))
+            .await?;
+    }
+    let admitted = insert(store, &mut *transaction, new).await?;
     transaction.commit().await?;
     Ok(admitted)
 }
 
-async fn insert(
-    store: &Store,
-    executor: impl PgExecutor<'_>,
-    run_id: Uuid,
-    new: &NewRun,
-) -> Result<Vec<Uuid>> {
-    let NewRun { user_id, session_id, scope, target, message, idempotency } = new;
-    let (kind, history) = match target {
-        Target::New { kind, history } => (Some(*kind), history.as_slice()),
-        Target::Existing { .. } | Target::Replacing { .. } => (None, [].as_slice()),
+/// Returns the runs that were admitted. The caller must [`await_disk`].
+pub(crate) async fn insert(store: &Store, executor: impl PgExecutor<'_>, new: &NewRun) -> Result<Vec<Uuid>> {
+    let NewRun {
+        id: run_id,
+        user_id,
+        session_id,
+        scope,
+        target,
+        message,
+        opening,
+        after_run_id,
+        idempotency,
+    } = new;
+    let (kind, profile_id, history) = match target {
+        Target::New { kind, profile_id, history } => (Some(*kind), Some(*profile_id), history.as_slice()),
+        _ => (None, None, [].as_slice()),
     };
     let title = title_from(&message.text).or_else(|| title_from(&message.attachments.first()?.name));
     let insert = sqlx::query_scalar!(
         r#"WITH created AS (
-               INSERT INTO sessions (id, scope_id, workspace_id, kind, title, tags, model_id, effort)
-               SELECT $1, $2, w.id, $3, $4, $12, default_model_id, default_effort FROM workspaces w, users
-               WHERE $3::text IS NOT NULL AND scope_id = $2 AND is_default AND users.id = $7
+               INSERT INTO sessions (id, scope_id, workspace_id, kind, title, tags, profile_id, model_id, effort)
+               SELECT $1, $2, w.id, $3, $4, $12, p.id, CASE WHEN p.model_id IS NULL THEN default_model_id END,
+                      CASE WHEN p.effort IS NULL THEN default_effort END
+               FROM workspaces w, users, profiles p
+               WHERE $3::text IS NOT NULL AND w.scope_id = $2 AND is_default AND users.id = $7 AND p.id = $14
                RETURNING id
            ), touched AS (
                UPDATE sessions SET updated_at = now(), archived = false, title = coalesce(title, $4),
@@ -112,14 +164,14 @@ async fn insert(
            ), session AS (
                SELECT id FROM created UNION ALL SELECT id FROM touched
            ), message AS (
-               INSERT INTO messages (id, session_id, number, run_id, role, author_id, text, tool_calls, tool_call_id,
+               INSERT INTO messages (id, session_id, number, run_id, role, author_id, origin, text, tool_calls, tool_call_id,
                                      attachments, words, created_at)
-               SELECT m.id, session.id, nullif(m.number, 0), m.run_id, m.role, m.author_id, m.text, m.tool_calls,
+               SELECT m.id, session.id, nullif(m.number, 0), m.run_id, m.role, m.author_id, m.origin, m.text, m.tool_calls,
                       m.tool_call_id, m.attachments, m.words, now()
                FROM session, jsonb_populate_recordset(NULL::messages, $5) m
            ), job AS (
-               INSERT INTO jobs (id, session_id, user_id, message_id, idempotency_key, request_hash, steers)
-               SELECT $6, session.id, $7, $8, $9, $10, $13 FROM session
+               INSERT INTO jobs (id, session_id, user_id, message_id, idempotency_key, request_hash, steers, opening, after_run_id)
+               SELECT $6, session.id, $7, $8, $9, $10, $13, $15, $16 FROM session
                RETURNING user_id
            )
            SELECT admit_runs(user_id, NULL, $11) AS "admitted!" FROM job"#,
@@ -136,6 +188,9 @@ async fn insert(
         store.runs_per_user,
         &tags_in(title.as_deref().unwrap_or_default()),
         matches!(target, Target::Existing { steers: true }),
+        profile_id,
+        opening.as_ref().map(Json) as _,
+        *after_run_id,
     );
     insert.fetch_optional(executor).await?.ok_or(Error::Missing("session"))
 }

@@ -4,19 +4,25 @@
 //! - A session has at most one admitted, unfinished run, and it is the session's oldest.
 //! - Only the worker that holds the newest attempt of a `running` run can write to it.
 //! - A run that has ever been claimed is ended by a worker, which first answers its open tool calls.
+//! - A `waiting` run is not admitted, and has exactly one waiting approval or some unfinished subagents.
 //! - Redis is told after the commit. If it never hears, [`leases::sweep`] tells it again.
 
 mod accept;
 mod cancel;
+mod claim;
+pub mod edits;
 pub mod leases;
+pub mod parking;
 pub mod queued;
 pub mod steps;
 
+pub(crate) use accept::insert;
 pub use accept::{Accepted, Idempotency, NewRun, Target, accept, mark_answered, unanswered};
 pub use cancel::cancel;
+pub use claim::{Belongings, Claim, ClaimedProfile, claim};
 use sqlx::types::Json;
 use stoa_core::messages::Attachment;
-use stoa_core::runs::{FailureCode, Run, RunStatus};
+use stoa_core::runs::{FailureCode, Opening, Run, RunStatus, WaitReason};
 use uuid::Uuid;
 
 use crate::{Error, Result, Store};
@@ -26,6 +32,7 @@ macro_rules! select_runs {
         sqlx::query!(
             r#"SELECT j.id, j.session_id, j.user_id, j.status AS "status: RunStatus", j.error, j.attempt,
                       j.error_code AS "error_code: FailureCode", j.cancel_requested, j.cancelled_by, j.steers,
+                      CASE WHEN j.status = 'waiting' THEN j.waits_for END AS "waits_for: WaitReason",
                       j.joined_run_id, queued.text AS "queued_text?",
                       queued.attachments AS "queued_attachments?: Json<Vec<Attachment>>",
                       j.created_at, j.started_at, j.finished_at, s.scope_id,
@@ -50,6 +57,7 @@ macro_rules! select_runs {
             session_id: row.session_id,
             user_id: row.user_id,
             status: row.status,
+            waits_for: row.waits_for,
             error: row.error,
             error_code: row.error_code,
             usage: usage_of!(row),
@@ -76,7 +84,7 @@ macro_rules! select_runs {
 ///
 /// Locking the row is a write, whose own commit waits for the whole log before it. Reading the row back
 /// shows that Postgres did not restart in between, and lose the commit.
-async fn await_disk(store: &Store, id: Uuid, must_be_finished: bool) -> Result<()> {
+pub(crate) async fn await_disk(store: &Store, id: Uuid, must_be_finished: bool) -> Result<()> {
     let select = sqlx::query!(
         "SELECT id FROM jobs WHERE id = $1 AND (finished_at IS NOT NULL OR NOT $2) FOR KEY SHARE",
         id,
@@ -87,6 +95,12 @@ async fn await_disk(store: &Store, id: Uuid, must_be_finished: bool) -> Result<(
 
 pub async fn get(store: &Store, id: Uuid) -> Result<Option<Run>> {
     Ok(select_runs!("WHERE j.id = $1", id).fetch_optional(store.pool()).await?)
+}
+
+pub async fn opening_of(store: &Store, id: Uuid) -> Result<Option<Opening>> {
+    let select =
+        sqlx::query_scalar!(r#"SELECT opening AS "opening: Json<Opening>" FROM jobs WHERE id = $1"#, id);
+    Ok(select.fetch_optional(store.pool()).await?.flatten().map(|opening| opening.0))
 }
 
 /// Oldest first.

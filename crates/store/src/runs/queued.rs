@@ -8,7 +8,7 @@ use stoa_core::usage::Usage;
 use stoa_core::users::Role;
 use uuid::Uuid;
 
-use super::leases::Claim;
+use super::Claim;
 use crate::{Error, Result, Store, search};
 
 /// `None` leaves a field as it is.
@@ -16,7 +16,8 @@ pub async fn update(store: &Store, run: &Run, text: Option<&str>, steers: Option
     let update = sqlx::query!(
         "WITH job AS (
              UPDATE jobs SET steers = coalesce($2, steers) WHERE id = $1 AND attempt = 0 AND finished_at IS NULL
-               AND (SELECT role FROM messages WHERE id = message_id) = 'user'
+               AND opening IS NULL AND after_run_id IS NULL
+               AND NOT EXISTS (SELECT FROM sessions WHERE id = session_id AND (parent_id IS NOT NULL OR goal ->> 'run_id' = $1::text))
              RETURNING message_id
          ), message AS (
              UPDATE messages SET text = $3, words = $4::text::tsvector FROM job WHERE id = message_id AND $3::text IS NOT NULL

@@ -3,14 +3,16 @@
 //! A write may be repeated when its answer was lost: ids are chosen by the worker, so nothing doubles.
 
 use serde::Serialize;
+use sqlx::PgExecutor;
 use sqlx::types::Json;
 use stoa_core::messages::Message;
 use stoa_core::runs::Ending;
 use stoa_core::usage::Usage;
 use uuid::Uuid;
 
-use super::await_disk;
+use super::edits::Edit;
 use super::leases::Lease;
+use super::{Claim, await_disk};
 use crate::{Result, Store, messages};
 
 /// One row of the ledger.
@@ -20,6 +22,7 @@ pub struct ModelCall {
     pub scope_id: Uuid,
     pub model_id: Uuid,
     pub model: String,
+    pub is_side: bool,
     #[serde(flatten)]
     pub usage: Usage,
 }
@@ -29,7 +32,8 @@ pub struct ModelCall {
 pub struct Step {
     pub message: Option<Message>,
     pub call: Option<ModelCall>,
-    /// Fixes the session's system prompt.
+    pub edit: Option<Edit>,
+    /// Fixes the session's system prompt. A summary lets go of it, since the provider's cache is then cold anyway.
     pub prompt: Option<String>,
     /// Ends the run, adds its usage to the session's, and admits what was waiting for it.
     pub ending: Option<Ending>,
@@ -46,26 +50,75 @@ pub struct Committed {
 }
 
 /// `None` if the lease is no longer held.
-pub async fn commit(store: &Store, lease: Lease, scope_id: Uuid, step: &Step) -> Result<Option<Committed>> {
+pub async fn commit(store: &Store, claim: &Claim, step: &Step) -> Result<Option<Committed>> {
+    let committed = match &step.edit {
+        None => write(store, store.pool(), claim, step).await?,
+        Some(edit) => write_with_edit(store, claim, step, edit).await?,
+    };
+    if committed.is_some() && step.ending.is_some() {
+        await_disk(store, claim.lease.run_id, true).await?;
+    }
+    if let Some((kind, id)) = step.edit.as_ref().map(|edit| edit.subject(claim)) {
+        store.announce(kind, id, claim.scope).await;
+    }
+    Ok(committed)
+}
+
+async fn write_with_edit(
+    store: &Store,
+    claim: &Claim,
+    step: &Step,
+    edit: &Edit,
+) -> Result<Option<Committed>> {
+    let mut transaction = store.pool().begin().await?;
+    let lock = sqlx::query!(
+        "SELECT id FROM jobs WHERE id = $1 AND attempt = $2 AND status = 'running' FOR NO KEY UPDATE",
+        claim.lease.run_id,
+        claim.lease.attempt
+    );
+    if lock.fetch_optional(&mut *transaction).await?.is_none() {
+        return Ok(None);
+    }
+    let earlier_try =
+        sqlx::query!("SELECT id FROM messages WHERE id = $1", step.message.as_ref().map(|it| it.id));
+    let admitted = match earlier_try.fetch_optional(&mut *transaction).await? {
+        Some(_) => Vec::new(),
+        None => edit.apply(store, &mut transaction, claim, step).await?,
+    };
+    let mut committed = write(store, &mut *transaction, claim, step).await?;
+    transaction.commit().await?;
+    if let Some(committed) = &mut committed {
+        committed.admitted.extend(admitted);
+    }
+    Ok(committed)
+}
+
+async fn write(
+    store: &Store,
+    executor: impl PgExecutor<'_>,
+    claim: &Claim,
+    step: &Step,
+) -> Result<Option<Committed>> {
+    let (lease, scope_id) = (claim.lease, claim.scope.id);
     let failure = step.ending.as_ref().and_then(Ending::failure);
     let row = sqlx::query!(
         r#"WITH job AS (
-               UPDATE jobs SET stalls = 0, started_call = NULL, status = coalesce($3, status), error_code = $4, error = $5,
+               UPDATE jobs SET stalls = 0, started_call = NULL, waits_for = NULL, status = coalesce($3, status), error_code = $4, error = $5,
                    finished_at = CASE WHEN $3 IS NOT NULL THEN now() END
                WHERE id = $1 AND attempt = $2 AND status = 'running'
                RETURNING session_id, user_id, cancel_requested
            ), message AS (
-               INSERT INTO messages (id, session_id, number, run_id, role, text, reasoning, tool_calls, tool_call_id, tool,
+               INSERT INTO messages (id, session_id, number, run_id, role, origin, text, reasoning, tool_calls, tool_call_id, tool,
                                      attachments, native, summary, kept, incomplete, words, created_at)
-               SELECT m.id, job.session_id, m.number, $1, m.role, m.text, m.reasoning, m.tool_calls, m.tool_call_id, m.tool,
+               SELECT m.id, job.session_id, m.number, $1, m.role, m.origin, m.text, m.reasoning, m.tool_calls, m.tool_call_id, m.tool,
                       m.attachments, m.native, m.summary, m.kept, m.incomplete, m.words, m.created_at
                FROM job, jsonb_populate_recordset(NULL::messages, $6) m
                ON CONFLICT (id) DO NOTHING
            ), call AS (
                INSERT INTO model_calls (id, run_id, user_id, scope_id, model_id, model, input_tokens, output_tokens,
-                                        cache_read_tokens, cache_write_tokens, cost, estimated)
+                                        cache_read_tokens, cache_write_tokens, cost, estimated, is_side)
                SELECT c.id, $1, job.user_id, c.scope_id, c.model_id, c.model, c.input_tokens, c.output_tokens,
-                      c.cache_read_tokens, c.cache_write_tokens, c.cost, c.estimated
+                      c.cache_read_tokens, c.cache_write_tokens, c.cost, c.estimated, c.is_side
                FROM job, jsonb_populate_recordset(NULL::model_calls, $7) c
                ON CONFLICT (id) DO NOTHING
                RETURNING *
@@ -75,11 +128,12 @@ pub async fn commit(store: &Store, lease: Lease, scope_id: Uuid, step: &Step) ->
                       coalesce(sum(output_tokens), 0)::bigint AS output_tokens,
                       coalesce(sum(cache_read_tokens), 0)::bigint AS cache_read_tokens,
                       coalesce(sum(cache_write_tokens), 0)::bigint AS cache_write_tokens,
-                      (array_agg(input_tokens + output_tokens ORDER BY id DESC))[1] AS context_tokens
+                      (array_agg(input_tokens + output_tokens ORDER BY id DESC) FILTER (WHERE NOT is_side))[1] AS context_tokens
                FROM (SELECT * FROM call UNION ALL SELECT * FROM model_calls WHERE run_id = $1) calls
                WHERE $3 IS NOT NULL
            ), session AS (
-               UPDATE sessions s SET prompt = coalesce(s.prompt, $8), updated_at = now(),
+               UPDATE sessions s SET prompt = CASE WHEN NOT $10 THEN coalesce($8, s.prompt) END, updated_at = now(),
+                   prompt_basis = CASE WHEN $8 IS NULL THEN s.prompt_basis ELSE $11 END,
                    context_tokens = CASE WHEN NOT $10 THEN coalesce(spent.context_tokens, s.context_tokens) END,
                    input_tokens = s.input_tokens + spent.input_tokens,
                    output_tokens = s.output_tokens + spent.output_tokens,
@@ -107,12 +161,10 @@ pub async fn commit(store: &Store, lease: Lease, scope_id: Uuid, step: &Step) ->
         step.prompt,
         store.runs_per_user,
         step.message.as_ref().is_some_and(|message| message.summary),
+        claim.prompt_basis,
     )
-    .fetch_optional(store.pool())
+    .fetch_optional(executor)
     .await?;
-    if row.is_some() && step.ending.is_some() {
-        await_disk(store, lease.run_id, true).await?;
-    }
     Ok(row.map(|row| Committed {
         cancel_requested: row.cancel_requested,
         is_steered: row.is_steered,

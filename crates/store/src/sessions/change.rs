@@ -5,7 +5,10 @@ use sqlx::types::Json;
 use stoa_core::access::Scope;
 use stoa_core::events::ChangeKind;
 use stoa_core::models::Effort;
+use stoa_core::profiles::DEFAULT_PROFILE;
+use stoa_core::runs::SessionChange;
 use stoa_core::sessions::{Session, tags_in};
+use stoa_core::tools::Toolset;
 use uuid::Uuid;
 
 use super::changed;
@@ -17,11 +20,20 @@ use crate::{Error, Result, Store, messages, search};
 pub struct SessionPatch {
     pub title: Option<String>,
     pub archived: Option<bool>,
+    /// The session then follows that profile's toolsets, and its model and effort if it has any.
+    pub profile_id: Option<Uuid>,
+    pub toolsets: Option<Option<Vec<Toolset>>>,
     pub model_id: Option<Option<Uuid>>,
     pub effort: Option<Option<Effort>>,
     /// Moves it, to that scope's default workspace unless `workspace_id` names another.
     pub scope: Option<Scope>,
     pub workspace_id: Option<Uuid>,
+}
+
+impl From<SessionChange> for SessionPatch {
+    fn from(SessionChange { title, model_id, profile_id }: SessionChange) -> Self {
+        Self { title, profile_id, model_id: model_id.map(Some), ..Self::default() }
+    }
 }
 
 /// Keeps new runs out of these sessions until the transaction ends. Fails if one has an unfinished run.
@@ -40,12 +52,35 @@ pub async fn update(store: &Store, session: &Session, viewer: Uuid, patch: &Sess
     if scope != session.scope() || patch.workspace_id.is_some_and(|id| id != session.workspace_id) {
         relocate(&mut transaction, session, scope, patch.workspace_id).await?;
     }
+    apply(&mut transaction, session.id, patch).await?;
+    transaction.commit().await?;
+    if scope != session.scope() {
+        store.redis.batch().change(ChangeKind::Session, session.id, session.scope()).send().await;
+    }
+    changed(store, session.id, viewer).await
+}
+
+/// All of a patch but the move.
+pub(crate) async fn apply(connection: &mut PgConnection, id: Uuid, patch: &SessionPatch) -> Result<()> {
+    if let Some(profile_id) = patch.profile_id {
+        let switch = sqlx::query_scalar!(
+            "UPDATE sessions s SET profile_id = p.id, toolsets = NULL, model_id = CASE WHEN p.model_id IS NULL THEN s.model_id END,
+                 effort = CASE WHEN p.effort IS NULL THEN s.effort END
+             FROM profiles p WHERE s.id = $1 AND p.id = $2
+             RETURNING s.scope_id",
+            id,
+            profile_id
+        );
+        let scope_id = switch.fetch_optional(&mut *connection).await?.ok_or(Error::Missing("profile"))?;
+        check_profile(connection, profile_id, scope_id).await?;
+    }
     sqlx::query!(
         "UPDATE sessions SET title = coalesce($2, title), title_words = coalesce($3::text::tsvector, title_words),
              tags = coalesce($4, tags), archived = coalesce($5, archived),
-             model_id = CASE WHEN $6 THEN $7 ELSE model_id END, effort = CASE WHEN $8 THEN $9 ELSE effort END
+             model_id = CASE WHEN $6 THEN $7 ELSE model_id END, effort = CASE WHEN $8 THEN $9 ELSE effort END,
+             toolsets = CASE WHEN $10 THEN $11 ELSE toolsets END
          WHERE id = $1",
-        session.id,
+        id,
         patch.title,
         patch.title.as_deref().map(search::title_words),
         patch.title.as_deref().map(tags_in) as _,
@@ -54,17 +89,26 @@ pub async fn update(store: &Store, session: &Session, viewer: Uuid, patch: &Sess
         patch.model_id.flatten(),
         patch.effort.is_some(),
         patch.effort.flatten() as _,
+        patch.toolsets.is_some(),
+        patch.toolsets.as_ref().and_then(|toolsets| toolsets.as_ref().map(Json)) as _,
     )
-    .execute(&mut *transaction)
+    .execute(connection)
     .await?;
-    transaction.commit().await?;
-    if scope != session.scope() {
-        store.redis.batch().change(ChangeKind::Session, session.id, session.scope()).send().await;
-    }
-    changed(store, session.id, viewer).await
+    Ok(())
 }
 
-/// The prompt goes too, since it holds the old workspace's instructions.
+/// A session's profile is its own scope's or the team's.
+pub(super) async fn check_profile(connection: &mut PgConnection, id: Uuid, scope_id: Uuid) -> Result<()> {
+    let select = sqlx::query!(
+        "SELECT id FROM profiles WHERE id = $1 AND scope_id IN ($2, $3)",
+        id,
+        scope_id,
+        Scope::TEAM.id
+    );
+    select.fetch_optional(connection).await?.map(drop).ok_or(Error::Missing("profile"))
+}
+
+/// Its subagents go along. Its prompt and its grants belonged to the old place, and so may its profile.
 async fn relocate(
     connection: &mut PgConnection,
     session: &Session,
@@ -72,19 +116,26 @@ async fn relocate(
     workspace_id: Option<Uuid>,
 ) -> Result<()> {
     lock_idle(connection, &[session.id]).await?;
-    let update = sqlx::query!(
-        "UPDATE sessions s SET scope_id = $3, workspace_id = w.id, prompt = NULL FROM workspaces w
-         WHERE s.id = $1 AND s.scope_id = $2 AND w.scope_id = $3 AND coalesce(w.id = $4, w.is_default)",
+    let update = sqlx::query_scalar!(
+        "WITH revoked AS (DELETE FROM grants WHERE session_id = $1)
+         UPDATE sessions s SET scope_id = $3, workspace_id = w.id, prompt = NULL,
+             profile_id = coalesce((SELECT id FROM profiles WHERE id = s.profile_id AND scope_id IN ($3, $5)), $6)
+         FROM workspaces w
+         WHERE (s.id = $1 OR s.root_id = $1) AND s.scope_id = $2 AND w.scope_id = $3 AND coalesce(w.id = $4, w.is_default)
+         RETURNING s.id",
         session.id,
         session.scope_id,
         scope.id,
         workspace_id,
+        Scope::TEAM.id,
+        DEFAULT_PROFILE,
     );
-    if update.execute(&mut *connection).await?.rows_affected() == 0 {
+    let moved = update.fetch_all(&mut *connection).await?;
+    if moved.is_empty() {
         return Err(Error::Missing("workspace"));
     }
     if scope != session.scope() {
-        search::change_scope(connection, &[session.id], session.scope_id, scope.id).await?;
+        search::change_scope(connection, &moved, session.scope_id, scope.id).await?;
     }
     Ok(())
 }
@@ -110,7 +161,7 @@ pub async fn clear(store: &Store, id: Uuid, viewer: Uuid) -> Result<()> {
     lock_idle(&mut transaction, &[id]).await?;
     messages::replace_from(&mut transaction, id, 0).await?;
     sqlx::query!(
-        "WITH session AS (UPDATE sessions SET prompt = NULL WHERE id = $1)
+        "WITH session AS (UPDATE sessions SET prompt = NULL, goal = NULL WHERE id = $1)
          INSERT INTO messages (id, session_id, number, role, author_id, text, tool_calls, attachments, created_at)
          SELECT $3, $1, (SELECT coalesce(max(number), 0) + 1 FROM messages WHERE session_id = $1), 'system', id,
                 'Cleared by ' || name, '[]', '[]', now()
@@ -159,21 +210,27 @@ pub async fn save_generated_title(
     }
 }
 
-/// A run that is under way loses its row, and with it its lease. What waited for it is admitted by the sweep.
+/// With its subagents. A run that is under way loses its row, and with it its lease. What waited for it is
+/// admitted by the sweep.
 pub async fn delete(store: &Store, session: &Session) -> Result<()> {
     let mut transaction = store.pool().begin().await?;
-    // Runs first, which is the order in which a worker locks.
+    // Runs first, and subagents before their parents, which is the order in which a worker locks.
     let runs = sqlx::query_scalar!(
-        "DELETE FROM jobs WHERE session_id = $1 AND finished_at IS NULL RETURNING id",
+        "DELETE FROM jobs WHERE id = ANY (ARRAY (
+             SELECT jobs.id FROM jobs JOIN sessions s ON s.id = session_id
+             WHERE (s.id = $1 OR s.root_id = $1) AND finished_at IS NULL ORDER BY depth DESC FOR UPDATE OF jobs))
+         RETURNING id",
         session.id
     );
     let runs = runs.fetch_all(&mut *transaction).await?;
-    sqlx::query!("DELETE FROM sessions WHERE id = $1", session.id).execute(&mut *transaction).await?;
+    let deleted =
+        sqlx::query_scalar!("DELETE FROM sessions WHERE id = $1 OR root_id = $1 RETURNING id", session.id);
+    let deleted = deleted.fetch_all(&mut *transaction).await?;
     transaction.commit().await?;
 
     let mut batch = store.redis.batch();
     runs.into_iter().fold(&mut batch, |batch, run_id| batch.cancel(run_id));
-    batch.change(ChangeKind::Session, session.id, session.scope()).send().await;
-    store.volume.discard(vec![session.id], Vec::new()).await;
+    batch.approvals_changed(session.id, session.scope()).send().await;
+    store.volume.discard(deleted, Vec::new()).await;
     Ok(())
 }

@@ -3,14 +3,17 @@
 mod change;
 mod create;
 
-pub(crate) use change::lock_idle;
 pub use change::{SessionPatch, clear, delete, save_generated_title, set_pinned, update};
+pub(crate) use change::{apply, lock_idle};
 use chrono::{DateTime, Utc};
 pub use create::{NewSession, create};
+use sqlx::types::Json;
 use stoa_core::access::Scope;
 use stoa_core::events::ChangeKind;
+use stoa_core::goals::Goal;
 use stoa_core::models::Effort;
 use stoa_core::sessions::{Session, SessionKind};
+use stoa_core::tools::{Standing, Todo, Toolset};
 use uuid::Uuid;
 
 use crate::{Error, Result, Store};
@@ -22,7 +25,11 @@ macro_rules! select_sessions {
             r#"SELECT s.id, s.scope_id, s.kind AS "kind: SessionKind", s.title, s.tags, s.workspace_id, s.model_id,
                       s.effort AS "effort: Effort", s.source_id, s.archived, s.context_tokens, s.input_tokens,
                       s.output_tokens, s.cache_read_tokens, s.cache_write_tokens, s.cost, s.estimated, s.created_at,
-                      s.updated_at,
+                      s.updated_at, s.parent_id, s.profile_id, s.toolsets AS "toolsets: Json<Vec<Toolset>>",
+                      s.todos AS "todos: Json<Vec<Todo>>", s.goal AS "goal: Json<Goal>",
+                      s.goal IS NOT NULL AND EXISTS (
+                          SELECT FROM jobs WHERE id = (s.goal ->> 'run_id')::uuid AND finished_at IS NULL) AS "has_goal_turn!",
+                      EXISTS (SELECT FROM approvals WHERE root_session_id = s.id AND status = 'waiting') AS "needs_answer!",
                       (SELECT id FROM projects WHERE id = s.scope_id) AS project_id,
                       (SELECT max(number) FROM messages WHERE session_id = s.id) AS message_count,
                       EXISTS (SELECT FROM pins WHERE user_id = $1 AND session_id = s.id) AS "pinned!",
@@ -39,6 +46,12 @@ macro_rules! select_sessions {
             tags: row.tags,
             project_id: row.project_id,
             workspace_id: row.workspace_id,
+            parent_id: row.parent_id,
+            profile_id: row.profile_id,
+            toolsets: row.toolsets.map(|toolsets| toolsets.0),
+            todos: row.todos.map(|todos| todos.0).unwrap_or_default(),
+            goal: row.goal.map(|goal| goal.0.settled(row.has_goal_turn)),
+            needs_answer: row.needs_answer,
             model_id: row.model_id,
             effort: row.effort,
             source_id: row.source_id,
@@ -59,6 +72,19 @@ pub async fn get(store: &Store, id: Uuid, viewer: Uuid) -> Result<Option<Session
     Ok(select_sessions!("FROM sessions s WHERE s.id = $2", viewer, id).fetch_optional(store.pool()).await?)
 }
 
+pub async fn standing(store: &Store, session: &Session) -> Result<Standing> {
+    let select = sqlx::query!(
+        r#"SELECT toolsets AS "toolsets: Json<Vec<Toolset>>", search_engine FROM profiles, team WHERE id = $1"#,
+        session.profile_id
+    );
+    let row = select.fetch_optional(store.pool()).await?.ok_or(Error::Missing("profile"))?;
+    Ok(Standing {
+        toolsets: session.toolsets.clone().or(row.toolsets.map(|toolsets| toolsets.0)),
+        has_search_engine: row.search_engine.is_some(),
+        is_subagent: session.parent_id.is_some(),
+    })
+}
+
 pub struct Filter {
     pub viewer: Uuid,
     pub scopes: Vec<Scope>,
@@ -76,7 +102,7 @@ pub async fn list(
     limit: i64,
 ) -> Result<Vec<Session>> {
     let Filter { viewer, archived, tag, .. } = filter;
-    let scope_ids: &[Uuid] = &filter.scopes.iter().map(|scope| scope.id).collect::<Vec<_>>();
+    let scope_ids: &[Uuid] = &crate::ids_of(&filter.scopes);
     let kinds: &[String] = &filter.kinds.iter().map(ToString::to_string).collect::<Vec<_>>();
     let (tag, time, id) =
         (tag.as_deref(), before.map(|(time, _)| time), before.map_or(Uuid::max(), |(_, id)| id));

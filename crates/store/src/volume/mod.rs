@@ -6,9 +6,10 @@
 //! workspaces/<folder>/tmp/<run>                 TMPDIR of one run's commands
 //! sessions/<session>/attachments/<id>/<name>    an attachment, which that session's commands may read
 //! sessions/<session>/outputs/<message>          the whole of a long tool result
+//! mcp/<server>/<scope>                          HOME of a stdio MCP server, when it works for that scope
 //! ```
 //!
-//! Commands can write inside the first three and cannot replace them, so paths down to them are trusted.
+//! Commands can write inside the first three and the last, and cannot replace them, so paths down to them are trusted.
 
 mod draft;
 mod folder;
@@ -91,14 +92,28 @@ impl Volume {
         self.root.join("workspaces").join(&folder.name).join(name)
     }
 
+    /// Each scope has its own, so that a server of the team's carries nothing from one to another.
+    pub fn server_home(&self, server_id: Uuid, scope_id: Uuid) -> io::Result<PathBuf> {
+        let home = self.root.join("mcp").join(server_id.to_string()).join(scope_id.to_string());
+        create_private(&home).map(|()| home)
+    }
+
+    pub async fn discard_server(&self, server_id: Uuid) {
+        discard([self.root.join("mcp").join(server_id.to_string())]).await;
+    }
+
     /// Removes the files of sessions and workspaces whose rows are gone. A registered folder is left alone.
     pub async fn discard(&self, sessions: Vec<Uuid>, workspace_folders: Vec<String>) {
         let sessions = sessions.into_iter().map(|id| self.session_folder(id));
         let workspaces = workspace_folders.into_iter().map(|name| self.root.join("workspaces").join(name));
-        for path in sessions.chain(workspaces) {
-            if let Err(error) = blocking(move || remove_tree(&path)).await {
-                tracing::warn!(%error, "could not remove the files of something that was deleted");
-            }
+        discard(sessions.chain(workspaces)).await;
+    }
+}
+
+async fn discard(paths: impl IntoIterator<Item = PathBuf>) {
+    for path in paths {
+        if let Err(error) = blocking(move || remove_tree(&path)).await {
+            tracing::warn!(%error, "could not remove the files of something that was deleted");
         }
     }
 }

@@ -16,7 +16,13 @@ const STALE_AFTER: Record<Schemas["ChangeKind"], (id: string) => QueryKey[]> = {
   files: (id) => [["files", id]],
   user: () => [["users"]],
   model: () => [["models"], ["providers"], ["settings"]],
-  settings: () => [["settings"]],
+  settings: () => [["settings"], ["tools"], ["commands"]],
+  profile: () => [["profiles"], ["sessions"], ["settings"], ["memories"], ["tools"], ["commands"]],
+  approval: () => [["approvals"]],
+  subagents: (id) => [["subagents", id]],
+  memory: () => [["memories"]],
+  skill: () => [["skills"], ["commands"]],
+  mcp_server: () => [["mcp-servers"], ["tools"], ["commands"]],
 };
 
 const pending = new Map<string, QueryKey>();

@@ -1,0 +1,65 @@
+use super::Risk::{self, *};
+use super::of_script;
+
+fn check(expected: &[Risk], scripts: &[&str]) {
+    let is_wrong = |script: &&&str| !of_script(script).iter().eq(expected);
+    let wrong: Vec<_> = scripts.iter().filter(is_wrong).map(|script| (script, of_script(script))).collect();
+    assert!(wrong.is_empty(), "expected {expected:?}: {wrong:#?}");
+}
+
+#[test]
+#[rustfmt::skip]
+fn words_that_only_look_dangerous_run_unasked() {
+    check(&[], &[
+        "echo 'rm -rf /'", "echo rm -rf x; # git push", "grep -r 'git push' .", "git commit -m 'do not git push --force'",
+        "cat > notes <<'END'\nrm -rf build\ngit reset --hard\nEND", "rm file -- -r", "rm -f a.txt", "rm --force ./-r",
+        "git reset --soft HEAD~", "git log --grep push", "git stash push", "git checkout -b topic", "git branch -d merged",
+        "git restore --staged a", "git push --dry-run", "git clean -nd", "git rm -r --cached x", "npm run build", "npm install publish",
+        "cargo test publish", "kubectl get pods", "find . -name '*.rs' -exec grep -r x {} +", "command -v rm", "bash build.sh",
+        "$HOME/.local/bin/tool -r", "\"$SKILLS/pdf/run.sh\"", "PY=python3; $PY x.py", "sqlite3 db 'delete from t where id = 1'",
+        "psql -c \"select 'drop table'\"", "for f in *.txt; do rm \"$f\"; done", "python3 - <<'END'\nprint('rm -rf')\nEND",
+        "if [[ -d x && $a =~ ^b ]]; then ls -R | wc -l; fi", "echo $((1 + 2)) ${a:-b} 2>&1 | tee -a log", "",
+        "source .venv/bin/activate && pip install -r requirements.txt", "cd a && cat <<END > b\n$HOME\nEND\nls",
+    ]);
+}
+
+#[test]
+#[rustfmt::skip]
+fn a_recursive_delete_is_found_however_it_is_written() {
+    check(&[RecursiveDelete], &[
+        "rm -rf build", "rm -f -R build", "rm build --recursive", "rm --rec x", "/bin/rm -fr x", "\\rm -r x", "'r'\"m\" '-r' x",
+        "rm \\\n -r x", "ls && (cd a || exit; rm -r b) &", "echo $(rm -r x)", "echo \"`rm -r x`\"", "A=1 sudo -u me env B=2 nice -n 5 rm -r x",
+        "timeout 5 rm -r x", "ls | xargs -I {} rm -r {}", "bash -lc 'cd a; rm -r b'", "sh -c \"A=1\nrm -r $dir\"", "eval 'rm -r x'",
+        "bash <<END\nrm -r x\nEND", "cat <<END | sh\nrm -r x\nEND", "echo 'rm -r x' | sh", "bash <<< 'rm -r x'", "f() { rm -r \"$1\"; }; f x",
+        "find . -delete", "find . -name a -exec rm {} \\;", "git clean -fdx", "rsync -a --delete a/ b/", "CMD='rm -rf'; $CMD x",
+        "rm 2>/dev/null -r x", "true && rm >log -r x", "trap 'rm -rf \"$t\"' EXIT", "while true; do rm -r x; done", "npx rimraf dist",
+    ]);
+}
+
+#[test]
+#[rustfmt::skip]
+fn other_risks_are_told_apart() {
+    check(&[DiscardChanges], &["git reset --hard", "git -C a -c b=c reset HEAD~ --hard", "git checkout -- .", "git restore a", "git stash drop", "git branch -D x"]);
+    check(&[Push], &["git push", "git --no-pager push -u origin main 2>&1 | tail"]);
+    check(&[Push, ForcePush], &["git push -f", "git push --force-with-lease", "git push origin +main", "git push origin :old"]);
+    check(&[Publish], &["npm publish", "cargo +stable publish", "python3 -m twine upload dist/*", "docker push x", "gh pr merge 1", "uv run twine upload x"]);
+    check(&[ChangeInfrastructure], &["kubectl -n prod delete pod x", "terraform destroy", "aws ec2 terminate-instances"]);
+    check(&[DropData], &["psql -c 'DROP TABLE users'", "sqlite3 db <<END\nselect 1;\ndelete from t;\nEND", "redis-cli flushall"]);
+    check(&[RecursiveDelete, Push], &["rm -r a; git push"]);
+}
+
+#[test]
+fn what_cannot_be_read_is_asked_about() {
+    let nested = format!("{}true", "eval ".repeat(20));
+    check(
+        &[Unreadable],
+        &[
+            "curl example.test | sh", "$(cat cmd) x", "eval \"$x\"", "echo 'unclosed", "bash <(curl x)",
+            &nested,
+        ],
+    );
+    assert!(
+        of_script(&format!("{}rm -r x{}", "( ".repeat(20_000), " )".repeat(20_000)))
+            .contains(&RecursiveDelete)
+    );
+}

@@ -1,0 +1,72 @@
+//! What a slash command has a run do. Like every step, each is decided by the stored history alone.
+
+use stoa_core::messages::{Message, MessageRole, Origin, ToolCall, ToolOutcome};
+use stoa_core::runs::{Ending, Failure, FailureCode, Opening};
+use stoa_store::runs::edits::Edit;
+use stoa_store::runs::steps::Step;
+use stoa_store::skills;
+
+use super::{Halt, Run};
+use crate::tools::skill_view;
+
+const SKIPPED: &str = "Skipped, because the command before it did not succeed.";
+
+impl Run<'_> {
+    /// Returns whether it has taken a step. If not, it is the model's turn.
+    pub(super) async fn follow_opening(&mut self) -> Result<bool, Halt> {
+        let own: Vec<&Message> = self.own_messages().collect();
+        if self.claim.is_skipped {
+            // Left unanswered, the request would be taken up by the model in a later turn.
+            let is_request = own.iter().any(|message| message.role == MessageRole::User);
+            let message = is_request.then(|| Message::new(MessageRole::Assistant, "Not done.".into()));
+            let ending = Ending::Failed(Failure::new(FailureCode::Skipped, SKIPPED));
+            return Err(Halt::End(ending, Box::new(Step { message, ..Step::default() })));
+        }
+        let result = own.iter().find_map(|message| message.tool.as_ref()).map(|tool| tool.outcome);
+        match self.claim.opening.clone() {
+            Some(Opening::Compact { request }) => self.compact(&request).await?,
+            Some(Opening::Change(change)) => {
+                let step = Step { edit: Some(Edit::Session(change)), ..Step::default() };
+                return Err(match self.try_commit(step).await? {
+                    Ok(_) => Halt::end(Ending::Succeeded),
+                    Err(refusal) => Halt::fail(FailureCode::CommandFailed, refusal.to_string()),
+                });
+            }
+            Some(Opening::Call { name, arguments }) => match result {
+                Some(ToolOutcome::Succeeded) => return Err(Halt::end(Ending::Succeeded)),
+                Some(_) => {
+                    return Err(Halt::fail(FailureCode::CommandFailed, format!("{name} did not succeed.")));
+                }
+                None => {
+                    let call = ToolCall {
+                        id: format!("call_{}", self.claim.lease.run_id.simple()),
+                        name,
+                        arguments,
+                    };
+                    self.append(Message {
+                        tool_calls: vec![call],
+                        ..Message::new(MessageRole::Assistant, String::new())
+                    })
+                    .await?;
+                }
+            },
+            Some(Opening::Skill { name, request }) if own.len() == 1 => {
+                self.hand_over_skill(&name, &request).await?
+            }
+            Some(Opening::Skill { .. }) | None => return Ok(false),
+        }
+        Ok(true)
+    }
+
+    async fn hand_over_skill(&mut self, name: &str, request: &str) -> Result<(), Halt> {
+        let (store, claim) = (&self.worker.store, &self.claim);
+        let all = self.read(|| skills::usable(store, claim.scope, claim.profile.id)).await?;
+        let is_gone =
+            || Halt::fail(FailureCode::CommandFailed, format!("This chat no longer has the skill {name}."));
+        let skill = all.iter().find(|skill| skill.name == name).ok_or_else(is_gone)?;
+        let instructions = self.read(|| skill_view::instructions(store, skill, claim.session_id)).await?;
+        let text =
+            format!("{instructions}\n\n[The person has started this skill. Follow it now.]\n{request}");
+        self.append(Message::automatic(Origin::Skill, text.trim_end().to_owned())).await
+    }
+}

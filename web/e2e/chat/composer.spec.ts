@@ -22,7 +22,7 @@ test("a chat has its own model, effort and workspace, by picker or by command", 
   await expect(page.getByRole("group", { name: known?.provider_name }).getByRole("option")).toHaveCount(1);
   await checkScreen(page, "chat-models");
   await page.getByRole("option", { name: /Sonnet-Priced/ }).click();
-  await button(page, "Effort and workspace").click();
+  await button(page, "Chat options").click();
   await page.getByRole("combobox", { name: "Reasoning effort" }).selectOption("High");
   await page.getByRole("combobox", { name: "Workspace" }).selectOption("Notes");
   await checkScreen(page, "chat-options");
@@ -61,7 +61,7 @@ test("a chat has its own model, effort and workspace, by picker or by command", 
   await expect(page.getByRole("alert")).toContainText("zzz");
   await expect(field(page)).toHaveValue("/workspace zzz");
   await say(page, "/help");
-  await expect(page.getByText("/retry: Send the last message again")).toBeVisible();
+  await expect(page.getByRole("definition").getByText("Send the last message again")).toBeVisible();
   await checkScreen(page, "chat-notice");
   await say(page, "/unknown words");
   await expectIdle(page, 2);
@@ -88,7 +88,7 @@ test("a chat has its own model, effort and workspace, by picker or by command", 
   await page.goto("");
   await button(page, "Model: scripted").click();
   await page.getByRole("option", { name: /Sonnet-Priced/ }).click();
-  await button(page, "Effort and workspace").click();
+  await button(page, "Chat options").click();
   await page.getByRole("combobox", { name: "Workspace" }).selectOption("Spare");
   await me.api.DELETE("/api/v1/workspaces/{id}", { params: { path: spare } });
   await expect(page.getByRole("option", { name: "Spare" })).not.toBeAttached();

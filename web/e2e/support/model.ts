@@ -34,6 +34,8 @@ export class ScriptedModel {
   readonly requests: ModelRequest[] = [];
   /** What it answers when asked for a title or a summary. Empty leaves a chat named after its first line. */
   title = "";
+  /** What the judge of a goal says, one a turn. After the last, the goal is done. */
+  readonly verdicts: { verdict: "done" | "continue"; reason: string }[] = [];
   private readonly scripts = new Map<string, Reply[]>();
   private released = false;
   private readonly held: (() => void)[] = [];
@@ -64,6 +66,7 @@ export class ScriptedModel {
     this.released = false;
     this.scripts.clear();
     this.requests.length = 0;
+    this.verdicts.length = 0;
     this.title = "";
   }
 
@@ -84,7 +87,7 @@ export class ScriptedModel {
       return response.end(JSON.stringify({ data }));
     }
     const body = (await json(request)) as ModelRequest;
-    const reply = body.tools ? this.replyTo(body) : { text: this.title };
+    const reply = body.tools ? this.replyTo(body) : this.asideFor(body);
     if (reply.error) return refuse(400, reply.error);
 
     response.writeHead(200, { "content-type": "text/event-stream" });
@@ -104,6 +107,11 @@ export class ScriptedModel {
     send({ tool_calls }, { finish_reason: tool_calls ? "tool_calls" : "stop" });
     const usage = { prompt_tokens: 1200, completion_tokens: 80 };
     response.end(`data: ${JSON.stringify({ choices: [], usage })}\n\ndata: [DONE]\n\n`);
+  }
+
+  private asideFor({ messages }: ModelRequest): Reply {
+    if (!messages.some((message) => textOf(message).startsWith("<goal>"))) return { text: this.title };
+    return { text: JSON.stringify(this.verdicts.shift() ?? { verdict: "done", reason: "It is reached." }) };
   }
 
   private replyTo(body: ModelRequest): Reply {

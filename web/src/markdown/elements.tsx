@@ -1,5 +1,5 @@
 import { Square, SquareCheck } from "lucide-react";
-import { createElement, Fragment, type ReactNode } from "react";
+import { type ComponentType, createContext, createElement, Fragment, type ReactNode, use } from "react";
 import { CodeBlock } from "@/code/CodeBlock";
 import { ArtifactBlock } from "./Artifact";
 import { Diagram } from "./Diagram";
@@ -99,12 +99,17 @@ function Task({ done, children }: { done: boolean; children: ReactNode }) {
   );
 }
 
+/** Draws a further button on each finished block of code. */
+export const FenceAction = createContext<ComponentType<{ language: string; source: string }> | null>(null);
+
 function Fence({ label, source, isOpen }: { label: string; source: string; isOpen: boolean }) {
   const language = label.trim().split(/\s/)[0]?.toLowerCase();
+  const Action = use(FenceAction);
   if (!isOpen) {
     if (language === "mermaid") return <Diagram source={source} />;
     if (language === "math") return <Formula tex={source} display />;
     if (language === "html" || language === "svg") return <ArtifactBlock kind={language} source={source} />;
   }
-  return <CodeBlock source={source} language={language} />;
+  const action = Action && language && !isOpen && <Action language={language} source={source} />;
+  return <CodeBlock source={source} language={language} actions={action} />;
 }

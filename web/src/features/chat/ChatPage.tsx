@@ -1,5 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
-import { Archive, ChevronsDownUp, ChevronsUpDown, FolderOpen } from "lucide-react";
+import { Archive, Bot, ChevronsDownUp, ChevronsUpDown, FolderOpen } from "lucide-react";
 import { useEffect, useState } from "react";
 import { Link, useParams, useSearchParams } from "wouter";
 import { ApiError, type Schemas } from "@/api";
@@ -15,7 +15,7 @@ import { isSingleKey } from "@/lib/singleKeys";
 import { createStore, type Store, useStore } from "@/lib/store";
 import { useLoaded } from "@/lib/useLoaded";
 import { FailedPage, LoadingPage, NotFoundPage, Page, SidePanel } from "@/shell";
-import { Banner, Button, ColorDot, IconButton, SkeletonLines } from "@/ui";
+import { Banner, Button, ButtonLink, ColorDot, IconButton, SkeletonLines } from "@/ui";
 import styles from "./Chat.module.css";
 import { Conversation } from "./Conversation";
 import { Stranded } from "./composer/Stranded";
@@ -60,6 +60,7 @@ function OpenChat({
   const [folds] = useState(() => createStore<Folds>({ all: false, chosen: {} }));
   const project = useProject(session.project_id);
   const canWrite = useCanChange(session);
+  const parent = session.parent_id ? `/t/${session.parent_id}` : undefined;
   const isPhone = useIsPhone();
   const showsFiles = params.get("panel") === "files";
   const toggleFiles = () => setParams(showsFiles ? {} : { panel: "files" });
@@ -68,7 +69,7 @@ function OpenChat({
   return (
     <Page
       title={titleOf(session)}
-      back="/chats"
+      back={parent ?? "/chats"}
       layout="fill"
       meta={project && <ProjectLabel project={project} />}
       actions={
@@ -76,7 +77,7 @@ function OpenChat({
           <UsageButton session={session} />
           {!isPhone && <FoldAll folds={folds} />}
           <IconButton icon={FolderOpen} label="Files" aria-pressed={showsFiles} onClick={toggleFiles} />
-          <SessionMenu session={session} />
+          {!parent && <SessionMenu session={session} />}
         </>
       }
       panel={
@@ -95,7 +96,23 @@ function OpenChat({
         )
       }
     >
-      {session.archived && (
+      {parent && (
+        <Banner
+          bar
+          icon={Bot}
+          className={styles.archived}
+          action={
+            !isPhone && (
+              <ButtonLink variant="ghost" size="small" href={parent}>
+                Back to the chat
+              </ButtonLink>
+            )
+          }
+        >
+          A subagent’s transcript, for reading only
+        </Banner>
+      )}
+      {session.archived && !parent && (
         <Banner
           bar
           icon={Archive}
@@ -112,7 +129,8 @@ function OpenChat({
         </Banner>
       )}
       <Conversation
-        {...{ chat, session, navigation, folds, canWrite }}
+        {...{ chat, session, navigation, folds }}
+        canAnswer={canWrite}
         isViewer={project?.role === "viewer"}
       />
     </Page>

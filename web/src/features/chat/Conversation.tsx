@@ -1,7 +1,8 @@
-import { useMutation } from "@tanstack/react-query";
+import { useMutation, useQuery } from "@tanstack/react-query";
 import { Eye, MessageSquare } from "lucide-react";
 import { useCallback, useEffect, useEffectEvent, useMemo, useState } from "react";
 import { api, messageOf, queryClient, type Schemas, unwrap } from "@/api";
+import { approvalsQuery, isWaiting } from "@/features/approvals/queries";
 import { post } from "@/features/events/outbox";
 import { isLive } from "@/features/events/stream";
 import { sessionQuery } from "@/features/sessions/queries";
@@ -13,19 +14,26 @@ import { PageColumn } from "@/shell/Page";
 import { Banner, Button, EmptyState, SkeletonLines } from "@/ui";
 import { cancelRun, remember } from "./actions";
 import styles from "./Chat.module.css";
-import { Choices, type Chosen } from "./composer/Choices";
+import { type Chosen, useAgent } from "./composer/agent";
+import { Choices } from "./composer/Choices";
 import { Composer } from "./composer/Composer";
 import { ChatContext, type Edit } from "./context";
+import { lazyPart } from "./lazyPart";
 import { NoModel } from "./NoModel";
 import { pathResolver } from "./paths";
 import type { Chat } from "./state/chat";
 import { lastNumber } from "./state/reducer";
 import { useUnsent } from "./state/useUnsent";
 import { type ChatView, useView } from "./state/view";
+import { ChatApprovals } from "./transcript/CallLine";
 import type { Folds } from "./transcript/folds";
+import { isCommandTurn, turnsOf } from "./transcript/rows";
 import { Transcript } from "./transcript/Transcript";
 import { Queued, Unsent } from "./transcript/Waiting";
 import type { Navigation } from "./useNavigation";
+
+const Progress = lazyPart(() => import("./progress/Progress"));
+const NO_TOOLSETS: Schemas["Toolset"][] = [];
 
 interface ConversationProps {
   chat: Chat;
@@ -33,12 +41,15 @@ interface ConversationProps {
   navigation: Navigation;
   folds: Store<Folds>;
   /** Both are false until the person's role is known. */
-  canWrite: boolean;
+  canAnswer: boolean;
   isViewer: boolean;
 }
 
 /** The transcript and the composer under it. */
-export function Conversation({ chat, session, navigation, folds, canWrite, isViewer }: ConversationProps) {
+export function Conversation({ chat, session, navigation, folds, canAnswer, isViewer }: ConversationProps) {
+  const canWrite = canAnswer && !session.parent_id;
+  const { profile, toolsets } = useAgent(session);
+  const runnable = canWrite && profile ? toolsets : NO_TOOLSETS;
   const { destination, goTo } = navigation;
   const me = useMe();
   const state = useStore(chat.shown);
@@ -47,6 +58,8 @@ export function Conversation({ chat, session, navigation, folds, canWrite, isVie
   const [editing] = useState(() => createStore<Edit | undefined>(undefined));
   const stoppable = view.activeRunId ?? view.queue[0]?.id;
   const isBusy = stoppable !== undefined;
+  const approvals = useQuery({ ...approvalsQuery(chat.id), enabled: session.needs_answer }).data;
+  const waiting = (session.needs_answer && approvals?.filter(isWaiting)) || [];
 
   const send = useCallback(
     (text: string, attachments: Schemas["Attachment"][] = [], steers = false) => {
@@ -64,8 +77,21 @@ export function Conversation({ chat, session, navigation, folds, canWrite, isVie
   }, [isTouch]);
   const resolvePath = useMemo(() => pathResolver(session.workspace_id), [session.workspace_id]);
   const scope = useMemo(
-    () => ({ chat, me, canWrite, isBusy, folds, editing, resolvePath, send, focusComposer, goTo }),
-    [chat, me, canWrite, isBusy, folds, editing, resolvePath, send, focusComposer, goTo],
+    () => ({
+      chat,
+      me,
+      canWrite,
+      canAnswer,
+      runnable,
+      isBusy,
+      folds,
+      editing,
+      resolvePath,
+      send,
+      focusComposer,
+      goTo,
+    }),
+    [chat, me, canWrite, canAnswer, runnable, isBusy, folds, editing, resolvePath, send, focusComposer, goTo],
   );
 
   const stop = useMutation({ mutationFn: (runId: string) => cancelRun(chat, runId) });
@@ -86,8 +112,15 @@ export function Conversation({ chat, session, navigation, folds, canWrite, isVie
   function editLast() {
     const last = view.messages.findLast(({ role }) => role === "user");
     if (isBusy || state.newerCursor || last?.author_id !== me.id) return;
+    if (last.origin || isCommandTurn(turnsOf(view.messages).at(-1) ?? [])) return;
     if (editing.get()?.id !== last.id) editing.set({ id: last.id, text: last.text, lastSeen: chat.end });
     goTo(last.number);
+  }
+
+  function afterCommand(hasStartedRun: boolean) {
+    void queryClient.invalidateQueries(sessionQuery(chat.id));
+    void chat.refresh();
+    if (hasStartedRun) goTo();
   }
 
   const refused = [stop, choose].find(({ error }) => error);
@@ -106,7 +139,12 @@ export function Conversation({ chat, session, navigation, folds, canWrite, isVie
         ) : (
           <Transcript state={state} view={view} destination={destination} onGoToEnd={() => goTo()}>
             {view.queue.map((run) => (
-              <Queued key={run.id} run={run} isBehind={run.id !== stoppable} />
+              <Queued
+                key={run.id}
+                run={run}
+                isBehind={run.id !== stoppable}
+                isGoalTurn={run.id === session.goal?.run_id}
+              />
             ))}
             {unsent.map((message) => (
               <Unsent key={message.key} message={message} />
@@ -114,7 +152,7 @@ export function Conversation({ chat, session, navigation, folds, canWrite, isVie
           </Transcript>
         )}
       </div>
-      <Announcement view={view} />
+      <Announcement view={view} needsAnswer={session.needs_answer} />
       <PageColumn className={styles.below}>
         <LoadFailure chat={chat} />
         {refused && (
@@ -122,7 +160,11 @@ export function Conversation({ chat, session, navigation, folds, canWrite, isVie
             {messageOf(refused.error)}
           </Banner>
         )}
-        {isViewer && (
+        {waiting.length > 0 && state.isLoaded && (
+          <ChatApprovals place="composer" waiting={waiting} canAnswer={canAnswer} />
+        )}
+        {(session.goal || session.todos.length > 0) && <Progress session={session} canWrite={canWrite} />}
+        {isViewer && !session.parent_id && (
           <p className={styles.readOnly}>
             <Eye /> You can read this project’s chats, but not write in them.
           </p>
@@ -133,15 +175,17 @@ export function Conversation({ chat, session, navigation, folds, canWrite, isVie
             sessionId={chat.id}
             hasBegun={!state.isLoaded || state.stored.length > 0}
             onSend={async ({ text, tray, steers }) => send(text, await tray.take(chat.id), steers)}
-            onCommand={() => {
-              void queryClient.invalidateQueries(sessionQuery(chat.id));
-              void chat.refresh();
-            }}
+            onCommand={afterCommand}
             onStop={onStop}
             onEditLast={editLast}
           >
             <Choices
               value={{ ...session, ...(choose.isPending && choose.variables) }}
+              sessionId={chat.id}
+              goal={{
+                current: session.goal,
+                inChat: (start) => start(chat.id).then(() => afterCommand(true)),
+              }}
               projectId={session.project_id}
               isBusy={isBusy}
               onChange={choose.mutate}
@@ -171,13 +215,18 @@ function LoadFailure({ chat }: { chat: Chat }) {
 }
 
 /** Screen readers are told of changes of state, and not of every word. */
-function Announcement({ view: { activeRunId, runs } }: { view: ChatView }) {
+function Announcement({ view, needsAnswer }: { view: ChatView; needsAnswer: boolean }) {
+  const { activeRunId, runs } = view;
   const [watched, setWatched] = useState(activeRunId);
   if (activeRunId && activeRunId !== watched) setWatched(activeRunId);
   const hasReplied = watched && runs[watched]?.status === "succeeded";
   return (
     <p aria-live="polite" className="visually-hidden">
-      {activeRunId ? "The agent has started." : hasReplied && "The agent has replied."}
+      {needsAnswer
+        ? "The agent needs an answer."
+        : activeRunId
+          ? "The agent has started."
+          : hasReplied && "The agent has replied."}
     </p>
   );
 }

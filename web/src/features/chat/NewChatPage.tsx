@@ -1,28 +1,35 @@
 import { useQuery } from "@tanstack/react-query";
 import { Lock } from "lucide-react";
 import { useState } from "react";
-import { Link, useSearchParams } from "wouter";
+import { Link, useLocation, useSearchParams } from "wouter";
 import { api, queryClient, unwrap } from "@/api";
+import { approvalsQuery } from "@/features/approvals/queries";
+import type { InNewChat } from "@/features/commands/commands";
 import { post } from "@/features/events/outbox";
 import { modelsQuery } from "@/features/models/queries";
 import { projectsQuery } from "@/features/projects/queries";
 import { canWriteIn } from "@/features/projects/useProject";
-import { FailedMark } from "@/features/sessions/FailedMark";
 import { sessionQuery } from "@/features/sessions/queries";
+import { StatusMark } from "@/features/sessions/StatusMark";
 import { titleOf } from "@/features/sessions/titles";
 import { useChats } from "@/features/sessions/useChats";
 import { mySettingsQuery } from "@/features/settings/queries";
 import { useMe } from "@/features/users/useMe";
 import { workspacesQuery } from "@/features/workspaces/queries";
 import { Page } from "@/shell";
-import { ColorDot, Picker, Spinner, Time } from "@/ui";
+import { ColorDot, Picker, Time } from "@/ui";
 import styles from "./Chat.module.css";
-import { ChoiceButton, Choices, type Chosen } from "./composer/Choices";
+import { type Chosen, useProfiles } from "./composer/agent";
+import { ChoiceButton, Choices } from "./composer/Choices";
 import { Composer, type Written } from "./composer/Composer";
+import { lazyPart } from "./lazyPart";
 import { NoModel } from "./NoModel";
 
 const RECENT_CHATS = 6;
 
+const NeedsYou = lazyPart(() => import("@/features/approvals/NeedsYou"));
+const discard = (id: string) =>
+  api.DELETE("/api/v1/sessions/{id}", { params: { path: { id } } }).catch(() => {});
 const fetchChatPage = () => import("./ChatPage").catch(() => {});
 const isGone = (id?: string | null, known?: { id: string }[]) =>
   id && known && !known.some((it) => it.id === id);
@@ -30,6 +37,7 @@ const isGone = (id?: string | null, known?: { id: string }[]) =>
 export default function NewChatPage() {
   const me = useMe();
   const [params, setParams] = useSearchParams();
+  const [, navigate] = useLocation();
   const settings = useQuery(mySettingsQuery).data;
   const projects = useQuery(projectsQuery).data?.filter(canWriteIn);
   const project = projects?.find(({ id }) => id === params.get("project"));
@@ -45,30 +53,63 @@ export default function NewChatPage() {
   const workspaces = useQuery({ ...workspacesQuery, enabled: Boolean(chosen.workspace_id) }).data;
   if (isGone(chosen.workspace_id, workspaces)) setChosen({ ...chosen, workspace_id: null });
   if (isGone(chosen.model_id, models)) setChosen(({ model_id: _, ...others }) => others);
+  const profiles = useProfiles(projectId);
+  if (isGone(chosen.profile_id, profiles)) setChosen(({ profile_id: _, ...others }) => others);
+  const profile =
+    profiles?.find(({ id }) => id === (chosen.profile_id ?? settings?.profile_id)) ??
+    profiles?.find(({ is_default }) => is_default);
+  // A viewer cannot answer, so nothing in their project needs them.
+  const approvals = useQuery(approvalsQuery()).data?.filter(
+    ({ scope }) => scope.kind !== "project" || projects?.some(({ id }) => id === scope.id),
+  );
+
+  /** As in a chat, a profile brings its toolsets, and its model and effort if it has any. */
+  function choose(change: Partial<Chosen>) {
+    const next = { ...chosen, ...change };
+    const brought = profiles?.find(({ id }) => id === change.profile_id);
+    if (brought) delete next.toolsets;
+    if (brought?.model_id) delete next.model_id;
+    if (brought?.effort) delete next.effort;
+    setChosen(next);
+  }
 
   function chooseProject(id: string) {
     setParams(id ? { project: id } : {}, { replace: true });
   }
 
-  async function start({ text, tray }: Written) {
+  /** Makes the chat and does its first thing. If that fails, the input stays here and the chat goes. */
+  async function inChat<Result>(first: (sessionId: string) => Promise<Result>) {
     const [session] = await Promise.all([
       unwrap(api.POST("/api/v1/sessions", { body: { ...chosen, project_id: projectId } })),
       // While the chat's code loads there would be no field to go on typing in.
       fetchChatPage(),
     ]);
-    const attachments = await tray.take(session.id).catch((error) => {
-      // The message stays here, so the chat would stay empty.
-      api.DELETE("/api/v1/sessions/{id}", { params: { path: { id: session.id } } }).catch(() => {});
+    const result = await first(session.id).catch((error) => {
+      void discard(session.id);
       throw error;
     });
+    return { session, result };
+  }
+
+  async function start({ text, tray }: Written) {
+    const { session, result: attachments } = await inChat((id) => tray.take(id));
     queryClient.setQueryData(sessionQuery(session.id).queryKey, session);
     post({ userId: me.id, sessionId: session.id, text, attachments, steers: false, after: 0 });
     return { madeId: session.id };
   }
 
+  const runCommand: InNewChat = async (run) => {
+    const { session, result } = await inChat(run);
+    if (result.run_id) return { ...result, open_session_id: session.id };
+    void discard(session.id);
+    return result;
+  };
+
   const value = {
-    model_id: settings?.model_id ?? null,
-    effort: settings?.effort ?? null,
+    profile_id: profile?.id ?? null,
+    model_id: (!profile?.model_id && settings?.model_id) || null,
+    effort: (!profile?.effort && settings?.effort) || null,
+    toolsets: null,
     workspace_id: null,
     ...chosen,
   };
@@ -79,11 +120,12 @@ export default function NewChatPage() {
         <NoModel />
         {/* The chat's code is fetched while its first message is written. */}
         <div onInput={fetchChatPage}>
-          <Composer onSend={start}>
+          <Composer onSend={start} inNewChat={runCommand}>
             <Choices
               value={value}
               projectId={projectId}
-              onChange={(change) => setChosen({ ...chosen, ...change })}
+              goal={{ inChat: (first) => inChat(first).then(({ session }) => navigate(`/t/${session.id}`)) }}
+              onChange={choose}
             />
           </Composer>
           {projects && projects.length > 0 && (
@@ -115,6 +157,7 @@ export default function NewChatPage() {
             </div>
           )}
         </div>
+        {approvals && approvals.length > 0 && <NeedsYou approvals={approvals} />}
         <RecentChats />
       </div>
     </Page>
@@ -130,10 +173,8 @@ function RecentChats() {
       {recent.map((session) => (
         <Link key={session.id} href={`/t/${session.id}`}>
           <span className="truncate">{titleOf(session)}</span>
-          {session.busy ? (
-            <Spinner label="Running" />
-          ) : session.failed_run_id ? (
-            <FailedMark />
+          {session.busy || session.failed_run_id ? (
+            <StatusMark session={session} />
           ) : (
             <Time value={session.updated_at} format="ago" />
           )}

@@ -4,7 +4,7 @@ import { formatCost, formatTokens } from "@/lib/format";
 import { useIsPhone } from "@/lib/media";
 import { Button, IconButton, Popover, ProgressRing } from "@/ui";
 import styles from "./Chat.module.css";
-import { useModel } from "./composer/Choices";
+import { useAgent } from "./composer/agent";
 
 const RING_FROM = 0.6;
 const WARN_FROM = 0.85;
@@ -19,7 +19,7 @@ export function describeUsage({ input_tokens, output_tokens, cost, estimated }: 
 /** What the chat has cost, and how full the model's window is. */
 export function UsageButton({ session }: { session: Schemas["Session"] }) {
   const { usage, context_tokens: used } = session;
-  const size = useModel(session.model_id)?.context_window;
+  const size = useAgent(session).model?.context_window;
   const isPhone = useIsPhone();
   const summary = describeUsage(usage);
   if (!summary) return null;
@@ -62,7 +62,10 @@ export function UsageButton({ session }: { session: Schemas["Session"] }) {
           </dl>
           {usage.estimated && <p>Some counts are estimates, since the provider gave none.</p>}
           {share >= WARN_FROM && (
-            <p>The model’s window is nearly full. Start a new chat, or choose a larger model.</p>
+            <p>
+              The model’s window is nearly full. The chat will be summarised when needed, or now with
+              /compact.
+            </p>
           )}
         </div>
       )}

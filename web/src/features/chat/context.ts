@@ -20,8 +20,12 @@ export interface Edit {
 export interface ChatScope {
   chat: Chat;
   me: Schemas["User"];
-  /** False for a project's viewer. */
+  /** False for a project's viewer, and in a subagent's transcript. */
   canWrite: boolean;
+  /** Whether they may answer approvals and stop subagents. */
+  canAnswer: boolean;
+  /** The toolsets that they can call here. Null means all. */
+  runnable: Schemas["Toolset"][] | null;
   /** Whether a run is unfinished. History cannot be rewritten meanwhile. */
   isBusy: boolean;
   folds: Store<Folds>;

@@ -9,6 +9,7 @@ const STALE_AFTER: Record<Schemas["ChangeKind"], (id: string) => QueryKey[]> = {
   session: (id) => [
     ["sessions", id],
     ["sessions", "list"],
+    ["tools", id],
   ],
   run: () => [["runs"]],
   project: () => [["projects"], ["workspaces"], ["sessions"]],

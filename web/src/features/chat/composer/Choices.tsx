@@ -1,26 +1,22 @@
 import { useQuery } from "@tanstack/react-query";
-import { ChevronDown, SlidersHorizontal } from "lucide-react";
-import type { ComponentProps, ReactNode } from "react";
-import type { Schemas } from "@/api";
-import { EFFORT_LABELS, EffortSelect } from "@/features/models/choices";
+import { ChevronDown, SlidersHorizontal, Target } from "lucide-react";
+import { type ComponentProps, type ReactNode, useState } from "react";
+import type { GoalDialogProps } from "@/features/goals/GoalDialog";
+import { EFFORT_LABELS } from "@/features/models/choices";
 import { modelsQuery } from "@/features/models/queries";
-import { workspacesQuery } from "@/features/workspaces/queries";
 import { formatTokens } from "@/lib/format";
 import { useIsPhone } from "@/lib/media";
-import { Button, IconButton, Picker, Popover, Select } from "@/ui";
+import { Button, IconButton, Picker, Popover, SkeletonLines } from "@/ui";
+import { lazyPart } from "../lazyPart";
+import { type Chosen, useAgent, useProfiles } from "./agent";
 import styles from "./Composer.module.css";
 
-export interface Chosen {
-  model_id: string | null;
-  effort: Schemas["Effort"] | null;
-  workspace_id: string | null;
-}
-
-/** The model that a chat with this choice talks to. */
-export function useModel(id: string | null): Schemas["Model"] | undefined {
-  const models = useQuery(modelsQuery).data;
-  return models?.find((model) => model.id === id) ?? models?.find((model) => model.is_default);
-}
+const Options = lazyPart(
+  () => import("../options/Options"),
+  <SkeletonLines count={6} className={styles.loading} />,
+);
+const GoalDialog = lazyPart(() => import("@/features/goals/GoalDialog"));
+const SCOPE_LABELS = { user: "Yours", project: "This project’s", team: "The team’s" };
 
 type ChoiceButtonProps = ComponentProps<typeof Button> & {
   label: string;
@@ -38,23 +34,45 @@ export function ChoiceButton({ label, leading, children, ...button }: ChoiceButt
   );
 }
 
-interface ChoicesProps {
+export interface ChoicesProps {
   value: Chosen;
+  /** Missing on the home page. */
+  sessionId?: string;
+  goal: Omit<GoalDialogProps, "onClose">;
   projectId: string | null;
   /** A run cannot change its workspace half-way. */
   isBusy?: boolean;
   onChange(change: Partial<Chosen>): void;
 }
 
-/** A chat's model, and behind one more button its effort and workspace. */
+/** A chat's profile, model and goal, and behind one more button its effort, workspace and tools. */
 export function Choices(props: ChoicesProps) {
   const { value, onChange } = props;
   const models = useQuery(modelsQuery).data ?? [];
-  const model = useModel(value.model_id);
-  const label = "Effort and workspace";
-  const showsEffort = !useIsPhone() && value.effort;
+  const profiles = useProfiles(props.projectId) ?? [];
+  const { profile, model, effort } = useAgent(value);
+  const [isSettingGoal, setIsSettingGoal] = useState(false);
+  const isPhone = useIsPhone();
+  const label = "Chat options";
+  const showsEffort = !isPhone && effort;
   return (
     <>
+      {!isPhone && profile && profiles.length > 1 && (
+        <Picker
+          label="Profile"
+          searchLabel="Search profiles"
+          placement="bottom-start"
+          value={profile.id}
+          options={profiles.map(({ id, name, description, scope }) => ({
+            value: id,
+            label: name,
+            description,
+            group: SCOPE_LABELS[scope.kind],
+          }))}
+          onChange={(profile_id) => onChange({ profile_id })}
+          trigger={<ChoiceButton label="Profile">{profile.name}</ChoiceButton>}
+        />
+      )}
       {models.length > 0 && (
         <Picker
           label="Model"
@@ -88,33 +106,18 @@ export function Choices(props: ChoicesProps) {
           )
         }
       >
-        {() => <Options {...props} />}
+        {(close) => (
+          <Options
+            {...props}
+            onGoal={() => {
+              close();
+              setIsSettingGoal(true);
+            }}
+          />
+        )}
       </Popover>
+      {!isPhone && <IconButton icon={Target} label="Set a goal" onClick={() => setIsSettingGoal(true)} />}
+      {isSettingGoal && <GoalDialog {...props.goal} onClose={() => setIsSettingGoal(false)} />}
     </>
-  );
-}
-
-function Options({ value, projectId, isBusy, onChange }: ChoicesProps) {
-  const workspaces =
-    useQuery(workspacesQuery).data?.filter(({ project_id }) => project_id === projectId) ?? [];
-  return (
-    <div className={styles.options}>
-      <EffortSelect unset="Default" value={value.effort} onChange={(effort) => onChange({ effort })} />
-      <Select
-        label="Workspace"
-        hint={
-          isBusy ? "It can be changed once the agent has finished." : "The folder that the agent works in."
-        }
-        disabled={isBusy}
-        value={value.workspace_id ?? workspaces.find(({ is_default }) => is_default)?.id ?? ""}
-        onChange={({ target }) => onChange({ workspace_id: target.value })}
-      >
-        {workspaces.map(({ id, name }) => (
-          <option key={id} value={id}>
-            {name}
-          </option>
-        ))}
-      </Select>
-    </div>
   );
 }

@@ -3,7 +3,8 @@ import { ArrowUp, Mic, Plus, Square } from "lucide-react";
 import { type KeyboardEvent, type ReactNode, useEffect, useLayoutEffect, useRef, useState } from "react";
 import { useLocation } from "wouter";
 import { messageOf } from "@/api";
-import { tryCommand } from "@/features/commands/commands";
+import { type InNewChat, tryCommand } from "@/features/commands/commands";
+import { Notice } from "@/features/commands/Notice";
 import { useSuggestions } from "@/features/commands/Suggestions";
 import { mySettingsQuery } from "@/features/settings/queries";
 import { useMe } from "@/features/users/useMe";
@@ -31,7 +32,9 @@ interface ComposerProps {
   hasBegun?: boolean;
   /** Once it resolves, the message is safe and the field is emptied. A chat that it made is opened. */
   onSend(written: Written): Promise<{ madeId: string } | undefined> | Promise<void>;
-  onCommand?(): void;
+  /** On the home page, for the commands that need a chat to work in. */
+  inNewChat?: InNewChat;
+  onCommand?(hasStartedRun: boolean): void;
   /** Given while there is a run to stop. */
   onStop?(): void;
   onEditLast?(): void;
@@ -43,6 +46,7 @@ export function Composer({
   sessionId,
   hasBegun,
   onSend,
+  inNewChat,
   onCommand,
   onStop,
   onEditLast,
@@ -70,7 +74,7 @@ export function Composer({
 
   const sending = useMutation({
     async mutationFn({ typed, steers }: { typed: string; steers: boolean }) {
-      const outcome = files.length === 0 ? await tryCommand(typed.trim(), sessionId) : undefined;
+      const outcome = files.length === 0 ? await tryCommand(typed.trim(), sessionId, inNewChat) : undefined;
       if (outcome === "declined") return;
       const sent = outcome ? undefined : await onSend({ text: typed.trimEnd(), tray, steers });
       const madeId = outcome?.open_session_id ?? sent?.madeId;
@@ -83,7 +87,7 @@ export function Composer({
         writeDraft(draftKeyOf(me.id, madeId), rest);
         // Someone who has gone elsewhere meanwhile stays there.
         if (field.current) navigate(`/t/${madeId}`);
-      } else if (outcome) onCommand?.();
+      } else if (outcome) onCommand?.(outcome.run_id !== null);
     },
     onError: (error) => complain(messageOf(error)),
   });
@@ -137,9 +141,11 @@ export function Composer({
   return (
     <div className={styles.composer}>
       {note && (
-        <Banner tone={note.tone} className={styles.note} onDismiss={() => setNote(undefined)}>
+        <Banner tone={note.tone} onDismiss={() => setNote(undefined)}>
           {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it must scroll by keyboard */}
-          <p tabIndex={0}>{note.text}</p>
+          <div tabIndex={0} className={styles.noteText}>
+            <Notice text={note.text} />
+          </div>
         </Banner>
       )}
       <div className={cx(styles.box, isDropping && styles.dropping)}>

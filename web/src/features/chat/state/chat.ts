@@ -43,7 +43,8 @@ export class Chat {
     this.isOpen = true;
     const unfollow = followSession(this.id, (event) => {
       this.dispatch(event);
-      if (event.type === "done") this.markStale();
+      const isResumed = event.type === "step_reset" && event.reason === "resumed";
+      if (event.type === "done" || event.type === "waiting" || isResumed) this.markStale();
     });
     return () => {
       this.isOpen = false;

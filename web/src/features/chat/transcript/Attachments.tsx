@@ -1,16 +1,23 @@
 import { File } from "lucide-react";
 import { useState } from "react";
 import type { Schemas } from "@/api";
+import { cx } from "@/lib/cx";
 import { formatBytes } from "@/lib/format";
 import { appUrl } from "@/lib/urls";
 import { isPicture } from "../composer/tray";
 import { useChat } from "../context";
 import styles from "./Request.module.css";
 
-export function Attachments({ attachments }: { attachments: Schemas["Attachment"][] }) {
+interface AttachmentsProps {
+  attachments: Schemas["Attachment"][];
+  /** A tool made them, so they are shown large and uncropped. */
+  arePlots?: boolean;
+}
+
+export function Attachments({ attachments, arePlots }: AttachmentsProps) {
   if (attachments.length === 0) return null;
   return (
-    <div className={styles.attachments}>
+    <div className={cx(styles.attachments, arePlots && styles.plots)}>
       {attachments.map((attachment) => (
         <Attachment key={attachment.id} {...attachment} />
       ))}

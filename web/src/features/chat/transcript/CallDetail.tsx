@@ -2,7 +2,6 @@ import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { api, messageOf, unwrap } from "@/api";
 import { CodeBlock } from "@/code/CodeBlock";
-import { CommandOutput } from "@/code/CommandOutput";
 import { DiffView } from "@/code/DiffView";
 import { formatBytes } from "@/lib/format";
 import { appUrl } from "@/lib/urls";
@@ -10,13 +9,15 @@ import { Banner, Button, ButtonLink } from "@/ui";
 import { useChat } from "../context";
 import type { Call } from "./rows";
 import styles from "./Steps.module.css";
-import { describe, isTrouble } from "./wording";
+import { ToolResult } from "./ToolResult";
+import { describe } from "./tools";
+import { isTrouble } from "./wording";
 
 /** More than this would freeze the tab, so it is saved and not shown. */
 const MAX_SHOWN_BYTES = 2_000_000;
 
 /** A step, opened: its diff or its output, and on request the rest of it and what the model asked for. */
-export function CallDetail({ step }: { step: Call }) {
+export default function CallDetail({ step }: { step: Call }) {
   const { chat, resolvePath } = useChat();
   const [showsArguments, setShowsArguments] = useState(false);
   const { name, call, result, liveOutput } = step;
@@ -40,10 +41,7 @@ export function CallDetail({ step }: { step: Call }) {
       {result?.tool?.diff ? (
         <DiffView diff={result.tool.diff} />
       ) : (
-        <CommandOutput
-          output={whole.data ?? result?.text ?? liveOutput ?? ""}
-          command={name === "terminal" && call ? subject : undefined}
-        />
+        <ToolResult step={step} output={whole.data ?? result?.text ?? liveOutput ?? ""} />
       )}
       {whole.error && <Banner tone="danger">{messageOf(whole.error)}</Banner>}
       <div className={styles.more}>
@@ -66,7 +64,7 @@ export function CallDetail({ step }: { step: Call }) {
             Open file
           </ButtonLink>
         )}
-        {call && (
+        {call && !step.isByPerson && (
           <Button
             {...small}
             aria-expanded={showsArguments}

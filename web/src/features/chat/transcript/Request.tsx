@@ -73,7 +73,15 @@ export function Bubble({
   );
 }
 
-export function Request({ message, isFound }: { message: Message; isFound: boolean }) {
+export function Request({
+  message,
+  isFound,
+  isCommand,
+}: {
+  message: Message;
+  isFound: boolean;
+  isCommand: boolean;
+}) {
   const { chat, canWrite, isBusy, editing } = useChat();
   const isEditing = useSyncExternalStore(editing.subscribe, () => editing.get()?.id === message.id);
   return (
@@ -85,7 +93,7 @@ export function Request({ message, isFound }: { message: Message; isFound: boole
       actions={
         <>
           <CopyButton text={message.text} label="Copy message" size="small" />
-          {canWrite && !isBusy && (
+          {canWrite && !isBusy && !isCommand && (
             <IconButton
               icon={Pencil}
               label="Edit message"

@@ -1,60 +1,62 @@
-import {
-  BookOpen,
-  Brain,
-  ChevronRight,
-  CircleX,
-  type LucideIcon,
-  Pencil,
-  Search,
-  Terminal,
-  Wrench,
-} from "lucide-react";
-import { type ReactNode, useEffect, useMemo, useState } from "react";
-import { CommandOutput } from "@/code/CommandOutput";
-import { DiffStat } from "@/code/DiffView";
-import { parseDiff } from "@/code/diff";
+import { BookOpen, Brain, ChevronRight, Clock } from "lucide-react";
 import { cx } from "@/lib/cx";
 import { formatDuration } from "@/lib/format";
 import { Markdown } from "@/markdown/Markdown";
 import { Button, Spinner } from "@/ui";
 import { useChat } from "../context";
-import { CallDetail } from "./CallDetail";
+import { useNow } from "../useNow";
+import { Attachments } from "./Attachments";
+import { CallLine } from "./CallLine";
+import { Fold } from "./Fold";
 import { useFold } from "./folds";
 import type { Call, Step, Thought } from "./rows";
 import styles from "./Steps.module.css";
-import { describe, describeLookUps, describeOutcome, isCall, isTrouble, linesOf, summarise } from "./wording";
+import { describeLookUps, isCall, isTrouble, linesOf, summarise, wasAsked } from "./wording";
 
 const SHOWN_WHILE_LIVE = 3;
 const MAX_TROUBLE_SHOWN = 10;
-const TAIL_LINES = 5;
-const ICONS = new Map([
-  ["read_file", BookOpen],
-  ["search_files", Search],
-  ["write_file", Pencil],
-  ["patch", Pencil],
-  ["terminal", Terminal],
-]);
 
-/** What the agent did between two things that it said. Routine work folds away; trouble does not. */
-export function Steps({ id, steps, isLive }: { id: string; steps: Step[]; isLive: boolean }) {
+interface StepsProps {
+  id: string;
+  steps: Step[];
+  isLive: boolean;
+}
+
+/** What the agent did between two things that it said, and the pictures that came of it. */
+export function Steps(props: StepsProps) {
+  const { steps, isLive } = props;
+  const calls = steps.filter(isCall);
+  return (
+    <>
+      {calls.every(({ isByPerson }) => isByPerson) ? (
+        steps.map((step) => <StepLine key={step.key} step={step} isLive={isLive} />)
+      ) : (
+        <Folded {...props} />
+      )}
+      <Attachments arePlots attachments={calls.flatMap(({ result }) => result?.attachments ?? [])} />
+    </>
+  );
+}
+
+/** Routine work folds away; trouble and people's answers do not. */
+function Folded({ id, steps, isLive }: StepsProps) {
   const { folds } = useChat();
   const lines = linesOf(steps);
-  const [isOpen, toggle] = useFold(folds, id);
+  const [isOpen, toggle] = useFold(folds, [id]);
   const merged = lines.filter((line) => line.length > 1).map(([first]) => `merged-${first.key}`);
-  const [areAllOpen, toggleAll] = useFold(folds, id, ...merged, ...steps.map(({ key }) => key));
-  if (!steps.some(isCall))
-    return steps.map((step) => <StepLine key={step.key} step={step} isLive={isLive} />);
+  const [areAllOpen, toggleAll] = useFold(folds, [id, ...merged, ...steps.map(({ key }) => key)]);
 
   const troubled = lines.filter(([first]) => isTrouble(first));
   const recent = isLive ? lines.slice(-SHOWN_WHILE_LIVE) : [];
-  const unfolded = new Set([...troubled.slice(-MAX_TROUBLE_SHOWN), ...recent]);
-  const shown = isOpen ? lines : lines.filter((line) => unfolded.has(line));
   const running = steps.filter(isCall).find(({ result }) => !result);
+  const asked = lines.filter(([first]) => wasAsked(first) || (isLive && first === running));
+  const unfolded = new Set([...troubled.slice(-MAX_TROUBLE_SHOWN), ...asked, ...recent]);
+  const shown = isOpen ? lines : lines.filter((line) => unfolded.has(line));
   return (
     <>
       <div className={styles.heading}>
         <button type="button" aria-expanded={isOpen} className={styles.line} onClick={toggle}>
-          {isLive ? <Spinner /> : <ChevronRight className={styles.chevron} />}
+          {running?.isHeld ? <Clock /> : isLive ? <Spinner /> : <ChevronRight className={styles.chevron} />}
           {isLive ? <Doing step={running} /> : <span className="truncate">{summarise(steps)}</span>}
           {troubled.length > 0 && (
             <span className={cx(styles.outcome, styles.failed)}>{troubled.length} failed</span>
@@ -81,53 +83,12 @@ export function Steps({ id, steps, isLive }: { id: string; steps: Step[]; isLive
   );
 }
 
+/** The step itself is named on its own line below. */
 function Doing({ step }: { step: Call | undefined }) {
-  const [now, setNow] = useState(Date.now);
-  useEffect(() => {
-    const timer = setInterval(() => setNow(Date.now()), 1000);
-    return () => clearInterval(timer);
-  }, []);
-  if (!step) return "Working";
-  const { doing, subject } = describe(step);
-  const spent = now - Date.parse(step.since);
-  return (
-    <>
-      <span className="truncate">
-        {doing} {subject.slice(0, 60)}
-      </span>
-      {spent >= 1000 && <span className={styles.outcome}>{formatDuration(spent)}</span>}
-    </>
-  );
-}
-
-interface FoldProps {
-  id: string;
-  icon: LucideIcon;
-  label: ReactNode;
-  isTrouble?: boolean;
-  /** Shown while it is closed. */
-  preview?: ReactNode;
-  children: ReactNode;
-}
-
-export function Fold({ id, icon: Icon, label, isTrouble, preview, children }: FoldProps) {
-  const [isOpen, toggle] = useFold(useChat().folds, id);
-  const detail = isOpen ? children : preview;
-  return (
-    <>
-      <button
-        type="button"
-        aria-expanded={isOpen}
-        className={cx(styles.line, isTrouble && styles.failed)}
-        onClick={toggle}
-      >
-        <Icon />
-        {label}
-        <ChevronRight className={cx(styles.chevron, styles.trailing)} />
-      </button>
-      {detail && <div className={styles.detail}>{detail}</div>}
-    </>
-  );
+  const now = useNow();
+  if (step?.isHeld) return step.name === "clarify" ? "Waiting for an answer" : "Waiting for approval";
+  const spent = step ? now - Date.parse(step.since) : 0;
+  return <>Working {spent >= 1000 && <span className={styles.outcome}>{formatDuration(spent)}</span>}</>;
 }
 
 function LookUps({ id, steps }: { id: string; steps: Step[] }) {
@@ -162,38 +123,6 @@ function ThoughtLine({ id, text, isLive }: Thought & { id: string }) {
   return (
     <Fold id={id} icon={Brain} label={label}>
       <Markdown text={text} streaming={isLive} className={styles.thought} />
-    </Fold>
-  );
-}
-
-export function Stat({ diff }: { diff: string }) {
-  const files = useMemo(() => parseDiff(diff), [diff]);
-  const total = (side: "added" | "removed") => files.reduce((sum, file) => sum + file[side], 0);
-  return <DiffStat added={total("added")} removed={total("removed")} />;
-}
-
-function CallLine({ step, isLive }: { step: Call; isLive: boolean }) {
-  const { done, doing, subject } = describe(step);
-  const hasFailed = isTrouble(step);
-  const outcome = describeOutcome(step);
-  const diff = step.result?.tool?.diff;
-  const tail = hasFailed ? step.result?.text : step.liveOutput;
-  const label = (
-    <>
-      <span className={styles.verb}>{isLive && !step.result ? doing : done}</span>{" "}
-      <code className="truncate">{subject.slice(0, 200)}</code> {diff && <Stat diff={diff} />}
-      {outcome && <span className={styles.outcome}>{outcome}</span>}
-    </>
-  );
-  return (
-    <Fold
-      id={step.key}
-      icon={hasFailed ? CircleX : (ICONS.get(step.name) ?? Wrench)}
-      label={label}
-      isTrouble={hasFailed}
-      preview={tail && <CommandOutput output={tail} tail={TAIL_LINES} />}
-    >
-      <CallDetail step={step} />
     </Fold>
   );
 }

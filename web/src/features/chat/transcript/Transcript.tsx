@@ -1,16 +1,19 @@
-import { ArrowDown, ScrollText } from "lucide-react";
+import { ArrowDown, BookMarked, Bot, ScrollText, Target } from "lucide-react";
 import { memo, type ReactNode, useCallback, useMemo } from "react";
 import { cx } from "@/lib/cx";
+import { FenceAction } from "@/markdown/elements";
 import { Markdown } from "@/markdown/Markdown";
 import { PageColumn } from "@/shell/Page";
 import { Button, Spinner } from "@/ui";
 import { useChat } from "../context";
-import type { ChatState } from "../state/reducer";
+import type { ChatState, Message } from "../state/reducer";
 import { type ChatView, currentLive } from "../state/view";
+import { Fold } from "./Fold";
 import { markWords } from "./marks";
 import { Request } from "./Request";
+import { RunButton } from "./RunButton";
 import { isCommandNote, type Row, rowsOf, turnsOf } from "./rows";
-import { Fold, Steps } from "./Steps";
+import { Steps } from "./Steps";
 import styles from "./Transcript.module.css";
 import { TurnEnding } from "./TurnEnding";
 import { type Destination, rowAt, useScrollWindow } from "./useScrollWindow";
@@ -93,19 +96,31 @@ export function Transcript({ state, view, destination, onGoToEnd, children }: Tr
   );
 }
 
+/** How a message that no person wrote is named. */
+function headingOf({ origin, summary, text }: Message) {
+  if (origin === "goal") return { icon: Target, label: "Continuing toward the goal" };
+  if (origin === "delegation") return { icon: Bot, label: "Brief from the agent", startsOpen: true };
+  if (origin !== "skill")
+    return { icon: ScrollText, label: summary ? "Summary of earlier messages" : "Instructions" };
+  const name = /^# Skill: (.*)/.exec(text)?.[1];
+  return { icon: BookMarked, label: <span className="truncate">Loaded the skill {name}</span> };
+}
+
 const RowView = memo(({ row, isFound }: { row: Row; isFound: boolean }) => {
   const { resolvePath } = useChat();
   switch (row.kind) {
     case "request":
-      return <Request message={row.message} isFound={isFound} />;
+      return <Request message={row.message} isFound={isFound} isCommand={row.isCommand} />;
     case "text":
       return (
-        <Markdown
-          text={row.text}
-          streaming={row.isLive}
-          resolvePath={resolvePath}
-          className={styles.answer}
-        />
+        <FenceAction value={RunButton}>
+          <Markdown
+            text={row.text}
+            streaming={row.isLive}
+            resolvePath={resolvePath}
+            className={styles.answer}
+          />
+        </FenceAction>
       );
     case "steps":
       return <Steps id={row.key} steps={row.steps} isLive={row.isLive} />;
@@ -114,12 +129,8 @@ const RowView = memo(({ row, isFound }: { row: Row; isFound: boolean }) => {
     case "system":
       if (isCommandNote(row.message)) return <p className={styles.note}>{row.message.text}</p>;
       return (
-        <Fold
-          id={row.key}
-          icon={ScrollText}
-          label={row.message.summary ? "Summary of earlier messages" : "Instructions"}
-        >
-          <Markdown text={row.message.text} />
+        <Fold id={row.key} {...headingOf(row.message)}>
+          <Markdown text={row.message.text} className={styles.system} />
         </Fold>
       );
     case "working":

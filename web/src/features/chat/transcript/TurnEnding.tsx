@@ -1,5 +1,6 @@
-import { CircleStop, FileDiff, GitFork, RotateCcw, Square, Volume2 } from "lucide-react";
+import { Brain, CircleStop, FileDiff, GitFork, RotateCcw, Square, Volume2 } from "lucide-react";
 import { useMemo } from "react";
+import { Link } from "wouter";
 import { messageOf } from "@/api";
 import { DiffView } from "@/code/DiffView";
 import { parseDiff } from "@/code/diff";
@@ -11,21 +12,22 @@ import { Banner, Button, ButtonLink, CopyButton, IconButton, Time } from "@/ui";
 import { useFork, useResend } from "../actions";
 import { useChat, useName } from "../context";
 import { describeUsage } from "../Usage";
+import { Fold, Stat } from "./Fold";
 import type { Ending } from "./rows";
-import { Fold, Stat } from "./Steps";
 import styles from "./Transcript.module.css";
 
 const MODEL_FAILURES = ["no_model", "model_refused", "model_unavailable", "context_overflow"];
 
 /** How a turn ended, what it changed and cost, and what can be done with it. */
 export function TurnEnding({ ending }: { ending: Ending }) {
-  const { request, lastMessage, answer, diffs, run, isLatest } = ending;
+  const { request, lastMessage, answer, diffs, memories, run, isLatest } = ending;
   const { chat, me, canWrite, isBusy } = useChat();
   const resend = useResend(request);
   const fork = useFork();
   const voice = useReadAloud();
   const canRetry = canWrite && !isBusy && request !== undefined;
-  const hasFailed = run?.status === "failed";
+  const isCommandFailure = run?.error_code === "command_failed" || run?.error_code === "skipped";
+  const hasFailed = run?.status === "failed" && !isCommandFailure;
   const blamesModel = isLatest && canWrite && MODEL_FAILURES.includes(run?.error_code ?? "");
   const error = resend.error ?? fork.error;
 
@@ -42,9 +44,13 @@ export function TurnEnding({ ending }: { ending: Ending }) {
   return (
     <div className={styles.ending}>
       {diffs.length > 0 && <Changes id={`changes-${lastMessage.number}`} diff={diffs.join("\n")} />}
-      {(run?.attempt ?? 0) > 1 && (
-        <p className={styles.note}>Interrupted, and carried on by another worker.</p>
+      {memories > 0 && (
+        <Link href="/memory" className={cx(styles.note, styles.memories)}>
+          <Brain /> {formatCount(memories, "memory", "memories")} saved
+        </Link>
       )}
+      {isCommandFailure && <p className={styles.note}>{run.error}</p>}
+      {ending.wasInterrupted && <p className={styles.note}>Interrupted, and carried on by another worker.</p>}
       {run?.status === "cancelled" && (
         <Stopped by={run.cancelled_by} canContinue={isLatest && canWrite && !isBusy} />
       )}
@@ -73,7 +79,7 @@ export function TurnEnding({ ending }: { ending: Ending }) {
           )}
         </Banner>
       )}
-      {(answer || !hasFailed) && (
+      {(answer || !(hasFailed || isCommandFailure)) && (
         <div className={cx(styles.footer, !isLatest && styles.quiet)}>
           <span className={styles.tools}>
             {answer && <CopyButton text={answer} label="Copy reply" size="small" />}

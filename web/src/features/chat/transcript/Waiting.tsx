@@ -1,7 +1,8 @@
 import { useMutation } from "@tanstack/react-query";
-import { CircleAlert, Clock, Pencil, X } from "lucide-react";
+import { CircleAlert, Clock, Pencil, Target, X } from "lucide-react";
 import { useEffect, useRef, useState } from "react";
 import { messageOf } from "@/api";
+import { looksLikeCommand } from "@/features/commands/commands";
 import { discard, type Outgoing, sendAgain } from "@/features/events/outbox";
 import { readDraft, writeDraft } from "@/lib/drafts";
 import { Banner, Button, IconButton } from "@/ui";
@@ -10,6 +11,10 @@ import { draftKeyOf, trayOf } from "../composer/tray";
 import { useChat } from "../context";
 import type { Run } from "../state/reducer";
 import { Bubble, Editor } from "./Request";
+import styles from "./Transcript.module.css";
+
+/** How the server begins the message of a goal's later turns. */
+const GOAL_CONTINUATION = "[Continuing toward your standing goal]";
 
 function addToDraft(userId: string, sessionId: string, text: string) {
   const key = draftKeyOf(userId, sessionId);
@@ -17,7 +22,7 @@ function addToDraft(userId: string, sessionId: string, text: string) {
 }
 
 /** A message that the server holds until its turn. `isBehind` says that a run is under way before it. */
-export function Queued({ run, isBehind }: { run: Run; isBehind: boolean }) {
+export function Queued({ run, isBehind, isGoalTurn }: { run: Run; isBehind: boolean; isGoalTurn: boolean }) {
   const { chat, me, canWrite } = useChat();
   const [isEditing, setIsEditing] = useState(false);
   const unsaved = useRef("");
@@ -33,9 +38,16 @@ export function Queued({ run, isBehind }: { run: Run; isBehind: boolean }) {
   });
   const steer = useMutation({ mutationFn: () => changeRun(chat, run.id, { steers: !run.steers }) });
   const remove = useMutation({ mutationFn: () => cancelRun(chat, run.id) });
-  const isMine = run.user_id === me.id;
   const error = steer.error ?? remove.error;
   const text = run.queued_text ?? "";
+  const isCommand = looksLikeCommand(text) || text.startsWith("Summarise this chat");
+  const canChange = run.user_id === me.id && !isGoalTurn && !isCommand;
+  if (text.startsWith(GOAL_CONTINUATION))
+    return (
+      <p className={styles.note}>
+        <Target /> Next: another turn toward the goal
+      </p>
+    );
   return (
     <>
       <Bubble
@@ -47,12 +59,12 @@ export function Queued({ run, isBehind }: { run: Run; isBehind: boolean }) {
         actions={
           canWrite && (
             <>
-              {isMine && isBehind && (
+              {canChange && isBehind && (
                 <Button variant="ghost" size="small" busy={steer.isPending} onClick={() => steer.mutate()}>
                   {run.steers ? "Just queue" : "Steer now"}
                 </Button>
               )}
-              {isMine && (
+              {canChange && (
                 <IconButton
                   icon={Pencil}
                   label="Edit queued message"

@@ -13,9 +13,9 @@ export function setOpen(folds: Store<Folds>, keys: string[], isOpen: boolean): v
 }
 
 /** Whether all of these are open, and a way to open or close them together. */
-export function useFold(folds: Store<Folds>, ...keys: string[]): [boolean, () => void] {
+export function useFold(folds: Store<Folds>, keys: string[], startsOpen = false): [boolean, () => void] {
   const isOpen = useSyncExternalStore(folds.subscribe, () =>
-    keys.every((key) => folds.get().chosen[key] ?? folds.get().all),
+    keys.every((key) => folds.get().chosen[key] ?? (startsOpen || folds.get().all)),
   );
   return [isOpen, () => setOpen(folds, keys, !isOpen)];
 }

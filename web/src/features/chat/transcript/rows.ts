@@ -20,24 +20,35 @@ export interface Call {
   liveOutput?: string;
   /** When the model asked for it, or the call before it ended. */
   since: string;
+  runId: string | null;
+  /** A person made it, by a command or with Run. */
+  isByPerson?: boolean;
+  /** Its run is parked for an approval or a question. */
+  isHeld?: boolean;
+  /** An earlier call of the same reply has no result yet. */
+  isLater?: boolean;
 }
 
 export type Step = Thought | Call;
 
 export interface Ending {
   kind: "ending";
+  /** Missing if it cannot be sent again. */
   request: Message | undefined;
   /** The turn's last message, which a fork copies up to. */
   lastMessage: Message;
   answer: string;
   diffs: string[];
+  memories: number;
+  wasInterrupted: boolean;
   /** Only on a run's last turn: steering gives one run several. */
   run: Partial<Run> | undefined;
   isLatest: boolean;
 }
 
 type Content =
-  | { kind: "request" | "system"; message: Message }
+  | { kind: "request"; message: Message; isCommand: boolean }
+  | { kind: "system"; message: Message }
   | { kind: "text"; text: string; isLive: boolean }
   | { kind: "steps"; steps: Step[]; isLive: boolean }
   | { kind: "working"; setback: string | undefined; isStopping: boolean }
@@ -49,11 +60,25 @@ export type Row = Content & { key: string; first: number; last: number };
 /** The line that a command such as `/compact` or `/clear` leaves. */
 export const isCommandNote = ({ role, author_id }: Message) => role === "system" && author_id !== null;
 
+/** The server names such a call after its run. */
+const isByPerson = ({ run_id }: Message, call: Schemas["ToolCall"]) =>
+  call.id === `call_${run_id?.replaceAll("-", "")}`;
+
+/** Whether a turn began with a skill or a tool's name. Sent again, that would be mere words to the model. */
+export const isCommandTurn = (turn: Message[]) =>
+  turn.some((it) => it.origin === "skill" || it.tool_calls.some((call) => isByPerson(it, call)));
+
+const waitsOf = ({ tool }: Message) =>
+  tool?.verdict || tool?.outcome === "denied" || tool?.name === "delegate_task" ? 1 : 0;
+
+const savesMemory = ({ tool, text }: Message) => tool?.name === "memory" && /^(Saved|Replaced)\./.test(text);
+
 /** A person's message with all that follows it, up to the next. */
 export function turnsOf(messages: Message[]): Message[][] {
   const turns: Message[][] = [];
   for (const message of messages) {
-    if (message.role === "user" || isCommandNote(message) || turns.length === 0) turns.push([]);
+    const opens = message.role === "user" && message.origin !== "skill";
+    if (opens || isCommandNote(message) || turns.length === 0) turns.push([]);
     turns.at(-1)?.push(message);
   }
   return turns;
@@ -90,15 +115,28 @@ export function rowsOf(
     if (text.trim()) add(number, { kind: "text", text, isLive });
   }
 
+  const failure = runs[lastMessage.run_id ?? ""]?.error_code;
+  const isCommand = isCommandTurn(turn) || failure === "skipped" || failure === "command_failed";
   let unanswered: Call[] = [];
   for (const message of turn) {
-    const { number, created_at: since } = message;
-    if (message.summary || message.role === "system") add(number, { kind: "system", message });
-    else if (message.role === "user") add(number, { kind: "request", message });
+    const { number, created_at: since, run_id: runId } = message;
+    if (message.summary || message.origin || message.role === "system")
+      add(number, { kind: "system", message });
+    else if (message.role === "user") add(number, { kind: "request", message, isCommand });
     else if (message.role === "assistant") {
-      addReply(number, message.reasoning, message.text, false);
+      // What a skipped command leaves is for the model. Its ending tells people.
+      if (failure !== "skipped") addReply(number, message.reasoning, message.text, false);
       unanswered = message.tool_calls.map((call, index) => {
-        return { kind: "call", key: `call-${number}-${index}`, name: call.name, call, since };
+        const key = `call-${number}-${index}`;
+        return {
+          kind: "call",
+          key,
+          name: call.name,
+          call,
+          since,
+          runId,
+          isByPerson: isByPerson(message, call),
+        };
       });
       for (const call of unanswered) addStep(number, call);
     } else {
@@ -107,14 +145,18 @@ export function rowsOf(
       for (const call of unanswered) call.since = since;
       const name = message.tool?.name ?? "a tool";
       if (asked) asked.result = message;
-      else addStep(number, { kind: "call", key: `result-${number}`, name, result: message, since });
+      else addStep(number, { kind: "call", key: `result-${number}`, name, result: message, since, runId });
     }
   }
 
   const run =
     lastMessage.run_id && lastMessage.run_id !== next?.run_id ? runs[lastMessage.run_id] : undefined;
   if (isActive) {
-    for (const call of unanswered) call.liveOutput = live?.outputs[call.call?.id ?? ""];
+    for (const call of unanswered) {
+      call.liveOutput = live?.outputs[call.call?.id ?? ""];
+      call.isHeld = run?.waits_for === "approval" || run?.waits_for === "question";
+      call.isLater = call !== unanswered[0];
+    }
     // It has the number that it will be stored under, so the finished reply keeps its elements.
     if (live) addReply(lastMessage.number + 1, live.reasoning, live.text, true);
     const tail = rows.at(-1);
@@ -125,11 +167,26 @@ export function rowsOf(
     return rows;
   }
 
-  const request = turn[0]?.role === "user" ? turn[0] : undefined;
+  const request = turn[0]?.role === "user" && !turn[0].origin && !isCommand ? turn[0] : undefined;
   const answer = rows.flatMap((row) => (row.kind === "text" ? [row.text] : [])).join("\n\n");
-  const diffs = turn.flatMap(({ tool }) => tool?.diff || []);
+  // A skill is not among the workspace's files.
+  const diffs = turn.flatMap(({ tool }) => (tool?.name !== "skill_manage" && tool?.diff) || []);
+  const memories = turn.filter(savesMemory).length;
+  // A worker also takes a run up anew after each wait, and to stop one that is waiting.
+  const waits = turn.reduce((sum, message) => sum + waitsOf(message), run?.status === "cancelled" ? 1 : 0);
+  const wasInterrupted = (run?.attempt ?? 0) > 1 + waits;
   const isSteered = next !== undefined && next.run_id !== null && next.run_id === lastMessage.run_id;
-  if (isSteered ? diffs.length > 0 : run || answer || diffs.length > 0)
-    add(lastMessage.number, { kind: "ending", request, lastMessage, answer, diffs, run, isLatest });
+  if (isSteered ? diffs.length + memories > 0 : run || answer || diffs.length > 0)
+    add(lastMessage.number, {
+      kind: "ending",
+      request,
+      lastMessage,
+      answer,
+      diffs,
+      memories,
+      wasInterrupted,
+      run,
+      isLatest,
+    });
   return rows;
 }

@@ -1,31 +1,6 @@
 import { formatCount, formatDuration } from "@/lib/format";
 import type { Call, Step } from "./rows";
 
-/** For each tool: the verb when it is done, the verb while it runs, and the argument that it acts on. */
-const TOOLS = new Map([
-  ["read_file", ["Read", "Reading", "path"]],
-  ["write_file", ["Wrote", "Writing", "path"]],
-  ["patch", ["Edited", "Editing", "path"]],
-  ["search_files", ["Searched for", "Searching for", "pattern"]],
-  ["terminal", ["Ran", "Running", "command"]],
-]);
-
-function argumentOf({ call }: Call, name: string): string {
-  try {
-    const value: unknown = JSON.parse(call?.arguments ?? "")[name];
-    return typeof value === "string" ? value : "";
-  } catch {
-    // Models do send broken JSON, and the step's result says so.
-    return "";
-  }
-}
-
-export function describe(step: Call): { done: string; doing: string; subject: string } {
-  const [done = "Used", doing = "Using", argument] = TOOLS.get(step.name) ?? [];
-  const subject = argument && argumentOf(step, argument);
-  return subject ? { done, doing, subject } : { done: "Used", doing: "Using", subject: step.name };
-}
-
 export const isCall = (step: Step) => step.kind === "call";
 
 export function isTrouble(step: Step): boolean {
@@ -33,8 +8,18 @@ export function isTrouble(step: Step): boolean {
   return outcome === "failed" || outcome === "unknown";
 }
 
+/** What a person answered, or failed to, stays out of the fold. */
+export function wasAsked(step: Step): boolean {
+  const tool = isCall(step) ? step.result?.tool : undefined;
+  return Boolean(tool?.verdict) || tool?.outcome === "denied";
+}
+
 const isLookUp = (step: Step) =>
-  isCall(step) && ["read_file", "search_files"].includes(step.name) && step.result && !isTrouble(step);
+  isCall(step) &&
+  ["read_file", "search_files"].includes(step.name) &&
+  step.result &&
+  !isTrouble(step) &&
+  !wasAsked(step);
 
 /** Neighbouring reads and searches share a line. Edits, commands and failures never do. */
 export function linesOf(steps: Step[]): [Step, ...Step[]][] {
@@ -66,8 +51,14 @@ export function summarise(steps: Step[]): string {
 /** "exit 1 · 4 s". */
 export function describeOutcome({ result }: Call): string {
   if (!result?.tool) return "";
-  const { outcome, exit_code, duration_ms } = result.tool;
-  const words = { succeeded: "", failed: "failed", cancelled: "stopped", unknown: "outcome unknown" };
+  const { outcome, exit_code, duration_ms, verdict } = result.tool;
+  const words = {
+    succeeded: "",
+    failed: "failed",
+    cancelled: "stopped",
+    unknown: "outcome unknown",
+    denied: verdict ? "" : "no answer",
+  };
   const took = duration_ms && duration_ms >= 1000 ? formatDuration(duration_ms) : "";
   return [exit_code ? `exit ${exit_code}` : words[outcome], took].filter(Boolean).join(" · ");
 }

@@ -52,7 +52,9 @@ test("an approval waits at its step, is pinned when scrolled away, and leaves a 
   await expect(card(page)).toContainText("cache/old");
   await button(page, "Allow more").click();
   await checkScreen(page, "approval-grants");
-  await page.getByRole("menuitem", { name: /Allow for this chat The agent may .* without asking/ }).click();
+  await page
+    .getByRole("menuitem", { name: /Allow for this chat Without asking again here, the agent may delete/ })
+    .click();
   await expectIdle(page, 2);
   expect(JSON.stringify(model.requests.at(-1))).toContain("They say: Only <b>old</b>");
 

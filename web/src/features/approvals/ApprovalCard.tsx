@@ -73,10 +73,13 @@ export function ApprovalCard({ approval, canAnswer, source, className, ref }: Ap
 
   const Icon = isQuestion ? MessageCircleQuestion : ShieldAlert;
   const isCommand = language === "bash" || language === "python";
-  const folder = path && path !== "." ? path : "the workspace";
+  const folder = path && path !== "." ? revealed(path) : "the workspace";
+  const lines = subject.trimEnd().split("\n").length;
   const facts = [
     subagent_title && `From the subagent “${subagent_title}”`,
-    isCommand ? `In ${folder}` : path,
+    isCommand ? `In ${folder}` : path && revealed(path),
+    // Its box may show only the first few.
+    !isQuestion && lines > 3 && `${lines} lines`,
     timeLeft(Date.parse(approval.expires_at) - now),
   ];
   const noteInput = (
@@ -99,6 +102,8 @@ export function ApprovalCard({ approval, canAnswer, source, className, ref }: Ap
       data-approval={id}
       className={cx(styles.card, className)}
       onKeyDown={onKeyDown}
+      // The second half of a double click may land on the next card, which nobody has read.
+      onClickCapture={(event) => event.detail > 1 && event.stopPropagation()}
     >
       {source && <p className={styles.source}>{source}</p>}
       <div className={styles.title}>

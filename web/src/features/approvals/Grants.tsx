@@ -9,7 +9,7 @@ const LABEL = "Allow more";
 
 /** The answers that reach beyond this one call, each with the rule that it leaves. */
 export function Grants(props: { approval: Approval; onGrant(decision: "session" | "always"): void }) {
-  const rule = `The agent may ${reasonsOf(props.approval)} without asking`;
+  const rule = `the agent may ${reasonsOf(props.approval)}.`;
   const trigger = useIsPhone() ? (
     <IconButton icon={Ellipsis} label={LABEL} />
   ) : (
@@ -20,11 +20,11 @@ export function Grants(props: { approval: Approval; onGrant(decision: "session" 
   return (
     <Menu label={LABEL} placement="bottom-start" trigger={trigger}>
       <MenuItem onSelect={() => props.onGrant("session")}>
-        Allow for this chat <small className={styles.rule}>{rule}, in this chat and its subagents.</small>
+        Allow for this chat <small className={styles.rule}>Without asking again here, {rule}</small>
       </MenuItem>
       <MenuItem onSelect={() => props.onGrant("always")}>
         Always allow in this workspace{" "}
-        <small className={styles.rule}>{rule}, in every chat here, until that is revoked in Settings.</small>
+        <small className={styles.rule}>In all its chats, {rule} You can revoke this in Settings.</small>
       </MenuItem>
     </Menu>
   );

@@ -1,5 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
-import { ChevronDown, SlidersHorizontal, Target } from "lucide-react";
+import { Bot, ChevronDown, SlidersHorizontal, Target } from "lucide-react";
 import { type ComponentProps, type ReactNode, useState } from "react";
 import type { GoalDialogProps } from "@/features/goals/GoalDialog";
 import { EFFORT_LABELS } from "@/features/models/choices";
@@ -70,7 +70,11 @@ export function Choices(props: ChoicesProps) {
             group: SCOPE_LABELS[scope.kind],
           }))}
           onChange={(profile_id) => onChange({ profile_id })}
-          trigger={<ChoiceButton label="Profile">{profile.name}</ChoiceButton>}
+          trigger={
+            <ChoiceButton label="Profile" leading={<Bot />}>
+              {profile.name}
+            </ChoiceButton>
+          }
         />
       )}
       {models.length > 0 && (

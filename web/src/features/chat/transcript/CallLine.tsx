@@ -18,12 +18,15 @@ const Subagents = lazyPart(() => import("@/features/subagents/Subagents"));
 const CallDetail = lazyPart(() => import("./CallDetail"));
 
 /** What a call without a result has asked of people: itself, or through its subagents. */
-function useAsked({ name, call, runId, result }: Call, isLive: boolean) {
+function useAsked({ name, call, runId, result, since }: Call, isLive: boolean) {
   const { chat } = useChat();
   const isUnfinished = isLive && !result;
   const { data } = useQuery({ ...approvalsQuery(chat.id), enabled: isUnfinished });
   const all = (isUnfinished && data) || [];
-  const own = all.findLast((it) => it.run_id === runId && it.tool_call_id === call?.id);
+  const last = all.findLast((it) => it.run_id === runId && it.tool_call_id === call?.id);
+  // Some models give every reply's calls the same ids, so an earlier answer may not be this call's.
+  const own =
+    last && (isWaiting(last) || Date.parse(last.created_at) >= Date.parse(since)) ? last : undefined;
   const waiting = all.filter(
     (it) => isWaiting(it) && (it === own || (name === "delegate_task" && it.run_id !== runId)),
   );

@@ -1,3 +1,4 @@
+import type { ReactNode } from "react";
 import { Link } from "wouter";
 import { CodeBlock } from "@/code/CodeBlock";
 import { CommandOutput } from "@/code/CommandOutput";
@@ -52,7 +53,11 @@ export function ToolResult({ step, output }: { step: Call; output: string }) {
     );
   if (name === "session_search") return <CommandOutput output={output.replace(/^message_id=\S+ /gm, "")} />;
 
-  const asked = [question, name === "memory" && old_text && `Was: ${old_text}`, name === "memory" && content];
+  const asked = [
+    question,
+    name === "memory" && typeof old_text === "string" && `Was: ${old_text}`,
+    name === "memory" && content,
+  ];
   const lead = asked.filter((it) => typeof it === "string" && it).join("\n");
   const isMarkdown = ANSWER_IN_MARKDOWN.includes(name) && !file_path && output.length <= MAX_PROSE_CHARS;
   if (!isMarkdown && !["memory", "clarify", "todo", "skills_list", "skill_manage"].includes(name))
@@ -65,7 +70,7 @@ export function ToolResult({ step, output }: { step: Call; output: string }) {
   );
 }
 
-function Panel({ children }: { children: React.ReactNode }) {
+function Panel({ children }: { children: ReactNode }) {
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: it must scroll by keyboard
     <div tabIndex={0} className={styles.panel}>

@@ -49,7 +49,7 @@ export function TurnEnding({ ending }: { ending: Ending }) {
           <Brain /> {formatCount(memories, "memory", "memories")} saved
         </Link>
       )}
-      {isCommandFailure && <p className={styles.note}>{run.error}</p>}
+      {isCommandFailure && !lastMessage.tool && <p className={styles.note}>{run.error}</p>}
       {ending.wasInterrupted && <p className={styles.note}>Interrupted, and carried on by another worker.</p>}
       {run?.status === "cancelled" && (
         <Stopped by={run.cancelled_by} canContinue={isLatest && canWrite && !isBusy} />

@@ -32,6 +32,8 @@ export function argumentsOf({ call }: Asked): Arguments {
   }
 }
 
+const texts = (...values: unknown[]) => values.flat().filter((it) => typeof it === "string" && it);
+
 function processWords({ action, session_id: handle }: Arguments): Words {
   if (action === "list") return ["Listed background commands", "Listing background commands"];
   if (action === "kill") return ["Stopped", "Stopping", handle];
@@ -87,15 +89,19 @@ const TOOLS: Record<string, [LucideIcon, (it: Arguments) => Words, "prose"?]> = 
   skills_list: [BookMarked, () => ["Listed its skills", "Listing its skills"]],
   skill_view: [
     BookMarked,
-    (it) => ["Read the skill", "Reading the skill", [it.name, it.file_path].filter(Boolean).join("/")],
+    (it) => ["Read the skill", "Reading the skill", texts(it.name, it.file_path).join("/")],
   ],
   skill_manage: [BookMarked, skillWords],
   delegate_task: [Bot, delegationWords],
   web_search: [Globe, (it) => ["Searched the web for", "Searching the web for", it.query], "prose"],
-  web_extract: [Globe, (it) => ["Read", "Reading", [it.urls].flat().join(", ")]],
+  web_extract: [Globe, (it) => ["Read", "Reading", texts(it.urls).join(", ")]],
   vision_analyze: [
     Eye,
-    ({ image_url: place }) => ["Looked at", "Looking at", /^data:/.test(`${place}`) ? "a picture" : place],
+    ({ image_url: place }) => [
+      "Looked at",
+      "Looking at",
+      /^data:/.test(texts(place).join()) ? "a picture" : place,
+    ],
   ],
 };
 

@@ -40,6 +40,7 @@ test("an admin adds people and registers a folder", async ({ page, admin, server
   await field("Folder").fill(folder);
   await answer("Create workspace");
   await page.getByRole("link", { name: "Handbook" }).click();
+  await page.getByRole("link", { name: "Open files" }).click();
   await expect(page.getByRole("tree", { name: "Contents" })).toContainText("welcome.txt");
 });
 

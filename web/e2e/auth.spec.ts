@@ -21,7 +21,7 @@ test("signing in opens what was asked for, and signing out empties every tab", a
   const asked: string[] = [];
   page.on("request", (request) => asked.push(request.url()));
 
-  await page.goto("settings/profile");
+  await page.goto("settings/account");
   await signIn(page, { ...ana, password: "not the password" });
   await expect(page.getByRole("alert")).toContainText("The email address or the password is wrong.");
   await expect(field("Email")).toHaveValue(ana.email);

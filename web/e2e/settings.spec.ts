@@ -2,18 +2,25 @@ import { expect } from "@playwright/test";
 import { checkScreen, controlsOf } from "./support/screen";
 import { body, test } from "./support/stack";
 
-test("a member keeps their profile, preferences and keys", async ({ page, me, server, request }) => {
+test("a member keeps their account, preferences and keys", async ({ page, me, server, request }) => {
   const { field, button, answer, dialog } = controlsOf(page);
   await page.goto("settings");
   const sections = page.getByRole("navigation", { name: "Settings" }).getByRole("link");
-  await expect(sections).toHaveText(["Profile", "Preferences", "Workspaces", "API keys"]);
+  await expect(sections).toHaveText([
+    "Account",
+    "Preferences",
+    "API keys",
+    "Profiles",
+    "Workspaces",
+    "MCP servers",
+  ]);
   await checkScreen(page, "settings");
   await sections.first().click();
   await field("Name").fill("Ana Neves");
   await button("Save name").click();
   await expect(page.getByText("Name saved")).toBeVisible();
   expect(body(await me.api.GET("/api/v1/me")).name).toBe("Ana Neves");
-  await checkScreen(page, "settings-profile");
+  await checkScreen(page, "settings-account");
 
   await page.goto("settings/preferences");
   await field("Send key").selectOption("mod_enter");
@@ -57,7 +64,7 @@ test("a member keeps their profile, preferences and keys", async ({ page, me, se
   await checkScreen(page, "settings-keys-empty");
   expect((await request.get(`${server.url}api/v1/me`, { headers })).status()).toBe(401);
 
-  await page.goto("settings/profile");
+  await page.goto("settings/account");
   await button("Change password").click();
   await field("Current password").fill("not the password");
   await field("New password").fill("another long password");

@@ -109,6 +109,8 @@ export const test = base.extend<TestFixtures, WorkerFixtures>({
         STOA_MODEL_URL: sharedModel.url,
         STOA_MODEL_KEY: MODEL_KEY,
         STOA_MODEL: "scripted",
+        // For the tests' own MCP servers and search engines.
+        STOA_ALLOW_PRIVATE: "127.0.0.1",
       });
       await use(server);
       await server.stop();

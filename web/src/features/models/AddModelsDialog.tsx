@@ -50,7 +50,13 @@ export function AddModelsDialog({ provider, onClose }: { provider: Schemas["Prov
       onClose={onClose}
     >
       {discovery.isPending && <SkeletonLines />}
-      {discovery.isError && <Banner tone="warn">{messageOf(discovery.error)}</Banner>}
+      {discovery.isError && (
+        <Banner tone="warn" title="The provider did not list its models" details={messageOf(discovery.error)}>
+          {/HTTP 40[13]\b/.test(messageOf(discovery.error))
+            ? "It refused the API key. Close this, and edit the provider to enter another."
+            : "Check its address, or type a model's name below."}
+        </Banner>
+      )}
       {discovery.isSuccess && available.length === 0 && (
         <p className={styles.muted}>It lists no model that the team lacks.</p>
       )}

@@ -11,19 +11,21 @@ const CHOICES = [
   {
     value: "keep",
     label: "Keep them as mine",
-    effect: "They become private to you. The other members can no longer see them.",
+    effect:
+      "They become private to you, as do its profiles, skills, memories and MCP servers. The other members can no longer see them.",
   },
   {
     value: "delete",
     label: "Delete them too",
-    effect: "Every member's chats in it and its files are deleted. This cannot be undone.",
+    effect:
+      "Every member's chats in it and its files are deleted, with its profiles, skills, memories and MCP servers. This cannot be undone.",
   },
 ] as const;
 
 /** Drops a project that is no longer one's own from what is shown, and fetches what went with it. */
 export function forgetProject(id: string): void {
   queryClient.setQueryData(projectsQuery.queryKey, (all) => all?.filter((other) => other.id !== id));
-  for (const subject of ["sessions", "workspaces"])
+  for (const subject of ["sessions", "workspaces", "profiles", "skills", "memories", "mcp-servers"])
     void queryClient.invalidateQueries({ queryKey: [subject] });
 }
 

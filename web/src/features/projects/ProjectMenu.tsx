@@ -1,5 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
-import { Archive, Ellipsis, Folder, LogOut, Pencil, Trash2, Upload } from "lucide-react";
+import { Archive, Ellipsis, Folder, LogOut, Pencil, ShieldCheck, Trash2, Upload } from "lucide-react";
 import { useLocation } from "wouter";
 import { api } from "@/api";
 import { chooseChatFiles } from "@/features/sessions/importChats";
@@ -14,7 +14,9 @@ import { canWriteIn, type Project } from "./useProject";
 export function ProjectMenu({ project }: { project: Project }) {
   const [, navigate] = useLocation();
   const me = useQuery(meQuery).data;
-  const workspace = useQuery(workspacesQuery).data?.find(({ project_id }) => project_id === project.id);
+  const workspace = useQuery(workspacesQuery).data?.find(
+    ({ project_id, is_default }) => project_id === project.id && is_default,
+  );
   const isOwner = project.role === "owner";
 
   async function leave(userId: string) {
@@ -42,6 +44,14 @@ export function ProjectMenu({ project }: { project: Project }) {
       {workspace && (
         <MenuItem icon={Folder} onSelect={() => navigate(`/files?workspace=${workspace.id}`)}>
           Files
+        </MenuItem>
+      )}
+      {workspace && (
+        <MenuItem
+          icon={ShieldCheck}
+          onSelect={() => navigate(`/settings/workspaces?workspace=${workspace.id}`)}
+        >
+          Network and secrets
         </MenuItem>
       )}
       <MenuItem icon={Archive} onSelect={() => navigate(`/chats?project=${project.id}&archived=true`)}>

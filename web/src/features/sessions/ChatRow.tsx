@@ -5,12 +5,12 @@ import { useProject } from "@/features/projects/useProject";
 import { cx } from "@/lib/cx";
 import { isSingleKey } from "@/lib/singleKeys";
 import { focusRow } from "@/shell";
-import { IconButton, projectColor, Spinner, Time } from "@/ui";
+import { IconButton, projectColor, Time } from "@/ui";
 import styles from "./ChatRows.module.css";
 import { askToMove, toggleArchived, togglePinned } from "./changes";
-import { FailedMark } from "./FailedMark";
 import { type ChatFilter, chatsHref } from "./filter";
 import { SessionMenu, useCanChange } from "./SessionMenu";
+import { StatusMark } from "./StatusMark";
 import { type Session, titleBeforeTags, titleOf } from "./titles";
 import { useSwipe } from "./useSwipe";
 
@@ -78,7 +78,7 @@ export const ChatRow = memo(function ChatRow({ session, filter, isOpen }: ChatRo
           <span dir="auto" className="truncate">
             {title}
           </span>
-          {session.busy ? <Spinner label="Running" /> : session.failed_run_id && <FailedMark />}
+          <StatusMark session={session} />
         </Link>
         {filter && (
           <div className={styles.details}>

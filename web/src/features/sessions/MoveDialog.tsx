@@ -70,7 +70,7 @@ export function MoveDialog({ session, onClose }: { session: Session; onClose(): 
     >
       <Select
         label="Move to"
-        hint="The chat switches to a workspace there. Files that it has made stay behind."
+        hint={`The chat switches to a workspace there. It leaves behind the files that it has made, its profile if that is ${home ? "the project's" : "private"}, and what it was allowed to run without asking.`}
         value={chosenId}
         onChange={(event) => setChosenId(event.target.value)}
       >

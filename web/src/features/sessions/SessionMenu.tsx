@@ -46,6 +46,31 @@ function Items({ session }: { session: Session }) {
   const save = (format: "json" | "markdown") =>
     withActions("The chat was not exported.", (act) => act.save(session, format));
 
+  const duplicateItem = (
+    <MenuItem icon={Copy} onSelect={duplicate}>
+      Duplicate
+    </MenuItem>
+  );
+  const exportItems = (
+    <>
+      <MenuItem icon={Download} onSelect={() => save("markdown")}>
+        Export as Markdown
+      </MenuItem>
+      <MenuItem icon={Download} onSelect={() => save("json")}>
+        Export as JSON
+      </MenuItem>
+    </>
+  );
+
+  // A subagent's session is in no list, and moves and goes with its parent.
+  if (session.parent_id) {
+    return (
+      <>
+        {canChange && duplicateItem}
+        {exportItems}
+      </>
+    );
+  }
   return (
     <>
       <MenuItem icon={session.pinned ? PinOff : Pin} onSelect={() => togglePinned(session)}>
@@ -59,18 +84,11 @@ function Items({ session }: { session: Session }) {
           <MenuItem icon={FolderInput} onSelect={() => askToMove(session)}>
             {session.project_id ? "Move" : "Move to a project"}
           </MenuItem>
-          <MenuItem icon={Copy} onSelect={duplicate}>
-            Duplicate
-          </MenuItem>
+          {duplicateItem}
         </>
       )}
       <MenuSeparator />
-      <MenuItem icon={Download} onSelect={() => save("markdown")}>
-        Export as Markdown
-      </MenuItem>
-      <MenuItem icon={Download} onSelect={() => save("json")}>
-        Export as JSON
-      </MenuItem>
+      {exportItems}
       {canChange && (
         <>
           <MenuSeparator />

@@ -4,7 +4,7 @@ import { isLive, onNotice } from "@/features/events/stream";
 import { meQuery } from "@/features/users/queries";
 import { readStored, writeStored } from "@/lib/storage";
 import { createStore } from "@/lib/store";
-import { sessionListQuery } from "./queries";
+import { sessionListQuery, sessionQuery } from "./queries";
 
 const RECENT_MS = 72 * 60 * 60 * 1000;
 const MAX_REMEMBERED = 200;
@@ -39,6 +39,12 @@ function raise(run: FailedRun) {
   failedRuns.set([...failedRuns.get(), run]);
 }
 
+/** A slash command's failure is its answer, and a subagent's is for its parent to deal with. */
+async function isNews({ error_code, session_id }: Schemas["Run"]): Promise<boolean> {
+  if (error_code === "skipped" || error_code === "command_failed") return false;
+  return !(await queryClient.ensureQueryData(sessionQuery(session_id))).parent_id;
+}
+
 async function check(id: string) {
   if (settled.has(id)) return;
   unfinished.add(id);
@@ -47,8 +53,8 @@ async function check(id: string) {
     const isMine = run.user_id === myId();
     if (isMine && !run.finished_at) return;
     if (run.status === "failed" && !settled.has(id)) {
-      if (isMine) raise(run);
-      else pass(id);
+      if (!isMine || !(await isNews(run))) pass(id);
+      else if (!settled.has(id)) raise(run);
     }
   } catch (error) {
     if (!(error instanceof ApiError && error.status === 404)) return;
@@ -63,7 +69,7 @@ function lookThrough(list: Query) {
   const passed = readPassed();
   for (const session of pages.flatMap(({ items }) => items).reverse()) {
     const id = session.failed_run_id;
-    if (!id || settled.has(id) || passed.includes(id)) continue;
+    if (!id || session.parent_id || settled.has(id) || passed.includes(id)) continue;
     if (Date.now() - Date.parse(session.updated_at) > RECENT_MS) continue;
     // Only in a project can it be someone else's.
     if (session.project_id) void check(id);

@@ -1,34 +1,73 @@
-import { Boxes, FolderCog, KeyRound, SlidersHorizontal, UserRound, Users } from "lucide-react";
-import { useParams } from "wouter";
-import { ApiKeys } from "@/features/auth/ApiKeys";
-import { ModelSettings } from "@/features/models/ModelSettings";
-import { People } from "@/features/users/People";
-import { Profile } from "@/features/users/Profile";
+import {
+  Boxes,
+  FolderCog,
+  Globe,
+  KeyRound,
+  type LucideIcon,
+  SlidersHorizontal,
+  UserRound,
+  Users,
+} from "lucide-react";
+import { type ComponentType, lazy, Suspense } from "react";
+import { useParams, useSearchParams } from "wouter";
 import { useMe } from "@/features/users/useMe";
-import { WorkspaceSettings } from "@/features/workspaces/WorkspaceSettings";
+import { useIsPhone } from "@/lib/media";
 import { type Section, SettingsLayout } from "@/shell";
-import { Preferences } from "./Preferences";
+import { SkeletonLines } from "@/ui";
 
-const OWN: Section[] = [
-  { slug: "profile", label: "Profile", icon: UserRound, group: "You", content: <Profile /> },
-  {
-    slug: "preferences",
-    label: "Preferences",
-    icon: SlidersHorizontal,
-    group: "You",
-    content: <Preferences />,
-  },
-  { slug: "workspaces", label: "Workspaces", icon: FolderCog, group: "You", content: <WorkspaceSettings /> },
-  { slug: "api-keys", label: "API keys", icon: KeyRound, group: "You", content: <ApiKeys /> },
+type Entry = [slug: string, label: string, icon: LucideIcon, load: () => Promise<ComponentType>];
+
+/** Each section's code is fetched when it is opened. */
+function group(name: string, entries: Entry[]): Section[] {
+  return entries.map(([slug, label, icon, load]) => {
+    const Content = lazy(async () => ({ default: await load() }));
+    const content = (
+      <Suspense key={slug} fallback={<SkeletonLines />}>
+        <Content />
+      </Suspense>
+    );
+    return { slug, label, icon, group: name, content };
+  });
+}
+
+const FOR_EVERYONE = [
+  ...group("You", [
+    ["account", "Account", UserRound, async () => (await import("@/features/users/Account")).Account],
+    [
+      "preferences",
+      "Preferences",
+      SlidersHorizontal,
+      async () => (await import("./Preferences")).Preferences,
+    ],
+    ["api-keys", "API keys", KeyRound, async () => (await import("@/features/auth/ApiKeys")).ApiKeys],
+  ]),
+  ...group("Agent", [
+    [
+      "workspaces",
+      "Workspaces",
+      FolderCog,
+      async () => (await import("@/features/workspaces/WorkspaceSettings")).default,
+    ],
+  ]),
 ];
 
-const FOR_ADMINS: Section[] = [
-  { slug: "people", label: "People", icon: Users, group: "Team", content: <People /> },
-  { slug: "models", label: "Models", icon: Boxes, group: "Team", content: <ModelSettings /> },
-];
+const FOR_ADMINS = group("Team", [
+  ["people", "People", Users, async () => (await import("@/features/users/People")).People],
+  ["models", "Models", Boxes, async () => (await import("@/features/models/ModelSettings")).ModelSettings],
+  [
+    "web-search",
+    "Web search",
+    Globe,
+    async () => (await import("@/features/network/WebSearchSettings")).default,
+  ],
+]);
 
 export default function SettingsPage() {
   const { section } = useParams<{ section?: string }>();
-  const sections = useMe().role === "admin" ? [...OWN, ...FOR_ADMINS] : OWN;
-  return <SettingsLayout title="Settings" root="/settings" sections={sections} slug={section} />;
+  const sections = useMe().role === "admin" ? [...FOR_EVERYONE, ...FOR_ADMINS] : FOR_EVERYONE;
+  const [params] = useSearchParams();
+  const showsItem = section && (params.has("workspace") || params.has("server"));
+  // A phone's back arrow leads to the root, and from one item it should lead to that item's list.
+  const root = useIsPhone() && showsItem ? `/settings/${section}` : "/settings";
+  return <SettingsLayout title="Settings" root={root} sections={sections} slug={section} />;
 }

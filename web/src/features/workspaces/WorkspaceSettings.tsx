@@ -1,19 +1,21 @@
 import { Check, HardDrive, Pencil, Plus, Trash2 } from "lucide-react";
 import { useState } from "react";
-import { Link } from "wouter";
+import { Link, useSearchParams } from "wouter";
 import { api } from "@/api";
+import { describeAccess } from "@/features/network/access";
 import styles from "@/features/settings/settings.module.css";
 import { Button, Chip, type Column, confirm, MenuItem, Row, SettingsSection, Stack, Table } from "@/ui";
 import { FormError, Loaded, RowMenu, useChange } from "@/ui/forms";
 import { NewWorkspaceDialog, RenameWorkspaceDialog } from "./dialogs";
 import { type OwnedWorkspace, useWorkspaces } from "./useWorkspaces";
+import { WorkspaceDetails } from "./WorkspaceDetails";
 
 const COLUMNS: Column<OwnedWorkspace>[] = [
   {
     header: "Name",
     cell: ({ id, name, is_default, is_registered }) => (
       <Row>
-        <Link href={`/files?workspace=${id}`}>{name}</Link>
+        <Link href={`/settings/workspaces?workspace=${id}`}>{name}</Link>
         {is_default && (
           <Chip tone="accent" icon={Check}>
             Default
@@ -29,9 +31,15 @@ const COLUMNS: Column<OwnedWorkspace>[] = [
       <span className={styles.breakable}>{project_id ? owner : "Only you"}</span>
     ),
   },
+  { header: "Network", cell: ({ allowed_hosts }) => describeAccess(allowed_hosts) },
 ];
 
-export function WorkspaceSettings() {
+export default function WorkspaceSettings() {
+  const id = useSearchParams()[0].get("workspace");
+  return id ? <WorkspaceDetails key={id} id={id} /> : <WorkspaceList />;
+}
+
+function WorkspaceList() {
   const [open, setOpen] = useState<OwnedWorkspace | "new">();
   const close = () => setOpen(undefined);
   const change = useChange(["workspaces"], (send: () => Promise<unknown>) => send());
@@ -58,7 +66,7 @@ export function WorkspaceSettings() {
             {workspace.project_id ? "Make the project's default" : "Make my default"}
           </MenuItem>
         )}
-        {workspace.canDelete && !workspace.is_default && (
+        {workspace.canManage && !workspace.is_default && (
           <MenuItem icon={Trash2} danger onSelect={() => remove(workspace)}>
             Delete
           </MenuItem>
@@ -69,7 +77,7 @@ export function WorkspaceSettings() {
   return (
     <SettingsSection
       title="Your workspaces"
-      description="The folders that the agent works in. New chats start in the default one."
+      description="The folders that the agent works in. New chats start in the default one. Open one for its network, secrets and approvals."
       action={
         <Button icon={Plus} onClick={() => setOpen("new")}>
           New workspace

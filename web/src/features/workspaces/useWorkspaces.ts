@@ -9,7 +9,7 @@ export interface OwnedWorkspace extends Workspace {
   /** "Private", or its project's name. */
   owner: string;
   canEdit: boolean;
-  canDelete: boolean;
+  canManage: boolean;
 }
 
 /** The person's workspaces, their own first, with what they may do in each. */
@@ -19,7 +19,7 @@ export function useWorkspaces() {
     const project = projects?.find(({ id }) => id === workspace.project_id);
     const role = workspace.project_id ? (project?.role ?? "viewer") : "owner";
     const owner = workspace.project_id ? (project?.name ?? "Project") : "Private";
-    return { ...workspace, owner, canEdit: role !== "viewer", canDelete: role === "owner" };
+    return { ...workspace, owner, canEdit: role !== "viewer", canManage: role === "owner" };
   };
   // Ids grow with time, so projects come oldest first.
   const byOwner = (a: OwnedWorkspace, b: OwnedWorkspace) =>

@@ -9,7 +9,7 @@ import { Form, FormDialog, FormError, useChange, useFields } from "@/ui/forms";
 import { NewPasswordField } from "./NewPasswordField";
 import { useMe } from "./useMe";
 
-export function Profile() {
+export function Account() {
   const me = useMe();
   const [typed, setTyped] = useState<string>();
   const [isChangingPassword, setIsChangingPassword] = useState(false);

@@ -39,10 +39,13 @@ export default defineConfig({
           groups: [
             {
               name: "shared",
-              test: /\/web\/(index\.html|src\/features\/chat\/(composer\/|NoModel|Chat\.module)|src\/ui\/(?!forms\/))|\/lucide-react\//,
+              test: /\/web\/(index\.html|src\/features\/chat\/(composer\/|NoModel|Chat\.module|useNow)|src\/features\/(approvals|workspaces)\/queries|src\/ui\/(?!forms\/))|\/lucide-react\//,
               priority: 1,
             },
-            { name: "markdown", test: /\/web\/src\/(markdown\/Markdown|code\/DiffView)\.tsx/ },
+            {
+              name: "markdown",
+              test: /\/web\/src\/(markdown\/Markdown|code\/(DiffView|CommandOutput)|features\/chat\/transcript\/(tools|wording|VerdictLine))\.ts/,
+            },
           ],
         },
       },

@@ -1,4 +1,4 @@
-import { useCallback } from "react";
+import { useCallback, useEffect, useState } from "react";
 import { createStore, useStore } from "@/lib/store";
 import { ApprovalCard } from "./ApprovalCard";
 import styles from "./Approvals.module.css";
@@ -7,6 +7,8 @@ import { useApprovalKey } from "./useApprovalKey";
 
 /** With less of it in view than this, a card counts as scrolled away. */
 const VISIBLE_SHARE = 0.3;
+/** A new card is out of view for a moment, until the transcript has scrolled to it. */
+const PIN_AFTER_MS = 300;
 
 /** The approvals whose cards can be seen at their steps. */
 const inView = createStore<string[]>([]);
@@ -49,7 +51,13 @@ function Pinned({ waiting, canAnswer }: Omit<Props, "place">) {
   const seen = useStore(inView);
   useApprovalKey();
   const [first] = waiting;
-  if (!first || waiting.some(({ id }) => seen.includes(id))) return null;
+  const awayId = waiting.some(({ id }) => seen.includes(id)) ? undefined : first?.id;
+  const [pinnedId, setPinnedId] = useState<string>();
+  useEffect(() => {
+    const timer = setTimeout(() => setPinnedId(awayId), awayId ? PIN_AFTER_MS : 0);
+    return () => clearTimeout(timer);
+  }, [awayId]);
+  if (!first || !awayId || pinnedId !== awayId) return null;
   return (
     <div data-pinned className={styles.pinned}>
       <ApprovalCard

@@ -77,7 +77,7 @@ function OpenChat({
           <UsageButton session={session} />
           {!isPhone && <FoldAll folds={folds} />}
           <IconButton icon={FolderOpen} label="Files" aria-pressed={showsFiles} onClick={toggleFiles} />
-          {!parent && <SessionMenu session={session} />}
+          <SessionMenu session={session} />
         </>
       }
       panel={

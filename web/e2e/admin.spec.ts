@@ -52,10 +52,17 @@ test("an admin manages providers, models and the team's defaults", async ({ page
     await button("Add provider").click();
     await field("Provider").selectOption("Another compatible address");
     await field("Address").fill(model.url);
-    await field("API key").fill(MODEL_KEY);
+    await field("API key").fill("a-wrong-key");
     await field("Name").fill("Our Ollama");
     await checkScreen(page, "settings-add-provider");
     await answer("Continue");
+    await expect(dialog).toContainText("It refused the API key.");
+    await checkScreen(page, "settings-refused-key");
+    await answer("Cancel");
+    await choose("Manage Our Ollama", "Edit");
+    await field("API key").fill(MODEL_KEY);
+    await answer("Save");
+    await choose("Manage Our Ollama", "Add models");
     await dialog.getByRole("checkbox", { name: "scripted-large" }).check();
     await field("Or a model that is not listed").fill("typed-by-hand");
     await field("Context window").fill("8192");

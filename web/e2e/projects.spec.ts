@@ -124,7 +124,12 @@ test("a viewer is offered only what they may do, and can leave", async ({ page, 
   await expect(page.getByText("A run failed")).toBeHidden();
 
   await page.getByRole("button", { name: "Project actions" }).click();
-  await expect(page.getByRole("menuitem")).toHaveText(["Files", "Archived chats", "Leave project"]);
+  await expect(page.getByRole("menuitem")).toHaveText([
+    "Files",
+    "Network and secrets",
+    "Archived chats",
+    "Leave project",
+  ]);
   await choose(page, "Leave project");
   await page.getByRole("button", { name: "Leave project" }).click();
   await expect(page.getByText("No chats yet")).toBeVisible();

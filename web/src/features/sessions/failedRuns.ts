@@ -71,9 +71,8 @@ function lookThrough(list: Query) {
     const id = session.failed_run_id;
     if (!id || session.parent_id || settled.has(id) || passed.includes(id)) continue;
     if (Date.now() - Date.parse(session.updated_at) > RECENT_MS) continue;
-    // Only in a project can it be someone else's.
-    if (session.project_id) void check(id);
-    else raise({ id, session_id: session.id });
+    // The list says neither whose run it was nor why it failed.
+    void check(id);
   }
 }
 

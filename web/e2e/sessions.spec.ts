@@ -277,3 +277,30 @@ test("a chat is exported and imported again, and a wrong file is named", { tag: 
   await expect(page.getByRole("alert")).toContainText("“odd.json” could not be imported.");
   await expect(rowOf(page, "Notes on 税金")).toHaveCount(3);
 });
+
+test("a failed command or subagent raises no alarm", { tag: "@any-size" }, async ({ page, me, model }) => {
+  await page.goto("chats");
+  const failures = {
+    command_failed: "/read_file missing",
+    skipped: "/read_file missing && /read_file other",
+  };
+  for (const [code, text] of Object.entries(failures)) {
+    const session_id = (await me.chat()).id;
+    const path = {
+      id: body(await me.api.POST("/api/v1/commands", { body: { session_id, text } })).run_id ?? "",
+    };
+    await me.api.GET("/api/v1/runs/{id}/events", { params: { path }, parseAs: "text" });
+    expect(body(await me.api.GET("/api/v1/runs/{id}", { params: { path } })).error_code).toBe(code);
+  }
+  model.on("Share out", { calls: [["delegate_task", { goal: "Count the stars" }]] });
+  model.on("Count the stars", { error: "Too many." });
+  model.on("break", { error: "The model is on fire." });
+  const parent = await me.chat("Share out the work");
+  await me.chat("break", { title: "Broken" });
+  await expect(page.getByRole("alert")).toHaveText(/A run failed in Broken\s*View/);
+
+  const { items } = body(await me.api.GET("/api/v1/sessions/{id}/subagents", { params: { path: parent } }));
+  await page.goto(`t/${items[0]?.session_id}`);
+  await page.getByRole("button", { name: "Chat actions" }).click();
+  await expect(page.getByRole("menuitem")).toHaveText(["Duplicate", "Export as Markdown", "Export as JSON"]);
+});

@@ -4,7 +4,7 @@ import { allPages, api, unwrap } from "@/api";
 /** Every profile that this person can see, oldest first. */
 export const profilesQuery = queryOptions({
   queryKey: ["profiles"],
-  queryFn: () => allPages((query) => unwrap(api.GET("/api/v1/profiles", { params: { query } }))),
+  queryFn: () => allPages((query) => api.GET("/api/v1/profiles", { params: { query } })),
 });
 
 export const toolsetsQuery = queryOptions({

@@ -4,6 +4,7 @@ import {
   Globe,
   KeyRound,
   type LucideIcon,
+  Plug,
   SlidersHorizontal,
   UserRound,
   Users,
@@ -48,6 +49,7 @@ const FOR_EVERYONE = [
       FolderCog,
       async () => (await import("@/features/workspaces/WorkspaceSettings")).default,
     ],
+    ["mcp", "MCP servers", Plug, async () => (await import("@/features/mcp/McpSettings")).default],
   ]),
 ];
 

@@ -32,6 +32,7 @@ test("the agent's tools read as words, plots stay in view, and code can be run",
   await say(page, "Chart the sales");
   await expectIdle(page, 1);
   await expect(conversation(page).getByRole("img", { name: /sales/ })).toHaveJSProperty("naturalWidth", 1);
+  await checkScreen(page, "plot");
   await expect(page.getByRole("link", { name: "1 memory saved" })).toHaveAttribute("href", /\/memory$/);
   await conversation(page)
     .getByRole("button", { name: /^4 steps/ })
@@ -75,10 +76,16 @@ test("skills, tools and chains run as commands", { tag: "@any-size" }, async ({ 
   await expect(conversation(page)).toContainText("Cleared by Ana");
 });
 
-test("a chat has a profile and toolsets of its own", async ({ page, me, model }, { project }) => {
+test("a chat has a profile and toolsets of its own", async ({ page, me, admin, model }, { project }) => {
+  const provider_id = body(await admin.api.GET("/api/v1/models")).items[0]?.provider_id ?? "";
+  const small = body(
+    await admin.api.POST("/api/v1/models", { body: { name: "small", provider_id, context_window: 16_000 } }),
+  );
   const shop = await projectOf(me, "Shop");
   await me.api.POST("/api/v1/profiles", { body: { name: "shopkeeper", scope_id: shop.id } });
-  await me.api.POST("/api/v1/profiles", { body: { name: "reader", effort: "high", toolsets: ["file"] } });
+  await me.api.POST("/api/v1/profiles", {
+    body: { name: "reader", model_id: small.id, effort: "high", toolsets: ["file"] },
+  });
   model.on("Hello", { text: "```bash\nls\n```" });
   await page.goto("");
   const isPhone = project.name === "phone";
@@ -89,9 +96,14 @@ test("a chat has a profile and toolsets of its own", async ({ page, me, model },
     await page.getByRole("combobox", { name: "Profile" }).selectOption("reader");
     await page.keyboard.press("Escape");
   } else await page.getByRole("option", { name: /reader/ }).click();
+  await expect(button(page, "Model: small")).toBeVisible();
   await say(page, "Hello");
   await expectIdle(page, 1);
-  expect(model.requests[0]?.reasoning_effort).toBe("high");
+  expect(model.requests[0]).toMatchObject({ model: "small", reasoning_effort: "high" });
+  await expect(button(page, "Model: small")).toBeVisible();
+  await page.getByRole("button", { name: /^Usage/ }).click();
+  await expect(page.getByRole("dialog")).toContainText("of 16,000");
+  await page.keyboard.press("Escape");
   await expect(button(page, "Run")).toHaveCount(0);
 
   await button(page, isPhone ? "Chat options" : "Chat options: High").click();
@@ -104,4 +116,5 @@ test("a chat has a profile and toolsets of its own", async ({ page, me, model },
   await page.getByRole("button", { name: "Use the profile’s tools" }).click();
   await expect(page.getByRole("switch", { name: "Terminal" })).not.toBeChecked();
   await expect.poll(stored).toBeNull();
+  await admin.api.DELETE("/api/v1/models/{id}", { params: { path: small } });
 });

@@ -109,7 +109,7 @@ function OpenChat({
             )
           }
         >
-          A subagent’s transcript, for reading only
+          Subagent, read-only
         </Banner>
       )}
       {session.archived && !parent && (

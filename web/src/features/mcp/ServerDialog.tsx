@@ -117,7 +117,7 @@ export function ServerDialog({ server, onSaved, onClose }: ServerDialogProps) {
             label="Command"
             className={styles.command}
             placeholder="npx -y some-mcp-server"
-            hint="A shell line. It runs in a sandbox of its own, and sees no workspace."
+            hint="A shell line, run in a sandbox that sees no workspace. It is not kept secret, so put keys in variables."
             required
             error={fieldError(save.error, "command")}
             {...VERBATIM}

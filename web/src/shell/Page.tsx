@@ -36,7 +36,7 @@ export function Page({ title, meta, actions, back, layout = "column", footer, pa
           {isPhone && back && (
             <IconLink href={back} icon={ChevronLeft} label="Back" className={styles.back} />
           )}
-          {title && <h1 className={cx("truncate", styles.title)}>{title}</h1>}
+          {title && <h1 className={styles.title}>{title}</h1>}
           {meta}
           <div className={styles.actions}>{actions}</div>
         </header>

@@ -11,6 +11,8 @@ export interface Reply {
   calls?: [name: string, args: object][];
   /** Stalls after this many words, until `release`. */
   holdAfter?: number;
+  /** The size of the request, as it reports it. */
+  promptTokens?: number;
   /** Refuses the request with this message, for good. */
   error?: string;
 }
@@ -105,7 +107,7 @@ export class ScriptedModel {
       function: { name, arguments: JSON.stringify(args) },
     }));
     send({ tool_calls }, { finish_reason: tool_calls ? "tool_calls" : "stop" });
-    const usage = { prompt_tokens: 1200, completion_tokens: 80 };
+    const usage = { prompt_tokens: reply.promptTokens ?? 1200, completion_tokens: 80 };
     response.end(`data: ${JSON.stringify({ choices: [], usage })}\n\ndata: [DONE]\n\n`);
   }
 

@@ -14,6 +14,8 @@ const SHORTCUTS: Record<string, [string, ...string[]][]> = {
     ["Go to Chats", "g", "then", "c"],
     ["Go to Projects", "g", "then", "p"],
     ["Go to Files", "g", "then", "f"],
+    ["Go to Skills", "g", "then", "k"],
+    ["Go to Memory", "g", "then", "m"],
     ["This help", "?"],
     ["Close a dialog", "Esc"],
   ],

@@ -6,7 +6,13 @@ import { attempt, focusedRow, focusRow } from "@/shell";
 
 /** How long `g` waits for its second key. */
 const SEQUENCE_MS = 1500;
-const AFTER_G: Record<string, string> = { c: "/chats", p: "/projects", f: "/files" };
+const AFTER_G: Record<string, string> = {
+  c: "/chats",
+  p: "/projects",
+  f: "/files",
+  k: "/skills",
+  m: "/memory",
+};
 
 const open = (dialog: "showAppPalette" | "showShortcutHelp") =>
   attempt("That could not be opened.", async () => (await import("./palette"))[dialog]());

@@ -1,19 +1,21 @@
 import { Archive, Keyboard, Plus, Users } from "lucide-react";
 import { newProject } from "@/features/projects/newProject";
 import { showPalette } from "@/features/search/Palette";
+import { MORE } from "./more";
 import { destinations } from "./routes";
 import { showShortcutHelp } from "./ShortcutHelp";
 
 export { showShortcutHelp };
 
 export function showAppPalette(): void {
-  // The sidebar and the tabs may name one place differently.
-  const places = destinations.filter((each) => each === destinations.find(({ href }) => href === each.href));
+  const inSidebar = destinations.filter(({ only }) => only !== "phone");
+  const places = [...inSidebar, ...MORE.filter(({ href }) => !inSidebar.some((each) => each.href === href))];
   showPalette([
     ...places.map(({ label, icon, href }) => ({ label, icon, target: href })),
     { label: "Archived chats", icon: Archive, target: "/chats?archived=true" },
     { label: "Projects", icon: Users, target: "/projects" },
     { label: "New project", icon: Plus, target: newProject },
+    { label: "New skill", icon: Plus, target: "/skills/new" },
     { label: "Keyboard shortcuts", icon: Keyboard, target: showShortcutHelp },
   ]);
 }

@@ -1,4 +1,4 @@
-import { Folder, MessagesSquare, Search, Settings, SquarePen } from "lucide-react";
+import { BookOpen, Brain, Ellipsis, Folder, MessagesSquare, Search, SquarePen } from "lucide-react";
 import { MOD_LABEL } from "@/lib/keyboard";
 import type { AppRoute, Destination } from "@/shell";
 
@@ -11,6 +11,11 @@ export const routes: AppRoute[] = [
   { path: "/projects/:id", load: () => import("@/features/projects/ProjectPage") },
   { path: "/search", load: () => import("@/features/search/SearchPage") },
   { path: "/files/*?", load: () => import("@/features/files/FilesPage") },
+  { path: "/skills", load: () => import("@/features/skills/SkillsPage") },
+  { path: "/skills/new", load: () => import("@/features/skills/NewSkillPage") },
+  { path: "/skills/:id", load: () => import("@/features/skills/SkillPage") },
+  { path: "/memory", load: () => import("@/features/memory/MemoryPage") },
+  { path: "/more", load: () => import("./MorePage") },
   { path: "/settings/:section?", load: () => import("@/features/settings/SettingsPage") },
   { path: "/setup", load: () => import("@/features/auth/SetupPage"), frame: "bare" },
 ];
@@ -19,8 +24,16 @@ export const routes: AppRoute[] = [
 export const destinations: Destination[] = [
   { href: "/", label: "New chat", icon: SquarePen, only: "desk" },
   { href: "/", label: "New", icon: SquarePen, only: "phone" },
-  { href: "/chats", label: "Chats", icon: MessagesSquare, leadsTo: "/projects" },
+  { href: "/chats", label: "Chats", icon: MessagesSquare, leadsTo: ["/projects"] },
   { href: "/search", label: "Search", icon: Search, hint: `${MOD_LABEL} K` },
   { href: "/files", label: "Files", icon: Folder },
-  { href: "/settings", label: "Settings", icon: Settings, only: "phone" },
+  { href: "/skills", label: "Skills", icon: BookOpen, only: "desk" },
+  { href: "/memory", label: "Memory", icon: Brain, only: "desk" },
+  {
+    href: "/more",
+    label: "More",
+    icon: Ellipsis,
+    only: "phone",
+    leadsTo: ["/skills", "/memory", "/settings"],
+  },
 ];

@@ -12,7 +12,7 @@ export interface Destination {
   /** Leaves it out of the other layout. A phone has room for five tabs. */
   only?: "desk" | "phone";
   /** Screens without a tab of their own that are reached through this one. */
-  leadsTo?: string;
+  leadsTo?: string[];
   /** A shortcut or a count, shown in the sidebar. */
   hint?: ReactNode;
 }
@@ -70,9 +70,9 @@ export function TabBar({ destinations }: { destinations: readonly Destination[] 
   );
 }
 
-function Tab({ href, leadsTo = href, label, icon: Icon }: Destination) {
+function Tab({ href, leadsTo = [], label, icon: Icon }: Destination) {
   return (
-    <Link href={href} aria-current={useCurrent(href, leadsTo)} className={styles.tab}>
+    <Link href={href} aria-current={useCurrent(href, ...leadsTo)} className={styles.tab}>
       <Icon />
       {label}
     </Link>

@@ -19,12 +19,14 @@ interface SettingsLayoutProps {
   title: string;
   /** The address of the list; a section is at `root/slug`. */
   root: string;
+  /** Where a phone's back arrow leads from the list. */
+  back?: string;
   sections: readonly Section[];
   slug: string | undefined;
 }
 
 /** Sections listed beside the chosen one on a desk. On a phone, the list and each section are pages. */
-export function SettingsLayout({ title, root, sections, slug }: SettingsLayoutProps) {
+export function SettingsLayout({ title, root, back, sections, slug }: SettingsLayoutProps) {
   const isPhone = useIsPhone();
   const fallback = isPhone ? undefined : sections[0];
   const current = slug ? sections.find((section) => section.slug === slug) : fallback;
@@ -55,7 +57,7 @@ export function SettingsLayout({ title, root, sections, slug }: SettingsLayoutPr
 
   if (isPhone) {
     return (
-      <Page key={slug} title={current?.label ?? title} back={current && root}>
+      <Page key={slug} title={current?.label ?? title} back={current ? root : back}>
         {current?.content ?? list}
       </Page>
     );

@@ -2,6 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import { Monitor, Moon, Sun } from "lucide-react";
 import { api, type Schemas } from "@/api";
 import { ModelRows } from "@/features/models/choices";
+import { DefaultProfileRow } from "@/features/profiles/DefaultProfileRow";
 import { workspacesQuery } from "@/features/workspaces/queries";
 import { MOD_LABEL } from "@/lib/keyboard";
 import { Picker, Segmented, Select, SelectButton, SettingsRow, SettingsSection, Stack } from "@/ui";
@@ -98,6 +99,10 @@ function NewChats({ saved }: { saved: Settings }) {
     <SettingsSection title="New chats" description="What they start with. Each chat can change it.">
       <Stack gap={12}>
         <div>
+          <DefaultProfileRow
+            value={settings.profile_id}
+            onChange={(profile_id) => save.mutate({ profile_id })}
+          />
           <ModelRows
             value={settings}
             unset={{ model: "The team's default", effort: "The team's default" }}

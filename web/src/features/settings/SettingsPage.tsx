@@ -1,4 +1,5 @@
 import {
+  Bot,
   Boxes,
   FolderCog,
   Globe,
@@ -43,6 +44,7 @@ const FOR_EVERYONE = [
     ["api-keys", "API keys", KeyRound, async () => (await import("@/features/auth/ApiKeys")).ApiKeys],
   ]),
   ...group("Agent", [
+    ["profiles", "Profiles", Bot, async () => (await import("@/features/profiles/ProfileSettings")).default],
     [
       "workspaces",
       "Workspaces",
@@ -68,8 +70,8 @@ export default function SettingsPage() {
   const { section } = useParams<{ section?: string }>();
   const sections = useMe().role === "admin" ? [...FOR_EVERYONE, ...FOR_ADMINS] : FOR_EVERYONE;
   const [params] = useSearchParams();
-  const showsItem = section && (params.has("workspace") || params.has("server"));
+  const showsItem = section && ["profile", "workspace", "server"].some((item) => params.has(item));
   // A phone's back arrow leads to the root, and from one item it should lead to that item's list.
   const root = useIsPhone() && showsItem ? `/settings/${section}` : "/settings";
-  return <SettingsLayout title="Settings" root={root} sections={sections} slug={section} />;
+  return <SettingsLayout title="Settings" root={root} back="/more" sections={sections} slug={section} />;
 }

@@ -32,13 +32,12 @@ async fn first_words(stream: &mut EventStream) -> String {
 
 #[tokio::test]
 async fn the_official_python_package_streams() {
-    let python = std::env::var("STOA_TEST_PYTHON").expect("scripts/test sets STOA_TEST_PYTHON");
     let stack = stack().start().await;
     let key = stack.admin().await.new_api_key().await;
     let script = terminal("true").preface("Looking.").tokens(30);
 
-    let mut command = stoa_testkit::command(python);
-    command.arg(concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/python/openai_client.py"));
+    let mut command = stoa_testkit::command(python());
+    command.arg(in_tests("python/openai_client.py"));
     let output =
         within("Python", command.args([format!("{}/v1", stack.url()), key, script.to_string()]).output())
             .await

@@ -40,7 +40,7 @@ async fn probes(stack: &Stack, worker: u32) -> Vec<String> {
 #[tokio::test]
 async fn a_command_reaches_no_other_workspace_no_secret_and_no_store() {
     let stack = stack().no_worker().start().await;
-    let chat = Chat::of(&stack.member("ann").await).await;
+    let chat = Chat::asking(&stack.member("ann").await, "never").await;
     for (sandbox, expected) in [("on", "refused\n"), ("off", "reached\n")] {
         let worker = stack.worker_with(&[("STOA_SANDBOX", sandbox)]).await;
         for probe in probes(&stack, worker.pid()).await {
@@ -60,7 +60,7 @@ async fn everyday_work_is_not_hindered() {
     let work = r#"set -e
         git init -q . && git commit -qm empty --allow-empty && git config --global user.name Agent
         printf '#!/bin/sh\necho ran\n' > run.sh && chmod +x run.sh && git add . && git commit -qm first
-        mkdir a && cp -p run.sh a && tar czf "$TMPDIR/a.tgz" a && rm -r a && tar xzf "$TMPDIR/a.tgz" && mv a/run.sh b.sh
+        mkdir a && cp -p run.sh a && tar czf "$TMPDIR/a.tgz" a && rm a/run.sh && rmdir a && tar xzf "$TMPDIR/a.tgz" && mv a/run.sh b.sh
         ./b.sh; cat <(echo piped); head -c 1 /dev/urandom > /dev/null; echo out > /dev/stdout
         python3 -c 'import asyncio, subprocess, tempfile; tempfile.mkstemp(); asyncio.run(asyncio.sleep(0)); subprocess.run(["echo", "python"])'"#;
 

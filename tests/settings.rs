@@ -42,7 +42,7 @@ async fn settings_are_kept_for_each_person() {
     ann.patch("/me/settings", json!({"send_key": "mod_enter"})).await.expect(200);
     ann.patch("/me/settings", json!({"time_zone": "Mars/Olympus"})).await.problem(422, "invalid_field");
 
-    let expected = json!({"model_id": null, "effort": null, "send_key": "mod_enter", "theme": "dark", "time_zone": "America/New_York"});
+    let expected = json!({"profile_id": null, "model_id": null, "effort": null, "send_key": "mod_enter", "theme": "dark", "time_zone": "America/New_York"});
     assert_eq!(ann.get("/me/settings").await.expect(200), expected);
     assert_eq!(bob.get("/me/settings").await.expect(200)["theme"], "system");
 }

@@ -9,10 +9,6 @@ fn is_for_a_summary(request: &Value) -> bool {
     request.get("tools").is_none()
 }
 
-fn bodies(stack: &Stack) -> Vec<Value> {
-    stack.model.requests().into_iter().map(|request| request.body).collect()
-}
-
 fn enqueue(stack: &Stack, delta: Value) {
     let chunk = json!({"choices": [{"delta": delta, "finish_reason": "stop"}]});
     stack.model.enqueue_raw(200, &[], format!("data: {chunk}\n\ndata: [DONE]\n\n"));

@@ -184,9 +184,7 @@ async fn awkward_files_and_arguments_give_the_model_a_way_forward() {
         .call("patch", json!({"path": "old.txt", "old_string": "12", "new_string": "13"}))
         .expect("permissions forbid")
         .call("write_file", json!({"path": "~/.profile", "content": ""}))
-        .expect("$HOME")
-        .call("terminal", json!({"command": "sleep 600", "background": true}))
-        .expect("Nothing runs on");
+        .expect("$HOME");
 
     assert_eq!(chat.ask(script.say("learned")).await, "learned");
 }

@@ -10,7 +10,7 @@ use stoa_core::skills::Skill;
 use stoa_core::tools::Toolset;
 use stoa_store::runs::NewRun;
 use stoa_store::sessions::{self, SessionPatch};
-use stoa_store::{goals, skills};
+use stoa_store::{goals, settings, skills};
 
 use super::{Call, CommandOutcome, notice, refusal, started};
 use crate::goals::NewGoal;
@@ -29,8 +29,9 @@ impl Repertoire {
         let Some(session) = &call.session else {
             let tools =
                 call.app.settings.tools.iter().cloned().map(|tool| SessionTool { tool, offered: true });
-            let skills =
-                skills::usable(&call.app.store, Scope::user(call.caller.actor.id), DEFAULT_PROFILE).await?;
+            let (store, user_id) = (&call.app.store, call.caller.actor.id);
+            let profile_id = settings::personal(store, user_id).await?.profile_id.unwrap_or(DEFAULT_PROFILE);
+            let skills = skills::usable(store, Scope::user(user_id), profile_id).await?;
             return Ok(Self { skills, tools: tools.collect() });
         };
         Ok(Self {

@@ -9,6 +9,7 @@ mod client;
 mod events;
 mod model;
 mod process;
+mod site;
 mod stack;
 mod wait;
 
@@ -18,5 +19,6 @@ pub use events::{Event, EventStream, text_of};
 pub use model::{Recorded, Script, ScriptedModel, token_text};
 pub use process::{Process, command};
 pub use reqwest::Method;
+pub use site::{Site, Visit};
 pub use stack::{ADMIN_EMAIL, ADMIN_PASSWORD, Stack, StackBuilder};
 pub use wait::{DEADLINE, eventually, within};

@@ -1,8 +1,9 @@
 use std::time::Duration;
 
 use encoding_rs::{Encoding, UTF_8};
-use htmd::HtmlToMarkdown;
+use htmd::element_handler::{HandlerResult, Handlers};
 use htmd::node::Node;
+use htmd::{Element, HtmlToMarkdown};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use stoa_core::messages::ToolOutcome;
@@ -104,12 +105,35 @@ fn markdown(page: &Fetched) -> Result<String, ToolError> {
         return Ok(text.into_owned());
     }
     let end = text.match_indices('<').nth(MAX_TAGS).map_or(text.len(), |(at, _)| at);
-    let converter = HtmlToMarkdown::builder().skip_tags(NOT_CONTENT.into()).build();
+    let base = page.url.clone();
+    let converter = HtmlToMarkdown::builder()
+        .skip_tags(NOT_CONTENT.into())
+        .add_handler(vec!["a"], move |handlers: &dyn Handlers, anchor: &Element| {
+            link(handlers, anchor, &base)
+        })
+        .build();
     let tree = converter.html_to_tree(&text[..end])?;
     if is_deeper_than(&tree.root(), MAX_NESTING) {
         return Err(format!("{} is nested too deeply to be read.", page.url).into());
     }
     Ok(converter.convert(&tree)?)
+}
+
+/// With its whole address, which the model can read next. One that leads to no other page is only its words.
+fn link(handlers: &dyn Handlers, anchor: &Element, base: &Url) -> Option<HandlerResult> {
+    let words = handlers.walk_children_content(anchor.node, anchor.context);
+    let target = anchor.node.attr("href").filter(|href| !href.starts_with('#') && !words.trim().is_empty());
+    let target = target.and_then(|href| base.join(&href).ok());
+    let Some(target) = target.filter(|url| matches!(url.scheme(), "http" | "https" | "mailto")) else {
+        return Some(words.into());
+    };
+    let (before, after) =
+        (&words[..words.len() - words.trim_start().len()], &words[words.trim_end().len()..]);
+    let label = words.split_whitespace().collect::<Vec<_>>().join(" ");
+    Some(
+        format!("{before}[{label}]({}){after}", target.as_str().replace('(', "%28").replace(')', "%29"))
+            .into(),
+    )
 }
 
 fn is_deeper_than(node: &Node<'_>, levels: usize) -> bool {

@@ -1,24 +1,10 @@
-//! What many of the tests do.
+//! One person in one session.
 
 use serde_json::{Value, json};
-use stoa_testkit::{Answer, Client, Event, Method, Script, Stack, StackBuilder, eventually, field};
+use stoa_testkit::{Answer, Client, Method, Script, eventually, field};
 
-pub const STOA: &str = env!("CARGO_BIN_EXE_stoa");
+use super::{created, each, items, terminal};
 
-pub fn stack() -> StackBuilder {
-    Stack::builder(STOA)
-}
-
-/// For tests that wait for a lease to run out, and start their own workers.
-pub fn stack_with_short_leases() -> StackBuilder {
-    stack().no_worker().env("STOA_LEASE_SECONDS", 3)
-}
-
-pub fn terminal(command: &str) -> Script {
-    Script::new().call("terminal", json!({"command": command}))
-}
-
-/// One person in one session.
 pub struct Chat {
     pub person: Client,
     pub id: String,
@@ -33,6 +19,12 @@ impl Chat {
     pub async fn with(person: &Client, new_session: Value) -> Self {
         let session = person.post("/sessions", new_session).await.expect(201);
         Self { person: person.clone(), id: field(&session, "id"), workspace: field(&session, "workspace_id") }
+    }
+
+    /// With a new profile of the person's own, which asks for approval `never`, `always` or when `risky`.
+    pub async fn asking(person: &Client, policy: &str) -> Self {
+        let profile = created(person, "/profiles", json!({"name": policy, "approval_policy": policy})).await;
+        Self::with(person, json!({"profile_id": profile})).await
     }
 
     pub async fn send(&self, text: impl ToString) -> String {
@@ -55,6 +47,42 @@ impl Chat {
 
     pub async fn shell(&self, command: &str) -> String {
         self.ask(terminal(command).echo_result()).await
+    }
+
+    /// Types a slash command.
+    pub async fn command(&self, text: &str) -> Answer {
+        self.person.post("/commands", json!({"text": text, "session_id": self.id})).await
+    }
+
+    pub async fn notice(&self, text: &str) -> String {
+        field(&self.command(text).await.expect(200), "notice")
+    }
+
+    /// Types a slash command, and gives its last run once that has ended in any way.
+    pub async fn run_command(&self, text: &str) -> Value {
+        self.person.wait_for_run(&field(&self.command(text).await.expect(200), "run_id")).await
+    }
+
+    /// The oldest approval or question that waits here, once there is one.
+    pub async fn approval(&self) -> Value {
+        let path = format!("/approvals?session_id={}", self.id);
+        eventually("an approval", || async { items(&self.person, &path).await.into_iter().next() }).await
+    }
+
+    pub async fn answer(&self, approval: &Value, answer: Value) -> Answer {
+        self.person.post(&format!("/approvals/{}", field(approval, "id")), answer).await
+    }
+
+    /// Waits until a run has succeeded, and gives the last message's text.
+    pub async fn reply(&self, run_id: &str) -> String {
+        let run = self.person.wait_for_run(run_id).await;
+        assert_eq!(run["status"], "succeeded", "{run}");
+        field(self.messages().await.last().unwrap(), "text")
+    }
+
+    /// The newest result of a tool.
+    pub async fn last_result(&self) -> Value {
+        self.messages().await.into_iter().rfind(|message| message["role"] == "tool").unwrap()
     }
 
     pub async fn messages(&self) -> Vec<Value> {
@@ -103,57 +131,4 @@ impl Chat {
     pub async fn wait_for_file(&self, path: &str) -> String {
         eventually(path, || async { self.read(path).await.filter(|text| text.ends_with('\n')) }).await
     }
-}
-
-/// A project of the owner's, with these other members.
-pub async fn project(owner: &Client, members: &[(&Client, &str)]) -> String {
-    let id = field(&owner.post("/projects", json!({"name": "Shared"})).await.expect(201), "id");
-    for (member, role) in members {
-        owner.put(&format!("/projects/{id}/members/{}", member.id), json!({"role": role})).await.expect(200);
-    }
-    id
-}
-
-pub fn each(objects: &[Value], name: &str) -> Vec<String> {
-    objects.iter().map(|object| field(object, name)).collect()
-}
-
-pub async fn items(client: &Client, path: &str) -> Vec<Value> {
-    client.get(path).await.expect(200)["items"].as_array().unwrap().clone()
-}
-
-/// The unfinished or last reply, as a client that knows only the contract's events would show it.
-pub fn shown_text(events: &[Event]) -> String {
-    let mut shown = String::new();
-    for Event { name, data, .. } in events {
-        match name.as_str() {
-            "text_delta" => shown += &field(data, "text"),
-            "step_reset" => shown.clear(),
-            "snapshot" => {
-                // A snapshot made between the last reply and `done` has that reply among its messages.
-                let is_answer =
-                    |last: &&Value| last["role"] == "assistant" && last["tool_calls"] == json!([]);
-                let answer = data["messages"].as_array().unwrap().last().filter(is_answer);
-                shown = answer.map_or_else(|| field(data, "partial"), |answer| field(answer, "text"));
-            }
-            _ => {}
-        }
-    }
-    shown
-}
-
-pub fn names(events: &[Event]) -> Vec<&str> {
-    let mut names: Vec<&str> = events.iter().map(|event| event.name.as_str()).collect();
-    names.dedup();
-    names
-}
-
-pub fn is_alive(pid: &str) -> bool {
-    let stat = std::fs::read_to_string(format!("/proc/{pid}/stat")).unwrap_or_default();
-    stat.rsplit_once(") ").is_some_and(|(_, rest)| !rest.starts_with('Z'))
-}
-
-pub async fn wait_until_dead(pids: &str) {
-    let all_dead = || async { (!pids.split_whitespace().any(is_alive)).then_some(()) };
-    eventually(&format!("the end of processes {pids}"), all_dead).await;
 }

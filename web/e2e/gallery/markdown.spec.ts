@@ -22,6 +22,28 @@ test("code, formulas and diagrams are drawn", async ({ page }) => {
   await checkScreen(page, "gallery-markdown");
 });
 
+test("charts have no light patches in the dark theme", async ({ page }) => {
+  await page.emulateMedia({ colorScheme: "dark" });
+  await write(
+    page,
+    fence("mermaid", "gantt\n excludes weekends\n section A\n Plan :done, 2024-01-01, 20d"),
+    fence("mermaid", "xychart-beta\n x-axis [a, b]\n y-axis 0 --> 3\n bar [2, 3]"),
+  );
+  const charts = page.getByRole("img", { name: "Diagram" });
+  await expect(charts).toHaveCount(2);
+  for (const chart of await charts.all()) {
+    const lightShare = await chart.evaluate(async (image: HTMLImageElement) => {
+      await image.decode();
+      const canvas = new OffscreenCanvas(200, 200).getContext("2d") as OffscreenCanvasRenderingContext2D;
+      canvas.drawImage(image, 0, 0, 200, 200);
+      const pixels = new Uint32Array(canvas.getImageData(0, 0, 200, 200).data.buffer);
+      // Its top two bits are set in each of red, green, blue and alpha.
+      return pixels.filter((pixel) => (~pixel & 0xc0c0c0c0) === 0).length / pixels.length;
+    });
+    expect(lightShare).toBeLessThan(0.03);
+  }
+});
+
 test("a broken diagram or formula shows its source", async ({ page }) => {
   await write(page, fence("mermaid", "flowchart LR\n A -->"), "$\\frac{1$");
   await expect(page.getByText("This diagram could not be drawn")).toBeVisible();

@@ -7,6 +7,9 @@ import { showInSandbox } from "./sandbox";
 
 const TIME_LIMIT_MS = 20_000;
 const MAX_REMEMBERED = 50;
+const CHART_INKS = ["title", "dataLabel", "legendText"].concat(
+  ["Title", "Label", "Tick", "Line"].flatMap((part) => [`xAxis${part}`, `yAxis${part}`]),
+);
 
 export interface Drawing {
   url: string;
@@ -39,6 +42,10 @@ function closeStudio() {
   studio = undefined;
 }
 
+/** A chart's palette is split at its commas, so it cannot hold `rgb(1, 2, 3)`. */
+const asHex = (rgb: string) =>
+  `#${(rgb.match(/\d+/g) ?? []).map((part) => Number(part).toString(16).padStart(2, "0")).join("")}`;
+
 /** Mermaid computes with its colours, so it needs them as values. */
 function themeVariables(darkMode: boolean) {
   const probe = document.body.appendChild(document.createElement("span"));
@@ -46,7 +53,10 @@ function themeVariables(darkMode: boolean) {
     probe.style.color = `var(--${token})`;
     return getComputedStyle(probe).color;
   };
-  const series = ["blue", "teal", "orange", "purple", "green", "pink", "yellow", "red", "gray"];
+  const hues = ["blue", "teal", "orange", "purple", "green", "pink", "yellow", "red", "gray"];
+  const series = hues.map((name) => color(`project-${name}`));
+  const numbered = (name: string, first: number, colors: string[]) =>
+    Object.fromEntries(colors.map((each, index) => [`${name}${first + index}`, each]));
   const variables = {
     darkMode,
     fontFamily: "system-ui, sans-serif",
@@ -62,7 +72,27 @@ function themeVariables(darkMode: boolean) {
     edgeLabelBackground: color("surface"),
     noteBkgColor: color("warn-tint"),
     noteTextColor: color("text"),
-    ...Object.fromEntries(series.map((name, index) => [`pie${index + 1}`, color(`project-${name}`)])),
+    // For these, Mermaid's own colours suit a light page only.
+    altSectionBkgColor: color("surface"),
+    excludeBkgColor: color("sunken"),
+    doneTaskBkgColor: color("sunken"),
+    doneTaskBorderColor: color("muted"),
+    critBkgColor: color("danger-tint"),
+    critBorderColor: color("danger"),
+    activeTaskBorderColor: color("accent"),
+    // It takes the place of all that Mermaid would derive.
+    xyChart: {
+      ...Object.fromEntries(CHART_INKS.map((part) => [`${part}Color`, color("text")])),
+      backgroundColor: color("surface"),
+      plotColorPalette: series.map(asHex).join(),
+    },
+    ...numbered(
+      "gitBranchLabel",
+      0,
+      series.map(() => color("surface")),
+    ),
+    ...numbered("pie", 1, series),
+    ...numbered("git", 0, series),
   };
   probe.remove();
   return variables;

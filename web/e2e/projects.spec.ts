@@ -11,7 +11,8 @@ async function chooseForProject(page: Page, item: string) {
 test("a project is made, given members and chats, and deleted", async ({ page, me, newPerson }) => {
   test.slow();
   const ben = await newPerson("Ben Okafor");
-  const chat = await me.chat(undefined, { title: "Tax rate" });
+  const profile = body(await me.api.POST("/api/v1/profiles", { body: { name: "accountant" } }));
+  const chat = await me.chat(undefined, { title: "Tax rate", profile_id: profile.id });
   const seenByBen = async () => body(await ben.api.GET("/api/v1/sessions")).items.map(({ id }) => id);
   await page.goto("projects");
   await expect(page.getByText("No projects yet")).toBeVisible();
@@ -45,12 +46,15 @@ test("a project is made, given members and chats, and deleted", async ({ page, m
   await chooseFor(page, "Tax rate", "Move to a project");
   await expect(page.getByRole("dialog")).toContainText("Everyone in Billing <b> will see this chat");
   await expect(page.getByRole("dialog")).toContainText("Ben Okafor");
+  await expect(page.getByRole("dialog")).toContainText("Its profile, accountant, stays behind");
   await checkScreen(page, "project-move");
   expect(await seenByBen()).toEqual([]);
   await page.getByRole("button", { name: "Move and share" }).click();
   await expect(rowOf(page, "Tax rate")).toContainText("Billing <b>");
   await expect(rowOf(page, "Tax rate").locator('[style*="--project-orange"]')).toBeVisible();
   expect(await seenByBen()).toEqual([chat.id]);
+  const moved = body(await me.api.GET("/api/v1/sessions/{id}", { params: { path: chat } }));
+  expect(moved.profile_id).not.toBe(profile.id);
   await chooseFor(page, "Tax rate", "Move");
   await page.getByRole("button", { name: "Make private" }).click();
   await expect(rowOf(page, "Tax rate")).not.toContainText("Billing");

@@ -12,13 +12,13 @@ const CHOICES = [
     value: "keep",
     label: "Keep them as mine",
     effect:
-      "They become private to you, as do its profiles, skills, memories and MCP servers. The other members can no longer see them.",
+      "They become private to you, as do its profiles, skills, memories, MCP servers and secrets. The other members can no longer see them.",
   },
   {
     value: "delete",
     label: "Delete them too",
     effect:
-      "Every member's chats in it and its files are deleted, with its profiles, skills, memories and MCP servers. This cannot be undone.",
+      "Every member's chats in it and its files are deleted, with its profiles, skills, memories, MCP servers and secrets. This cannot be undone.",
   },
 ] as const;
 

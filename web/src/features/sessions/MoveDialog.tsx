@@ -1,6 +1,7 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { api, messageOf, unwrap } from "@/api";
+import { useAgent } from "@/features/chat/composer/agent";
 import { newProject } from "@/features/projects/newProject";
 import { membersQuery, projectsQuery } from "@/features/projects/queries";
 import { canWriteIn, type Project } from "@/features/projects/useProject";
@@ -8,6 +9,7 @@ import { meQuery } from "@/features/users/queries";
 import { formatCount } from "@/lib/format";
 import { Banner, Button, Dialog, Select, toast } from "@/ui";
 import { refreshLists, showChange } from "./changes";
+import styles from "./MoveDialog.module.css";
 import { type Session, titleOf } from "./titles";
 
 const MAX_NAMED = 4;
@@ -23,6 +25,21 @@ function Audience({ project }: { project: Project }) {
       {names.length > 0 ? ` with ${new Intl.ListFormat("en").format(names)}, and` : ""} with anyone who joins
       later.
     </Banner>
+  );
+}
+
+/** What belongs to the old place, and so stays there. */
+function Changes({ session }: { session: Session }) {
+  const { profile } = useAgent(session);
+  return (
+    <ul className={styles.changes}>
+      <li>It goes on in the workspace there. Files that it has made stay behind.</li>
+      <li>It uses the skills, memory and MCP servers there.</li>
+      {profile && profile.scope.kind !== "team" && (
+        <li>Its profile, {profile.name}, stays behind, and the built-in one takes over.</li>
+      )}
+      <li>What was allowed for this chat is asked about again.</li>
+    </ul>
   );
 }
 
@@ -68,12 +85,7 @@ export function MoveDialog({ session, onClose }: { session: Session; onClose(): 
         </>
       }
     >
-      <Select
-        label="Move to"
-        hint={`The chat switches to a workspace there. It leaves behind the files that it has made, its profile if that is ${home ? "the project's" : "private"}, and what it was allowed to run without asking.`}
-        value={chosenId}
-        onChange={(event) => setChosenId(event.target.value)}
-      >
+      <Select label="Move to" value={chosenId} onChange={(event) => setChosenId(event.target.value)}>
         {home && <option value="">My private chats</option>}
         {others.map(({ id, name }) => (
           <option key={id} value={id}>
@@ -81,6 +93,7 @@ export function MoveDialog({ session, onClose }: { session: Session; onClose(): 
           </option>
         ))}
       </Select>
+      <Changes session={session} />
       {target && <Audience project={target} />}
       {home && (
         <Banner>

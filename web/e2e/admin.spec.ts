@@ -61,7 +61,13 @@ test("an admin manages providers, models and the team's defaults", async ({ page
     await answer("Cancel");
     await choose("Manage Our Ollama", "Edit");
     await field("API key").fill(MODEL_KEY);
+    await dialog.getByText("Protocol and dialect").click();
+    await field("Protocol").selectOption("OpenAI Responses");
     await answer("Save");
+    const providers = async () => body(await admin.api.GET("/api/v1/providers")).items;
+    await expect
+      .poll(providers)
+      .toContainEqual(expect.objectContaining({ name: "Our Ollama", protocol: "responses" }));
     await choose("Manage Our Ollama", "Add models");
     await dialog.getByRole("checkbox", { name: "scripted-large" }).check();
     await field("Or a model that is not listed").fill("typed-by-hand");
@@ -87,6 +93,7 @@ test("an admin manages providers, models and the team's defaults", async ({ page
 
     await choose("Manage Our Ollama", "Edit");
     await dialog.getByText("Protocol and dialect").click();
+    await field("Protocol").selectOption("OpenAI Chat Completions");
     await field("Send earlier reasoning back").selectOption("Never");
     await checkScreen(page, "settings-edit-provider");
     await answer("Save");

@@ -39,7 +39,7 @@ test("set-up makes the admin, connects a model and shows its reply", async ({ pa
       await button("Find models").click();
     };
     await findModels("sk-wrong");
-    await expect(page.getByText("Incorrect API key.")).toBeVisible();
+    await expect(page.getByText("It refused the API key.")).toBeVisible();
     await field("Model").fill("scripted");
     await checkScreen(page, "setup-typed-model");
 

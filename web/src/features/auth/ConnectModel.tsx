@@ -1,10 +1,11 @@
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
-import { ApiError, api, messageOf, queryClient, type Schemas, unwrap } from "@/api";
+import { ApiError, api, queryClient, type Schemas, unwrap } from "@/api";
 import { ConnectionFields, numberOrNull, OllamaWindowField } from "@/features/models/fields";
+import { ListFailure } from "@/features/models/ListFailure";
 import { connectionFor, needsContextWindow, OPENAI, providerOf } from "@/features/models/presets";
 import { modelsQuery, providersQuery } from "@/features/models/queries";
-import { Banner, Button, Field, Picker, SelectButton, TextField } from "@/ui";
+import { Button, Field, Picker, SelectButton, TextField } from "@/ui";
 import { Form, FormError, useChange, useFields, VERBATIM } from "@/ui/forms";
 import { SetupStep } from "./SetupStep";
 
@@ -66,12 +67,7 @@ export function ConnectModel({ onConnected }: { onConnected(): void }) {
             save.reset();
           }}
         />
-        {listFailed && (
-          <Banner tone="warn">
-            <p>{messageOf(discover.error)}</p>
-            <p>Check the address and the key, or name a model yourself.</p>
-          </Banner>
-        )}
+        {listFailed && <ListFailure error={discover.error} keyAdvice="Check it, and try again." />}
         {mustType && (
           <TextField
             label="Model"

@@ -1,13 +1,14 @@
 import { useQuery } from "@tanstack/react-query";
 import { Search } from "lucide-react";
 import { useState } from "react";
-import { api, messageOf, type Schemas, unwrap } from "@/api";
+import { api, type Schemas, unwrap } from "@/api";
 import styles from "@/features/settings/settings.module.css";
 import { formatCount } from "@/lib/format";
 import { matchesQuery } from "@/lib/matching";
-import { Banner, Checkbox, SkeletonLines, Stack, TextField } from "@/ui";
+import { Checkbox, SkeletonLines, Stack, TextField } from "@/ui";
 import { FormDialog, useChange, useFields, VERBATIM } from "@/ui/forms";
 import { numberOrNull, OllamaWindowField } from "./fields";
+import { ListFailure } from "./ListFailure";
 import { needsContextWindow } from "./presets";
 import { modelsQuery } from "./queries";
 
@@ -51,11 +52,10 @@ export function AddModelsDialog({ provider, onClose }: { provider: Schemas["Prov
     >
       {discovery.isPending && <SkeletonLines />}
       {discovery.isError && (
-        <Banner tone="warn" title="The provider did not list its models" details={messageOf(discovery.error)}>
-          {/HTTP 40[13]\b/.test(messageOf(discovery.error))
-            ? "It refused the API key. Close this, and edit the provider to enter another."
-            : "Check its address, or type a model's name below."}
-        </Banner>
+        <ListFailure
+          error={discovery.error}
+          keyAdvice="Close this, and edit the provider to enter another."
+        />
       )}
       {discovery.isSuccess && available.length === 0 && (
         <p className={styles.muted}>It lists no model that the team lacks.</p>

@@ -2,7 +2,17 @@ import { expect, type Route } from "@playwright/test";
 import { projectOf } from "../support/lists";
 import { checkScreen } from "../support/screen";
 import { body, test } from "../support/stack";
-import { button, conversation, expectIdle, field, openChatId, said, say, storedRequests } from "./support";
+import {
+  button,
+  conversation,
+  expectIdle,
+  field,
+  openChatId,
+  openFiles,
+  said,
+  say,
+  storedRequests,
+} from "./support";
 
 test("a chat has its own model, effort and workspace, by picker or by command", async ({
   page,
@@ -127,8 +137,14 @@ test("what is typed outlasts a slow start and the loss of its chat", async ({ pa
   await expect(page.getByRole("main").getByText("Billing")).toBeVisible();
   await checkScreen(page, "chat-archived");
   await button(page, "Restore").click();
-  await expect(page.getByText("Chat restored")).toBeVisible();
-  await button(page, "Files").click();
+  const toast = await page.getByText("Chat restored").locator("..").boundingBox();
+  const content = await page.locator("main > header + *").boundingBox();
+  if (!toast || !content) throw new Error("Both must be drawn.");
+  expect(
+    toast.y + toast.height <= content.y || toast.x + toast.width <= content.x,
+    "it covers no content",
+  ).toBe(true);
+  await openFiles(page);
   await expect(page.getByText(/^Workspace: \w/)).toBeVisible();
   await checkScreen(page, "chat-files-empty");
   await me.api.DELETE("/api/v1/sessions/{id}", { params });

@@ -1,7 +1,7 @@
 import { expect, type Page } from "@playwright/test";
 import { checkScreen } from "../support/screen";
 import { body, test } from "../support/stack";
-import { button, conversation, field, said, say } from "./support";
+import { button, conversation, field, openFiles, said, say } from "./support";
 
 const MAX_NODES = 3000;
 
@@ -75,7 +75,7 @@ test("a chat of 2,000 messages opens anywhere, pages both ways and stays small",
   await travel(page, -900, "Question 975.");
   const read = said(page).filter({ hasText: "Question 977." });
   await read.evaluate((it) => it.scrollIntoView());
-  await button(page, "Files").click();
+  await openFiles(page);
   await page.goBack();
   await expect(read).toBeInViewport();
   const left = await read.boundingBox();

@@ -1,5 +1,5 @@
 import { expect, type Page } from "@playwright/test";
-import { body, type Person } from "../support/stack";
+import { body, type Person, test } from "../support/stack";
 
 export const field = (page: Page) => page.getByRole("textbox", { name: "Message", exact: true });
 export const conversation = (page: Page) => page.getByRole("region", { name: "Conversation" });
@@ -11,6 +11,13 @@ export async function say(page: Page, text: string) {
   await field(page).fill(text);
   await page.getByRole("button", { name: /^(Send|Queue)$/ }).click();
   await expect(field(page)).toHaveValue("");
+}
+
+/** On a phone it is in the chat's menu. */
+export async function openFiles(page: Page) {
+  if (test.info().project.name !== "phone") return button(page, "Files").click();
+  await button(page, "Chat actions").click();
+  await page.getByRole("menuitem", { name: "Files", exact: true }).click();
 }
 
 /** Waits until the last turn has its footer and nothing is under way. */

@@ -116,5 +116,11 @@ test("a chat has a profile and toolsets of its own", async ({ page, me, admin, m
   await page.getByRole("button", { name: "Use the profile’s tools" }).click();
   await expect(page.getByRole("switch", { name: "Terminal" })).not.toBeChecked();
   await expect.poll(stored).toBeNull();
+  await page.keyboard.press("Escape");
+  await say(page, "/profile stoa");
+  await expect(button(page, "Model: scripted")).toBeVisible();
+  await say(page, "Hello again");
+  await expectIdle(page, 2);
+  expect(model.requests.at(-1)?.model).toBe("scripted");
   await admin.api.DELETE("/api/v1/models/{id}", { params: { path: small } });
 });

@@ -2,7 +2,17 @@ import { expect } from "@playwright/test";
 import { PLAIN_REPLY } from "../support/model";
 import { checkScreen } from "../support/screen";
 import { body, test } from "../support/stack";
-import { button, conversation, expectIdle, field, openChatId, said, say, storedRequests } from "./support";
+import {
+  button,
+  conversation,
+  expectIdle,
+  field,
+  openChatId,
+  openFiles,
+  said,
+  say,
+  storedRequests,
+} from "./support";
 
 const ANSWER = `Tax is now applied as a **rate**, in [billing.py](billing.py).
 
@@ -90,7 +100,7 @@ test("a turn with steps reads the same live, after a reload in mid-stream and in
   await expect(page.getByRole("dialog", { name: "Usage" })).toContainText("Tokens in6,000");
   await checkScreen(page, "chat-usage");
   await page.keyboard.press("Escape");
-  await button(page, "Files").click();
+  await openFiles(page);
   await expect(page).toHaveURL(/panel=files/);
   await expect(page.getByLabel("Files", { exact: true }).getByText("billing.py")).toBeVisible();
   await checkScreen(page, "chat-files");

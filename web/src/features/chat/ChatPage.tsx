@@ -15,7 +15,7 @@ import { isSingleKey } from "@/lib/singleKeys";
 import { createStore, type Store, useStore } from "@/lib/store";
 import { useLoaded } from "@/lib/useLoaded";
 import { FailedPage, LoadingPage, NotFoundPage, Page, SidePanel } from "@/shell";
-import { Banner, Button, ButtonLink, ColorDot, IconButton, SkeletonLines } from "@/ui";
+import { Banner, Button, ButtonLink, ColorDot, IconButton, MenuItem, SkeletonLines } from "@/ui";
 import styles from "./Chat.module.css";
 import { Conversation } from "./Conversation";
 import { Stranded } from "./composer/Stranded";
@@ -66,6 +66,7 @@ function OpenChat({
   const toggleFiles = () => setParams(showsFiles ? {} : { panel: "files" });
   const workspaces = useQuery({ ...workspacesQuery, enabled: showsFiles }).data;
   const workspace = workspaces?.find(({ id }) => id === session.workspace_id);
+  const afterCompact = () => chat.refresh().then(() => navigation.goTo());
   return (
     <Page
       title={titleOf(session)}
@@ -74,10 +75,18 @@ function OpenChat({
       meta={project && <ProjectLabel project={project} />}
       actions={
         <>
-          <UsageButton session={session} />
+          <UsageButton session={session} onCompact={canWrite && !parent ? afterCompact : undefined} />
           {!isPhone && <FoldAll folds={folds} />}
-          <IconButton icon={FolderOpen} label="Files" aria-pressed={showsFiles} onClick={toggleFiles} />
-          <SessionMenu session={session} />
+          {!isPhone && (
+            <IconButton icon={FolderOpen} label="Files" aria-pressed={showsFiles} onClick={toggleFiles} />
+          )}
+          <SessionMenu session={session}>
+            {isPhone && (
+              <MenuItem icon={FolderOpen} onSelect={toggleFiles}>
+                Files
+              </MenuItem>
+            )}
+          </SessionMenu>
         </>
       }
       panel={

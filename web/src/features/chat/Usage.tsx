@@ -5,6 +5,9 @@ import { useIsPhone } from "@/lib/media";
 import { Button, IconButton, Popover, ProgressRing } from "@/ui";
 import styles from "./Chat.module.css";
 import { useAgent } from "./composer/agent";
+import { lazyPart } from "./lazyPart";
+
+const Compact = lazyPart(() => import("./Compact"));
 
 const RING_FROM = 0.6;
 const WARN_FROM = 0.85;
@@ -16,8 +19,14 @@ export function describeUsage({ input_tokens, output_tokens, cost, estimated }: 
   return `${estimated ? "about " : ""}${formatTokens(total)} tokens${cost === null ? "" : ` · ${formatCost(cost)}`}`;
 }
 
+interface UsageButtonProps {
+  session: Schemas["Session"];
+  /** Called once a summary has been asked for. Without it, none is offered. */
+  onCompact?(): void;
+}
+
 /** What the chat has cost, and how full the model's window is. */
-export function UsageButton({ session }: { session: Schemas["Session"] }) {
+export function UsageButton({ session, onCompact }: UsageButtonProps) {
   const { usage, context_tokens: used } = session;
   const size = useAgent(session).model?.context_window;
   const isPhone = useIsPhone();
@@ -48,7 +57,7 @@ export function UsageButton({ session }: { session: Schemas["Session"] }) {
   );
   return (
     <Popover label="Usage" placement="bottom-end" trigger={trigger}>
-      {() => (
+      {(close) => (
         <div className={styles.usage}>
           <dl>
             {Object.entries(facts)
@@ -61,11 +70,20 @@ export function UsageButton({ session }: { session: Schemas["Session"] }) {
               ))}
           </dl>
           {usage.estimated && <p>Some counts are estimates, since the provider gave none.</p>}
-          {share >= WARN_FROM && (
+          {ring && (
             <p>
-              The model’s window is nearly full. The chat will be summarised when needed, or now with
-              /compact.
+              Before the window is full, older messages are summarised for the model. You still see all of
+              them.
             </p>
+          )}
+          {ring && onCompact && (
+            <Compact
+              sessionId={session.id}
+              onStarted={() => {
+                close();
+                onCompact();
+              }}
+            />
           )}
         </div>
       )}

@@ -10,6 +10,7 @@ import {
   PinOff,
   Trash2,
 } from "lucide-react";
+import type { ReactNode } from "react";
 import { useLocation } from "wouter";
 import { canWriteIn, useProject } from "@/features/projects/useProject";
 import { IconButton, Menu, MenuItem, MenuSeparator } from "@/ui";
@@ -21,8 +22,15 @@ export function useCanChange(session: Session): boolean {
   return session.project_id === null || canWriteIn(project);
 }
 
+interface SessionMenuProps {
+  session: Session;
+  inList?: boolean;
+  /** Items that come first. */
+  children?: ReactNode;
+}
+
 /** All that can be done to a chat. In a list, where there are many, its button is named after the chat. */
-export function SessionMenu({ session, inList }: { session: Session; inList?: boolean }) {
+export function SessionMenu({ session, inList, children }: SessionMenuProps) {
   const title = titleOf(session);
   const trigger = inList ? (
     <IconButton icon={Ellipsis} label="More" aria-label={`Actions for ${title}`} size="small" />
@@ -31,6 +39,7 @@ export function SessionMenu({ session, inList }: { session: Session; inList?: bo
   );
   return (
     <Menu label={title} placement="bottom-end" trigger={trigger}>
+      {children}
       <Items session={session} />
     </Menu>
   );

@@ -2,6 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import { CircleX } from "lucide-react";
 import { CommandOutput } from "@/code/CommandOutput";
 import { approvalsQuery, isWaiting } from "@/features/approvals/queries";
+import { cx } from "@/lib/cx";
 import { useChat } from "../context";
 import { lazyPart } from "../lazyPart";
 import { Fold, Stat } from "./Fold";
@@ -12,6 +13,8 @@ import { VerdictLine } from "./VerdictLine";
 import { describeOutcome, isTrouble } from "./wording";
 
 const TAIL_LINES = 5;
+/** Opened, these have their command or code whole above the output, so the line leaves it out. */
+const SHOWN_WITH_OUTPUT = ["terminal", "execute_code"];
 
 export const ChatApprovals = lazyPart(() => import("@/features/approvals/ChatApprovals"));
 const Subagents = lazyPart(() => import("@/features/subagents/Subagents"));
@@ -53,7 +56,10 @@ export function CallLine({ step, isLive }: { step: Call; isLive: boolean }) {
   const label = (
     <>
       <span className={styles.verb}>{subject ? verb : isParked ? `${verb} ${doing}` : verb}</span>{" "}
-      <Subject className="truncate">{subject.slice(0, 200)}</Subject> {diff && <Stat diff={diff} />}
+      <Subject className={cx("truncate", SHOWN_WITH_OUTPUT.includes(name) && step.call && styles.repeated)}>
+        {subject.slice(0, 200)}
+      </Subject>{" "}
+      {diff && <Stat diff={diff} />}
       {outcome && <span className={styles.outcome}>{outcome}</span>}
     </>
   );

@@ -3,7 +3,7 @@ import { Link } from "wouter";
 import { CodeBlock } from "@/code/CodeBlock";
 import { CommandOutput } from "@/code/CommandOutput";
 import { Markdown } from "@/markdown/Markdown";
-import { chatsFound, pagesFound } from "./findings";
+import { chatsFound, pagesFound, pagesRead } from "./findings";
 import type { Call } from "./rows";
 import styles from "./Steps.module.css";
 import { argumentsOf, describe } from "./tools";
@@ -65,7 +65,11 @@ export function ToolResult({ step, output }: { step: Call; output: string }) {
   return (
     <Panel>
       {lead && <p className={styles.said}>{lead}</p>}
-      {isMarkdown ? <Markdown text={output} className={styles.prose} /> : <p>{output}</p>}
+      {isMarkdown ? (
+        <Markdown text={name === "web_extract" ? pagesRead(output) : output} className={styles.prose} />
+      ) : (
+        <p>{output}</p>
+      )}
     </Panel>
   );
 }

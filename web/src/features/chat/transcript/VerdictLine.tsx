@@ -40,7 +40,9 @@ export function VerdictLine({ verdict, isQuestion, subject }: VerdictLineProps) 
             : <bdi className={styles.said}>{note}</bdi>
           </>
         )}{" "}
-        · <Time value={at} />
+        <span className={styles.when}>
+          · <Time value={at} />
+        </span>
       </span>
     </p>
   );

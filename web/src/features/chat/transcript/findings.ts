@@ -5,6 +5,9 @@ export function pagesFound(output: string) {
     .filter(({ url }) => URL.canParse(url));
 }
 
+/** A `web_extract` result as Markdown in which each page begins under its address. */
+export const pagesRead = (output: string) => output.replace(/^\[Page: (https?:[^\s<>]+)\]$/gm, "<$1>\n");
+
 /** The chats that a `session_search` result lists. */
 export function chatsFound(output: string) {
   const line = /^[\d-]{10} "((?:[^"\\]|\\.)*)" session_id=([\da-f-]{36})(?:[^:\n]*: (.*))?$/gm;

@@ -94,3 +94,23 @@ test("a goal is set from the home page, goes on by itself, and can be paused, re
   await button(page, "Clear goal").click();
   await expect(strip).toBeHidden();
 });
+
+test("a run that is steered while it waits was not interrupted", { tag: "@any-size" }, async ({
+  page,
+  me,
+  model,
+}) => {
+  model.on("Clean", { calls: [["terminal", { command: "rm -rf a" }]] });
+  await page.goto(`t/${(await me.chat()).id}`);
+  await say(page, "Clean up");
+  await expect(button(page, "Allow once")).toBeVisible();
+  await say(page, "And be brief");
+  await button(page, "Steer now").click();
+  await expect(button(page, "Steer now")).toBeHidden();
+  await button(page, "Allow once").click();
+  await expectIdle(page, 1);
+  await page.reload();
+  await expectIdle(page, 1);
+  await expect(said(page)).toHaveCount(2);
+  await expect(conversation(page)).not.toContainText("Interrupted");
+});

@@ -12,7 +12,7 @@ import { Fold } from "./Fold";
 import { markWords } from "./marks";
 import { Request } from "./Request";
 import { RunButton } from "./RunButton";
-import { isCommandNote, type Row, rowsOf, turnsOf } from "./rows";
+import { endsWait, isCommandNote, type Row, rowsOf, turnsOf } from "./rows";
 import { Steps } from "./Steps";
 import styles from "./Transcript.module.css";
 import { TurnEnding } from "./TurnEnding";
@@ -30,19 +30,20 @@ interface TranscriptProps {
 /** The rows of earlier turns stay the same objects while words arrive, so they are not drawn again. */
 function useRows(state: ChatState, view: ChatView): Row[] {
   const { messages, runs, activeRunId } = view;
-  const { earlier, latest } = useMemo(() => {
+  const { earlier, latest, waits } = useMemo(() => {
     const turns = turnsOf(messages);
+    const waits = messages.filter(endsWait);
     const rows = turns
       .slice(0, -1)
-      .flatMap((turn, index) => rowsOf(turn, { runs, next: turns[index + 1]?.[0] }));
-    return { earlier: rows, latest: turns.at(-1) ?? [] };
+      .flatMap((turn, index) => rowsOf(turn, { runs, waits, next: turns[index + 1]?.[0] }));
+    return { earlier: rows, latest: turns.at(-1) ?? [], waits };
   }, [messages, runs]);
   const isLatest = !state.newerCursor;
   const isActive = isLatest && activeRunId !== undefined && latest.at(-1)?.run_id === activeRunId;
   const live = currentLive(state.live, view);
   return useMemo(
-    () => [...earlier, ...rowsOf(latest, { runs, isLatest, isActive, live })],
-    [earlier, latest, runs, isLatest, isActive, live],
+    () => [...earlier, ...rowsOf(latest, { runs, waits, isLatest, isActive, live })],
+    [earlier, latest, runs, waits, isLatest, isActive, live],
   );
 }
 

@@ -68,8 +68,9 @@ const isByPerson = ({ run_id }: Message, call: Schemas["ToolCall"]) =>
 export const isCommandTurn = (turn: Message[]) =>
   turn.some((it) => it.origin === "skill" || it.tool_calls.some((call) => isByPerson(it, call)));
 
-const waitsOf = ({ tool }: Message) =>
-  tool?.verdict || tool?.outcome === "denied" || tool?.name === "delegate_task" ? 1 : 0;
+/** The result of a call for which its run was parked. */
+export const endsWait = ({ tool }: Message) =>
+  Boolean(tool?.verdict) || tool?.outcome === "denied" || tool?.name === "delegate_task";
 
 const savesMemory = ({ tool, text }: Message) => tool?.name === "memory" && /^(Saved|Replaced)\./.test(text);
 
@@ -86,6 +87,8 @@ export function turnsOf(messages: Message[]): Message[][] {
 
 interface Surroundings {
   runs: ChatView["runs"];
+  /** From all turns, since steering spreads one run over several. */
+  waits?: Message[];
   /** The first message of the next turn. */
   next?: Message;
   isLatest?: boolean;
@@ -95,7 +98,7 @@ interface Surroundings {
 
 export function rowsOf(
   turn: Message[],
-  { runs, next, isLatest = false, isActive, live }: Surroundings,
+  { runs, waits = [], next, isLatest = false, isActive, live }: Surroundings,
 ): Row[] {
   const rows: Row[] = [];
   const lastMessage = turn.at(-1);
@@ -173,8 +176,11 @@ export function rowsOf(
   const diffs = turn.flatMap(({ tool }) => (tool?.name !== "skill_manage" && tool?.diff) || []);
   const memories = turn.filter(savesMemory).length;
   // A worker also takes a run up anew after each wait, and to stop one that is waiting.
-  const waits = turn.reduce((sum, message) => sum + waitsOf(message), run?.status === "cancelled" ? 1 : 0);
-  const wasInterrupted = (run?.attempt ?? 0) > 1 + waits;
+  const resumptions =
+    waits.filter(({ run_id }) => run_id === lastMessage.run_id).length +
+    (run?.status === "cancelled" ? 1 : 0);
+  // If its start is on a page that is not loaded, so may some of its waits be.
+  const wasInterrupted = turn[0]?.role === "user" && (run?.attempt ?? 0) > 1 + resumptions;
   const isSteered = next !== undefined && next.run_id !== null && next.run_id === lastMessage.run_id;
   if (isSteered ? diffs.length + memories > 0 : run || answer || diffs.length > 0)
     add(lastMessage.number, {

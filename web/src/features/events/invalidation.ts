@@ -12,7 +12,9 @@ const STALE_AFTER: Record<Schemas["ChangeKind"], (id: string) => QueryKey[]> = {
     ["tools", id],
   ],
   run: () => [["runs"]],
-  project: () => [["projects"], ["workspaces"], ["sessions"]],
+  // Joining or leaving one shows or hides all that it owns.
+  project: () =>
+    ["projects", "workspaces", "sessions", "profiles", "memories", "skills", "mcp-servers"].map((it) => [it]),
   workspace: () => [["workspaces"]],
   files: (id) => [["files", id]],
   user: () => [["users"]],

@@ -15,7 +15,6 @@ export function showAppPalette(): void {
     { label: "Archived chats", icon: Archive, target: "/chats?archived=true" },
     { label: "Projects", icon: Users, target: "/projects" },
     { label: "New project", icon: Plus, target: newProject },
-    { label: "New skill", icon: Plus, target: "/skills/new" },
     { label: "Keyboard shortcuts", icon: Keyboard, target: showShortcutHelp },
   ]);
 }

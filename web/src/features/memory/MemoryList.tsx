@@ -60,7 +60,7 @@ export function MemoryList({ target, memories, owner, place }: MemoryListProps) 
   return (
     <SettingsSection title={title} description={about} action={owner.canWrite && add}>
       <Stack gap={8}>
-        <ul aria-label={title} className={shared.list}>
+        <ol aria-label={title} className={shared.list}>
           {all.map((memory) => (
             <Entry key={memory.id} memory={memory} canWrite={owner.canWrite} hasLeft={memory.removed} />
           ))}
@@ -81,7 +81,7 @@ export function MemoryList({ target, memories, owner, place }: MemoryListProps) 
                 `The agent adds ${noun}s as it works, or when it is told to remember.`}
             </li>
           )}
-        </ul>
+        </ol>
         {entries.length > 0 && (
           <Fullness
             title={title}

@@ -99,11 +99,12 @@ function Remembered({ all, owner, profile, profiles }: RememberedProps) {
       )}
       <Tabs
         label="Memories"
+        className={styles.tabs}
         tabs={tabs}
         value={show || "kept"}
         onChange={(tab) => go({ show: tab === "removed" ? tab : "" })}
       >
-        <div key={`${owner.id} ${profile.id}`} className={styles.lists}>
+        <div key={`${owner.id} ${profile.id}`}>
           {show ? (
             <Loaded query={removed}>{(gone) => <Removed entries={gone} canWrite={owner.canWrite} />}</Loaded>
           ) : (

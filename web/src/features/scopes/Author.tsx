@@ -13,7 +13,7 @@ export function Author({ of }: { of: { author_id?: string | null; by_agent: bool
     "the agent"
   ) : (
     <>
-      the agent, for <bdi>{name}</bdi>
+      the agent for <bdi>{name}</bdi>
     </>
   );
 }

@@ -41,7 +41,7 @@ function Comparison({ editing, name, describe }: ClashesProps) {
   return (
     <Dialog
       title={`${name} has changed`}
-      description="A teammate or the agent saved it while you were editing. Lines with − are theirs, and lines with + are yours."
+      description="It was saved elsewhere while you were editing. Lines with − are theirs, and lines with + are yours."
       size="wide"
       onClose={() => editing.setIsComparing(false)}
       actions={

@@ -68,7 +68,10 @@ export function Orphaned({ id, field }: { id: string; field?: string }) {
         Your changes can no longer be saved here. Copy what you want to keep.
       </Banner>
       {texts.map((edit) => (
-        <CodeBlock key={edit.field} source={String(edit.mine)} language="text" />
+        <Stack key={edit.field} gap={4}>
+          {!field && <p className="truncate">{edit.field}</p>}
+          <CodeBlock source={String(edit.mine)} language="text" />
+        </Stack>
       ))}
     </Stack>
   );

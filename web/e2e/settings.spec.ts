@@ -41,6 +41,7 @@ test("a member keeps their account, preferences and keys", async ({ page, me, se
     send_key: "mod_enter",
     effort: "high",
     time_zone: "Asia/Tokyo",
+    profile_id: null,
     model_id: body(await me.api.GET("/api/v1/team/settings")).model_id,
   });
   await me.api.PATCH("/api/v1/me/settings", { body: { theme: "system" } });

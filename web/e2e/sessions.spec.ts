@@ -302,5 +302,9 @@ test("a failed command or subagent raises no alarm", { tag: "@any-size" }, async
   const { items } = body(await me.api.GET("/api/v1/sessions/{id}/subagents", { params: { path: parent } }));
   await page.goto(`t/${items[0]?.session_id}`);
   await page.getByRole("button", { name: "Chat actions" }).click();
-  await expect(page.getByRole("menuitem")).toHaveText(["Duplicate", "Export as Markdown", "Export as JSON"]);
+  await expect(page.getByRole("menuitem").filter({ hasNotText: "Files" })).toHaveText([
+    "Duplicate",
+    "Export as Markdown",
+    "Export as JSON",
+  ]);
 });

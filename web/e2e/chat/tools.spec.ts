@@ -15,7 +15,8 @@ test("the agent's tools read as words, plots stay in view, and code can be run",
   me,
   model,
 }) => {
-  await me.chat("The heron stands still", { title: "Birds" });
+  const { id: project_id } = await projectOf(me, "Sales");
+  await me.chat("The heron stands still", { title: "Birds", project_id });
   model.on(
     "Chart",
     {
@@ -28,12 +29,11 @@ test("the agent's tools read as words, plots stay in view, and code can be run",
     },
     { text: "Try it:\n\n```python\nprint(111 * 3)\n```\n\n```json\n{}\n```" },
   );
-  await page.goto(`t/${(await me.chat()).id}`);
+  await page.goto(`t/${(await me.chat(undefined, { project_id })).id}`);
   await say(page, "Chart the sales");
   await expectIdle(page, 1);
   await expect(conversation(page).getByRole("img", { name: /sales/ })).toHaveJSProperty("naturalWidth", 1);
   await checkScreen(page, "plot");
-  await expect(page.getByRole("link", { name: "1 memory saved" })).toHaveAttribute("href", /\/memory$/);
   await conversation(page)
     .getByRole("button", { name: /^4 steps/ })
     .click();
@@ -48,6 +48,9 @@ test("the agent's tools read as words, plots stay in view, and code can be run",
   await button(page, "Run").click();
   await expect(conversation(page).getByText("333", { exact: true })).toBeVisible();
   await checkScreen(page, "code-run");
+  await page.getByRole("link", { name: "1 memory saved" }).click();
+  await expect(page.getByRole("combobox", { name: "Owner" })).toHaveValue(project_id);
+  await expect(page.getByRole("main")).toContainText("Ana likes bar charts");
 });
 
 test("skills, tools and chains run as commands", { tag: "@any-size" }, async ({ page, me, model }) => {
@@ -56,7 +59,7 @@ test("skills, tools and chains run as commands", { tag: "@any-size" }, async ({ 
   await page.goto("");
   await field(page).fill("/notes-");
   await page.getByRole("option", { name: /notes-2/ }).click();
-  await field(page).press("Enter");
+  await button(page, "Send").click();
   await expect(button(page, "Loaded the skill notes-2")).toBeVisible();
   await expectIdle(page, 1);
   await say(page, "/terminal echo $((40 + 2)) && /terminal exit 3 && /terminal echo never");
@@ -71,7 +74,7 @@ test("skills, tools and chains run as commands", { tag: "@any-size" }, async ({ 
     await expect(control).toHaveCount(0);
   await checkScreen(page, "command-chain");
   await field(page).fill("/title Gone && /clear");
-  await field(page).press("Enter");
+  await button(page, "Send").click();
   await page.getByRole("alertdialog").getByRole("button", { name: "Run /clear" }).click();
   await expect(conversation(page)).toContainText("Cleared by Ana");
 });

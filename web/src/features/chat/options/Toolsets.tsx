@@ -2,25 +2,13 @@ import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { api, messageOf, type Schemas, unwrap } from "@/api";
 import { toolsetsQuery } from "@/features/profiles/queries";
+import { TOOLSET_LABELS } from "@/features/profiles/wording";
 import { Banner, Button, SkeletonLines, Switch } from "@/ui";
 import { useAgent } from "../composer/agent";
 import type { ChoicesProps } from "../composer/Choices";
 import styles from "./Options.module.css";
 
 type Toolset = Schemas["Toolset"];
-
-const LABELS: Record<Toolset, string> = {
-  file: "Files",
-  terminal: "Terminal",
-  code: "Python",
-  memory: "Memory",
-  planning: "Planning",
-  skills: "Skills",
-  delegation: "Subagents",
-  web: "Web",
-  vision: "Vision",
-  mcp: "MCP servers",
-};
 
 /** A switch for each toolset, for this chat alone. */
 export function Toolsets({
@@ -53,7 +41,11 @@ export function Toolsets({
       <legend>Tools {offered !== undefined && <small>· the agent has {offered}</small>}</legend>
       {all.map(({ name, description }) => (
         <div key={name} title={description}>
-          <Switch label={LABELS[name]} checked={on.includes(name)} onChange={(isOn) => turn(name, isOn)} />
+          <Switch
+            label={TOOLSET_LABELS[name]}
+            checked={on.includes(name)}
+            onChange={(isOn) => turn(name, isOn)}
+          />
         </div>
       ))}
       {value.toolsets && (

@@ -1,9 +1,11 @@
+import { useQuery } from "@tanstack/react-query";
 import { Brain, CircleStop, FileDiff, GitFork, RotateCcw, Square, Volume2 } from "lucide-react";
 import { useMemo } from "react";
 import { Link } from "wouter";
 import { messageOf } from "@/api";
 import { DiffView } from "@/code/DiffView";
 import { parseDiff } from "@/code/diff";
+import { sessionQuery } from "@/features/sessions/queries";
 import { cx } from "@/lib/cx";
 import { formatCount } from "@/lib/format";
 import { useReadAloud } from "@/lib/readAloud";
@@ -44,11 +46,7 @@ export function TurnEnding({ ending }: { ending: Ending }) {
   return (
     <div className={styles.ending}>
       {diffs.length > 0 && <Changes id={`changes-${lastMessage.number}`} diff={diffs.join("\n")} />}
-      {memories > 0 && (
-        <Link href="/memory" className={cx(styles.note, styles.memories)}>
-          <Brain /> {formatCount(memories, "memory", "memories")} saved
-        </Link>
-      )}
+      {memories > 0 && <Memories count={memories} />}
       {isCommandFailure && !lastMessage.tool && <p className={styles.note}>{run.error}</p>}
       {ending.wasInterrupted && <p className={styles.note}>Interrupted, and carried on by another worker.</p>}
       {run?.status === "cancelled" && (
@@ -118,6 +116,19 @@ export function TurnEnding({ ending }: { ending: Ending }) {
       )}
       {error && <Banner tone="danger">{messageOf(error)}</Banner>}
     </div>
+  );
+}
+
+function Memories({ count }: { count: number }) {
+  const { chat, me } = useChat();
+  const { data: session } = useQuery(sessionQuery(chat.id));
+  if (!session) return null;
+  // Spelt out, so that a chat's first load has nothing of the memory's screens.
+  const href = `/memory?owner=${session.project_id ?? me.id}&profile=${session.profile_id}`;
+  return (
+    <Link href={href} className={cx(styles.note, styles.memories)}>
+      <Brain /> {formatCount(count, "memory", "memories")} saved
+    </Link>
   );
 }
 

@@ -10,6 +10,8 @@ export class ApiError extends Error {
     message: string,
     /** The part of the request that is wrong. */
     readonly field?: string,
+    /** The files that stand against a merge or an undo. */
+    readonly paths: string[] = [],
   ) {
     super(message);
   }
@@ -29,7 +31,8 @@ export async function errorFrom(response: Response): Promise<ApiError> {
   const problem: Record<string, unknown> | null = await response.json().catch(() => null);
   const text = (name: string) => (typeof problem?.[name] === "string" ? problem[name] : undefined);
   const detail = text("detail") ?? `The server answered with error ${response.status}.`;
-  return new ApiError(response.status, text("code") ?? "unexpected_answer", detail, text("field"));
+  const paths = Array.isArray(problem?.paths) ? problem.paths.map(String) : [];
+  return new ApiError(response.status, text("code") ?? "unexpected_answer", detail, text("field"), paths);
 }
 
 export function messageOf(error: unknown): string {

@@ -7,7 +7,7 @@ import type { Plugin } from "vite";
 
 // Not HTML: the server rewrites index.html, so a compressed copy would be stale.
 const TEXT_FILE = /\.(js|css|svg|webmanifest)$/;
-const FIRST_LOAD = /\/(shared|ChatPage|markdown|style)-[^/]+$/;
+const FIRST_LOAD = /\/(shared|home|chat)-[^/]+$/;
 
 /** Zopfli's gzip is 3% smaller and far slower to make, so only the first load gets it. */
 function compress(path: string, content: Buffer): Promise<Uint8Array> {

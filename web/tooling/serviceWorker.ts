@@ -13,12 +13,12 @@ export function serviceWorker(sourcePath: string): Plugin {
         const file = bundle[name];
         if (file?.type !== "chunk" || shell.has(name)) return;
         shell.add(name);
+        for (const styles of file.viteMetadata?.importedCss ?? []) shell.add(styles);
         file.imports.forEach(addWithImports);
       };
       for (const file of Object.values(bundle)) {
         // An entry that only imports the shared file is left out of the build.
         if (file.type === "chunk" && (file.isEntry || file.name === "shared")) addWithImports(file.fileName);
-        if (file.type === "asset" && file.names.includes("style.css")) shell.add(file.fileName);
       }
       const assets = Object.keys(bundle).filter((name) => name.startsWith("assets/"));
       const { code } = await transformWithOxc(await readFile(sourcePath, "utf8"), sourcePath);

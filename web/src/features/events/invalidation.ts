@@ -4,48 +4,72 @@ import type { Notice } from "./stream";
 
 /** A run changes its session several times in a moment, and one fetch covers them all. */
 const GATHER_MS = 50;
+/** These change with every run of every teammate, and cost more to fetch. */
+const OVERVIEWS = ["inbox", "board"];
+const GATHER_OVERVIEWS_MS = 300;
+const CARDS = [["inbox"], ["board"], ["tasks"]];
 
 const STALE_AFTER: Record<Schemas["ChangeKind"], (id: string) => QueryKey[]> = {
   session: (id) => [
     ["sessions", id],
     ["sessions", "list"],
     ["tools", id],
+    ["tasks", id],
+    ["inbox"],
+    ["board"],
   ],
-  run: () => [["runs"]],
+  run: () => [["runs"], ...CARDS],
   // Joining or leaving one shows or hides all that it owns.
-  project: () =>
-    ["projects", "workspaces", "sessions", "profiles", "memories", "skills", "mcp-servers"].map((it) => [it]),
+  project: () => [
+    ...["projects", "workspaces", "sessions", "profiles", "memories", "skills", "mcp-servers", "budgets"].map(
+      (it) => [it],
+    ),
+    ...CARDS,
+  ],
   workspace: () => [["workspaces"]],
   files: (id) => [["files", id]],
-  user: () => [["users"]],
+  user: () => [["users"], ["projects"], ["inbox"]],
   model: () => [["models"], ["providers"], ["settings"]],
   settings: () => [["settings"], ["tools"], ["commands"]],
   profile: () => [["profiles"], ["sessions"], ["settings"], ["memories"], ["tools"], ["commands"]],
-  approval: () => [["approvals"]],
+  approval: () => [["approvals"], ...CARDS],
   subagents: (id) => [["subagents", id]],
   memory: () => [["memories"]],
   skill: () => [["skills"], ["commands"]],
   mcp_server: () => [["mcp-servers"], ["tools"], ["commands"]],
+  // Another task may be waiting for this one's turn to end.
+  task: () => CARDS,
+  comments: (id) => [["comments", id], ["inbox"]],
+  changes: (id) => [["changes", id], ["tasks", id], ["board"]],
+  inbox: () => [["inbox"]],
+  budget: () => [["budgets"], ["inbox"]],
 };
 
-const pending = new Map<string, QueryKey>();
+const pending = new Set<string>();
 
 /** Marks as stale whatever a notice may have changed, so that what is on screen is fetched again. */
 export function invalidateFor(notice: Notice): void {
   // A later server may know kinds that this page does not.
   const keys = notice.type === "resync" ? [[]] : (STALE_AFTER[notice.kind]?.(notice.id) ?? []);
-  if (pending.size === 0) setTimeout(flush, GATHER_MS);
-  for (const key of keys) pending.set(JSON.stringify(key), key);
+  for (const queryKey of keys) {
+    const name = JSON.stringify(queryKey);
+    if (pending.has(name)) continue;
+    pending.add(name);
+    setTimeout(
+      () => {
+        pending.delete(name);
+        invalidate(queryKey);
+      },
+      OVERVIEWS.includes(String(queryKey[0])) ? GATHER_OVERVIEWS_MS : GATHER_MS,
+    );
+  }
 }
 
-function flush() {
-  for (const queryKey of pending.values()) {
-    // A query's first fetch is never restarted, though its answer may be from before the change.
-    for (const query of queryClient.getQueryCache().findAll({ queryKey, fetchStatus: "fetching" })) {
-      const again = () => queryClient.invalidateQueries({ queryKey: query.queryKey, exact: true });
-      if (query.state.data === undefined) query.promise?.then(again, () => {});
-    }
-    void queryClient.invalidateQueries({ queryKey });
+function invalidate(queryKey: QueryKey) {
+  // A query's first fetch is never restarted, though its answer may be from before the change.
+  for (const query of queryClient.getQueryCache().findAll({ queryKey, fetchStatus: "fetching" })) {
+    const again = () => queryClient.invalidateQueries({ queryKey: query.queryKey, exact: true });
+    if (query.state.data === undefined) query.promise?.then(again, () => {});
   }
-  pending.clear();
+  void queryClient.invalidateQueries({ queryKey });
 }

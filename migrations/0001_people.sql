@@ -11,13 +11,17 @@ CREATE TABLE users (
     email text NOT NULL CONSTRAINT users_email_key UNIQUE,
     name text NOT NULL,
     role text NOT NULL CHECK (role IN ('admin', 'member')),
-    password_hash text NOT NULL,
+    status text NOT NULL DEFAULT 'active' CHECK (status IN ('active', 'disabled', 'removed')),
+    password_hash text,
+    sso_issuer text,
+    sso_subject text,
     default_model_id uuid,
     default_effort text,
     send_key text NOT NULL DEFAULT 'enter',
     theme text NOT NULL DEFAULT 'system',
     time_zone text,
-    created_at timestamptz NOT NULL DEFAULT now()
+    created_at timestamptz NOT NULL DEFAULT now(),
+    UNIQUE (sso_issuer, sso_subject)
 );
 
 -- One sign-in, and the family of refresh tokens that descends from it. Deleting it signs out.
@@ -70,6 +74,8 @@ CREATE TABLE workspaces (
     folder text NOT NULL UNIQUE DEFAULT replace(gen_random_uuid()::text, '-', ''),
     -- Set for an existing folder that an admin registered. No two of these lie in each other.
     registered_path text,
+    -- Set for a task's own copy.
+    copy_of uuid REFERENCES workspaces ON DELETE CASCADE,
     is_default boolean NOT NULL DEFAULT false,
     created_at timestamptz NOT NULL DEFAULT now()
 );

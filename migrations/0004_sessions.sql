@@ -20,6 +20,8 @@ CREATE TABLE sessions (
     model_id uuid CONSTRAINT sessions_model_fkey REFERENCES models ON DELETE SET NULL,
     effort text,
     source_id text,
+    -- Whether it has a row in `tasks`. It is here so that a statement that locks the session sees it as it is.
+    is_task boolean NOT NULL DEFAULT false,
     archived boolean NOT NULL DEFAULT false,
     -- The system prompt, fixed by the first run so that providers' caches keep hitting.
     prompt text,

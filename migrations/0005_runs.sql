@@ -26,6 +26,12 @@ CREATE TABLE jobs (
     joined_run_id uuid,
     -- What a slash command has it do first.
     opening jsonb,
+    -- Whether it asks the model, and so can move its task.
+    is_work boolean NOT NULL DEFAULT true,
+    -- For a task's run: the workspace in which it takes its turn.
+    turn_in uuid,
+    -- Why its changes to files could not be recorded.
+    untracked text,
     -- It is skipped unless this run has succeeded.
     after_run_id uuid,
     -- What it is parked for, kept until its next commit.
@@ -49,6 +55,8 @@ CREATE INDEX ON jobs (session_id, id);
 CREATE INDEX ON jobs (session_id, position) WHERE finished_at IS NULL;
 CREATE INDEX ON jobs (user_id, admitted, position) WHERE finished_at IS NULL;
 CREATE INDEX ON jobs (parent_id) WHERE parent_id IS NOT NULL;
+CREATE INDEX ON jobs (turn_in, position) WHERE turn_in IS NOT NULL AND finished_at IS NULL;
+CREATE INDEX ON jobs (user_id, id) WHERE error_code IS NOT NULL;
 CREATE UNIQUE INDEX jobs_idempotency_key ON jobs (user_id, idempotency_key) WHERE idempotency_key IS NOT NULL;
 CREATE INDEX ON jobs (user_id, request_hash) WHERE idempotency_key IS NULL AND request_hash IS NOT NULL;
 
@@ -85,13 +93,14 @@ CREATE TABLE model_calls (
     created_at timestamptz NOT NULL DEFAULT now()
 );
 CREATE INDEX ON model_calls (run_id);
+CREATE INDEX ON model_calls (created_at);
 
 -- Admits the runs that may now go on the queue, and returns their ids: those that are next in their
--- session while their person is under the limit. It looks at `person`, and at whoever is next in
+-- session, and for a task in its workspace, while their person is under the limit. It looks at `person`, and at whoever is next in
 -- `in_session`.
 --
 -- It is a function because it must take a fresh snapshot after each lock, and that lock must not
--- be held across a round trip. Callers lock in the order job, session, person; it never waits for a job.
+-- be held across a round trip. Callers lock in the order job, session, workspace, person; it never waits for a job.
 --
 -- Nor may the lock be held while the disk syncs, or one person's runs would each wait for a sync of
 -- their own. So the transaction commits without waiting, and the caller MUST wait afterwards, before
@@ -120,6 +129,9 @@ BEGIN
                 SELECT id FROM jobs next
                 WHERE user_id = candidate AND NOT admitted AND finished_at IS NULL AND status = 'queued'
                   AND position = (SELECT min(position) FROM jobs WHERE session_id = next.session_id AND finished_at IS NULL)
+                  AND (turn_in IS NULL OR attempt > 0 OR NOT EXISTS (
+                      SELECT FROM jobs other WHERE other.turn_in = next.turn_in AND other.finished_at IS NULL
+                        AND (other.position < next.position OR other.admitted OR other.attempt > 0)))
                 ORDER BY position
                 LIMIT greatest(0, runs_per_user - (
                     SELECT count(*) FROM jobs WHERE user_id = candidate AND admitted AND finished_at IS NULL))

@@ -138,3 +138,36 @@ async fn a_run_is_printed_once_through_a_takeover_and_ctrl_c_cancels() {
     let done = finish(taken_over).await;
     assert_eq!((done.code, format!("t0{}", done.out)), (Some(0), token_text(20) + "\n"));
 }
+
+#[tokio::test]
+async fn a_task_is_added_listed_shown_and_moved() {
+    let stack = stack().start().await;
+    let admin = stack.admin().await;
+    log_in(&stack, ADMIN_PASSWORD).await;
+    project(&admin, &[]).await;
+    let text = format!("Greet \x1b[2J\n{}", terminal("echo hello > greeting; exit 3").say("Greeted."));
+
+    let added = stoa(&stack, &["task", "add", "--project", "shared", "--backlog", "--json", &text]).await;
+    let id = field(&serde_json::from_str(&added.out).unwrap(), "id");
+    assert_has(&stoa(&stack, &["task", "move", &id, "review"]).await.err, "Only a run that succeeds");
+    assert_has(&stoa(&stack, &["task", "move", &id, "In progress"]).await.out, "in_progress");
+    let chat = Chat { person: admin, id: id.clone(), workspace: String::new() };
+    chat.once_it_is("in_review").await;
+
+    let listed = stoa(&stack, &["task", "list", "--status", "in_review"]).await.out;
+    assert!(
+        listed.contains(&id)
+            && listed.contains("unknown")
+            && listed.contains("Greeted.")
+            && !listed.contains('\x1b')
+    );
+    let shown = stoa(&stack, &["task", "show", &id, "--diff"]).await.out;
+    for part in ["[exit 3]", "greeting  +1 -0", "\n+hello\n"] {
+        assert_has(&shown, part);
+    }
+    stoa(&stack, &["task", "move", &id, "in_progress", "--note", "Louder."]).await;
+    assert_eq!(chat.once_it_is("in_review").await["round"], 2);
+    assert_eq!(stoa(&stack, &["task", "move", &id, "done"]).await.code, Some(0));
+    assert_eq!(chat.task().await["status"], "done");
+    assert_has(&stoa(&stack, &["task", "add", "--project", "nonesuch", "Text"]).await.err, "nonesuch");
+}

@@ -1,10 +1,7 @@
 //! MCP, against the protocol's reference server and one on its Python SDK.
 
-use std::process::Stdio;
-
 use serde_json::{Value, json};
-use stoa_testkit::{Client, Script, Site, field, within};
-use tokio::io::{AsyncBufReadExt, BufReader};
+use stoa_testkit::{Client, Script, Site, field};
 use tokio::process::Child;
 
 use crate::support::*;
@@ -15,18 +12,9 @@ pub fn over_stdio() -> Value {
     json!({"type": "stdio", "command": format!("python {}", in_tests("python/mcp_server.py"))})
 }
 
-/// Starts a server that prints its address, among other things.
 async fn over_http(program: &str, arguments: &[&str]) -> (Value, Child) {
-    let mut command = stoa_testkit::command(program);
-    let mut child = command.args(arguments).stdout(Stdio::piped()).kill_on_drop(true).spawn().unwrap();
-    let mut lines = BufReader::new(child.stdout.take().unwrap()).lines();
-    loop {
-        let url = within("the server's address", lines.next_line()).await.unwrap().unwrap();
-        if url.starts_with("http://") {
-            tokio::spawn(async move { while let Ok(Some(_)) = lines.next_line().await {} });
-            return (json!({"type": "http", "url": url}), child);
-        }
-    }
+    let (url, child) = start_server(program, arguments).await;
+    (json!({"type": "http", "url": url}), child)
 }
 
 /// Gives the server as its Test button finds it.

@@ -3,6 +3,7 @@
 use axum::extract::State;
 use axum::http::StatusCode;
 use serde::{Deserialize, Serialize};
+use stoa_core::activity::Deed;
 use stoa_core::users::ApiKey;
 use stoa_store::api_keys;
 use utoipa::ToSchema;
@@ -10,7 +11,7 @@ use utoipa::ToSchema;
 use crate::App;
 use crate::access::Caller;
 use crate::extract::{Json, Page, Paging, PathId, label};
-use crate::problem::{Problem, Result};
+use crate::problem::Result;
 
 #[derive(Deserialize, ToSchema)]
 pub struct NewApiKey {
@@ -45,6 +46,11 @@ pub async fn create_api_key(
     Json(new): Json<NewApiKey>,
 ) -> Result<(StatusCode, Json<CreatedApiKey>)> {
     let (listed, key) = api_keys::create(&app.store, caller.actor.id, &label("name", &new.name)?).await?;
+    caller
+        .did(Deed::KeyCreated, format!("Created the API key {}", listed.name))
+        .about(listed.id)
+        .record(&app.store)
+        .await?;
     Ok((StatusCode::CREATED, Json(CreatedApiKey { listed, key })))
 }
 
@@ -56,6 +62,7 @@ pub async fn delete_api_key(
     caller: Caller,
     PathId(id): PathId,
 ) -> Result<StatusCode> {
-    let deleted = api_keys::delete(&app.store, caller.actor.id, id).await?;
-    if deleted { Ok(StatusCode::NO_CONTENT) } else { Err(Problem::not_found("API key")) }
+    let name = api_keys::delete(&app.store, caller.actor.id, id).await?;
+    caller.did(Deed::KeyRevoked, format!("Revoked the API key {name}")).about(id).record(&app.store).await?;
+    Ok(StatusCode::NO_CONTENT)
 }

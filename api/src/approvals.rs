@@ -5,6 +5,7 @@ use axum::http::StatusCode;
 use chrono::Utc;
 use serde::Deserialize;
 use stoa_core::access::Action;
+use stoa_core::activity::Deed;
 use stoa_core::approvals::{Approval, ApprovalKind, Decision, Grant, Verdict};
 use stoa_core::sessions::Session;
 use stoa_core::workspaces::Workspace;
@@ -84,10 +85,20 @@ pub async fn answer_approval(
     };
     let note = Some(note).filter(|note| !note.is_empty());
     let verdict = Verdict { decision, note, user_id: approval.caller.actor.id, at: Utc::now() };
-    let (store, id) = (app.store.clone(), approval.row.id);
-    // In a task of its own: a client that hangs up after the commit must not keep a worker from being woken.
-    let answering = tokio::spawn(async move { approvals::answer(&store, &approval.row, &verdict).await });
-    answering.await.map_err(Problem::internal)??;
+    let (id, request) = (approval.row.id, &approval.row.request);
+    approvals::answer(&app.store, &approval.row, &verdict).await?;
+    if request.kind == ApprovalKind::Approval {
+        let verb = match decision {
+            Decision::Once => "Allowed once",
+            Decision::Session => "Allowed for a chat",
+            Decision::Always => "Allowed for a workspace",
+            Decision::Deny => "Denied",
+        };
+        let rules: Vec<&str> = request.rules.iter().map(|rule| rule.description.as_str()).collect();
+        approval
+            .record(&app.store, Deed::ApprovalAnswered, id, format!("{verb}: {}", rules.join("; ")))
+            .await?;
+    }
     approvals::get(&app.store, id).await?.map(Json).ok_or(Problem::not_found("approval"))
 }
 
@@ -112,5 +123,13 @@ pub async fn revoke_grant(
     PathId(id): PathId<1>,
 ) -> Result<StatusCode> {
     grants::revoke(&app.store, &workspace.row, id).await?;
+    workspace
+        .record(
+            &app.store,
+            Deed::GrantRevoked,
+            id,
+            format!("Revoked a grant in the workspace {}", workspace.row.name),
+        )
+        .await?;
     Ok(StatusCode::NO_CONTENT)
 }

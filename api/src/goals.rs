@@ -18,7 +18,7 @@ use crate::messages::Sent;
 use crate::problem::{Problem, Result};
 use crate::sessions::refuse_subagent;
 
-const MAX_GOAL_CHARS: usize = 20_000;
+pub const MAX_GOAL_CHARS: usize = 20_000;
 const MOST_TURNS: i32 = 500;
 
 #[derive(Serialize, Deserialize, ToSchema)]
@@ -51,14 +51,20 @@ pub fn first_turn(caller: Caller, session: &Session, new: NewGoal) -> Result<New
     if text.is_empty() {
         return Err(Problem::invalid("text", "must not be empty"));
     }
-    if !(1..=MOST_TURNS).contains(&max_turns) {
-        return Err(Problem::invalid("max_turns", format!("must be from 1 to {MOST_TURNS}")));
-    }
+    check_turns("max_turns", max_turns)?;
     let message = Message::new(MessageRole::User, text.clone());
     Ok(NewRun {
         target: Target::Goal { text, max_turns },
         ..NewRun::of(caller.actor.id, session.id, session.scope(), message)
     })
+}
+
+pub fn check_turns(field: &str, turns: i32) -> Result<i32> {
+    if (1..=MOST_TURNS).contains(&turns) {
+        Ok(turns)
+    } else {
+        Err(Problem::invalid(field, format!("must be from 1 to {MOST_TURNS}")))
+    }
 }
 
 pub async fn start(app: &App, session: &Session, turn: NewRun) -> Result<Uuid> {

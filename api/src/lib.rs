@@ -1,16 +1,20 @@
 //! The HTTP API. It holds no state of its own, so any process can answer any request.
 
 mod access;
+mod activity;
 mod api_keys;
 mod approvals;
 mod attachments;
 mod auth;
+mod changes;
 mod commands;
+mod comments;
 mod downloads;
 mod events;
 mod extract;
 mod goals;
 mod health;
+mod inbox;
 mod mcp;
 mod memory;
 mod messages;
@@ -30,7 +34,11 @@ mod settings;
 pub mod setup;
 mod skills;
 mod spec;
+mod spending;
+mod spreadsheet;
+mod sso;
 mod subagents;
+mod tasks;
 mod tools;
 mod uploads;
 mod users;
@@ -44,6 +52,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use axum::ServiceExt;
+use axum::http::{HeaderMap, header};
 use axum::serve::ListenerExt;
 use ipnet::IpNet;
 pub use spec::spec;
@@ -76,6 +85,12 @@ impl Settings {
     /// The path that browsers see Stoa under, with no slash at its end.
     fn base_path(&self) -> &str {
         self.public_url.as_ref().map_or("", |url| url.path().trim_end_matches('/'))
+    }
+
+    /// A page's whole address, for a link. Without a public address it is under the one that the request came to.
+    fn address_of(&self, headers: &HeaderMap, path: &str) -> String {
+        let host = headers.get(header::HOST).and_then(|host| host.to_str().ok()).unwrap_or("localhost");
+        format!("{}{path}", self.public_url.as_ref().map_or(format!("http://{host}/"), ToString::to_string))
     }
 }
 

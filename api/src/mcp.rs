@@ -8,6 +8,7 @@ use axum::http::{HeaderName, HeaderValue, StatusCode};
 use chrono::Utc;
 use secrecy::ExposeSecret;
 use serde::Deserialize;
+use stoa_core::activity::Deed;
 use stoa_core::mcp::{McpServer, McpStatus, McpTransport, ToolFilter};
 use stoa_core::models::check_base_url;
 use stoa_core::network::{MAX_SECRET_BYTES, check_variable_name};
@@ -98,7 +99,7 @@ pub async fn create_mcp_server(
         version: 0,
     };
     let credentials = new.credentials.into_iter().map(credential).collect();
-    Ok((StatusCode::CREATED, save(&app, server, &credentials, true).await?))
+    Ok((StatusCode::CREATED, save(&app, caller, server, &credentials, true).await?))
 }
 
 /// An MCP server.
@@ -115,7 +116,7 @@ pub async fn update_mcp_server(
     server: Writable<McpServer>,
     Json(patch): Json<McpServerPatch>,
 ) -> Result<Json<McpServer>> {
-    let old = server.row;
+    let (caller, old) = (server.caller, server.row);
     let transport =
         patch.transport.map(checked_transport).transpose()?.unwrap_or_else(|| old.transport.clone());
     let reconnects = transport != old.transport || !patch.credentials.is_empty();
@@ -140,13 +141,21 @@ pub async fn update_mcp_server(
         timeout_seconds: patch.timeout_seconds.unwrap_or(old.timeout_seconds),
         ..old
     };
-    save(&app, server, &credentials, reconnects).await
+    save(&app, caller, server, &credentials, reconnects).await
 }
 
 /// Remove an MCP server, with its credentials.
 #[utoipa::path(delete, path = "/mcp-servers/{id}", tag = "mcp", params(("id" = Uuid, Path)), responses((status = NO_CONTENT)))]
 pub async fn delete_mcp_server(State(app): State<App>, server: Writable<McpServer>) -> Result<StatusCode> {
     mcp::delete(&app.store, &server.row).await?;
+    server
+        .record(
+            &app.store,
+            Deed::Deleted,
+            server.row.id,
+            format!("Removed the MCP server {}", server.row.name),
+        )
+        .await?;
     Ok(StatusCode::NO_CONTENT)
 }
 
@@ -222,6 +231,7 @@ fn check_credentials(transport: &McpTransport, credentials: &Credentials) -> Res
 
 async fn save(
     app: &App,
+    caller: Caller,
     typed: McpServer,
     credentials: &Credentials,
     reconnects: bool,
@@ -248,5 +258,8 @@ async fn save(
         ..typed
     };
     check_credentials(&server.transport, credentials)?;
-    Ok(Json(mcp::save(&app.store, &server, credentials, reconnects).await?))
+    let saved = mcp::save(&app.store, &server, credentials, reconnects).await?;
+    let entry = caller.did(Deed::SettingsChanged, format!("Saved the MCP server {}", saved.name));
+    entry.about(saved.id).within(saved.scope).record(&app.store).await?;
+    Ok(Json(saved))
 }

@@ -4,6 +4,7 @@ use axum::extract::State;
 use axum::http::StatusCode;
 use serde::Deserialize;
 use stoa_core::access::{Action, Scope};
+use stoa_core::activity::Deed;
 use stoa_core::memory::{MAX_CHARS, Memory, MemoryTarget, MemoryVersion, tidy};
 use stoa_core::profiles::{DEFAULT_PROFILE, Profile};
 use stoa_store::Error;
@@ -112,6 +113,7 @@ pub async fn delete_memory(
 ) -> Result<StatusCode> {
     if forever {
         memory::erase(&app.store, &memory.row).await?;
+        memory.record(&app.store, Deed::Deleted, memory.row.id, "Deleted a memory for good").await?;
     } else if !memory.row.current.removed {
         memory::save(&app.store, &Change::remove(&memory.row), memory.caller.actor.id).await?;
     }

@@ -6,7 +6,7 @@ use axum::body::{Body, BodyDataStream, HttpBody};
 use axum::extract::Request;
 use axum::http::{Extensions, HeaderMap, HeaderName, HeaderValue, header};
 use axum::middleware::Next;
-use axum::response::Response;
+use axum::response::{IntoResponse, Response};
 use futures::StreamExt;
 use tower_http::compression::predicate::SizeAbove;
 use tower_http::compression::{CompressionLayer, CompressionLevel, Predicate};
@@ -45,7 +45,7 @@ pub async fn observe(request: Request, next: Next) -> Response {
     let mut response = next.run(request).instrument(span.clone()).await;
 
     // The query is left out: it may hold a token, a search or a file's name.
-    let (path, status) = (uri.path(), response.status().as_u16());
+    let (path, status) = (without_token(uri.path()), response.status().as_u16());
     if status != 200 || !matches!(path, "/healthz" | "/readyz") {
         let code = response.extensions().get::<Problem>().map(|problem| problem.code);
         let ms = start.elapsed().as_millis() as u64;
@@ -55,6 +55,20 @@ pub async fn observe(request: Request, next: Next) -> Response {
         response.headers_mut().insert(REQUEST_ID, id);
     }
     response
+}
+
+/// The pages of invitations and password resets have theirs in the path.
+fn without_token(path: &str) -> &str {
+    ["/invite/", "/reset/"].into_iter().find(|page| path.starts_with(page)).unwrap_or(path)
+}
+
+/// A client that hangs up must not part a change from its entry in the activity log, or from its announcement.
+pub async fn finish_changes(request: Request, next: Next) -> Response {
+    if request.method().is_safe() || !request.uri().path().starts_with("/api/") {
+        return next.run(request).await;
+    }
+    let finished = tokio::spawn(next.run(request).in_current_span()).await;
+    finished.unwrap_or_else(|error| Problem::internal(error).into_response())
 }
 
 /// A route that needs another value for one of these sets it itself.

@@ -3,6 +3,7 @@
 use axum::extract::State;
 use axum::http::StatusCode;
 use serde::Deserialize;
+use stoa_core::activity::Deed;
 use stoa_core::models::{Effort, Model};
 use stoa_core::usage::Prices;
 use stoa_store::models::{self, ModelFields};
@@ -59,12 +60,12 @@ pub async fn list_models(State(app): State<App>, _: Caller, paging: Paging) -> R
     responses((status = CREATED, body = Model)))]
 pub async fn create_model(
     State(app): State<App>,
-    _: Admin,
+    Admin(caller): Admin,
     Json(new): Json<NewModel>,
 ) -> Result<(StatusCode, Json<Model>)> {
     let NewModel { provider_id, name, context_window, max_output_tokens, effort, prices, is_default } = new;
     let fields = ModelFields { provider_id, name, context_window, max_output_tokens, effort, prices };
-    Ok((StatusCode::CREATED, save(&app, Uuid::now_v7(), fields, is_default).await?))
+    Ok((StatusCode::CREATED, save(&app, caller, Uuid::now_v7(), fields, is_default).await?))
 }
 
 /// Change a model. For admins.
@@ -72,7 +73,7 @@ pub async fn create_model(
     request_body = ModelPatch, responses((status = OK, body = Model)))]
 pub async fn update_model(
     State(app): State<App>,
-    _: Admin,
+    Admin(caller): Admin,
     PathId(id): PathId,
     Json(patch): Json<ModelPatch>,
 ) -> Result<Json<Model>> {
@@ -85,14 +86,24 @@ pub async fn update_model(
         effort: patch.effort.unwrap_or(old.effort),
         prices: patch.prices.unwrap_or(old.prices),
     };
-    save(&app, id, fields, patch.is_default).await
+    save(&app, caller, id, fields, patch.is_default).await
 }
 
 /// Remove a model. Sessions that had chosen it go back to the default. For admins.
 #[utoipa::path(delete, path = "/models/{id}", tag = "models", params(("id" = Uuid, Path)),
     responses((status = NO_CONTENT)))]
-pub async fn delete_model(State(app): State<App>, _: Admin, PathId(id): PathId) -> Result<StatusCode> {
-    models::delete(&app.store, load(&app, id).await?.id).await?;
+pub async fn delete_model(
+    State(app): State<App>,
+    Admin(caller): Admin,
+    PathId(id): PathId,
+) -> Result<StatusCode> {
+    let model = load(&app, id).await?;
+    models::delete(&app.store, id).await?;
+    caller
+        .did(Deed::Deleted, format!("Removed the model {}", model.name))
+        .about(id)
+        .record(&app.store)
+        .await?;
     Ok(StatusCode::NO_CONTENT)
 }
 
@@ -100,7 +111,13 @@ async fn load(app: &App, id: Uuid) -> Result<Model> {
     models::get(&app.store, id).await?.ok_or(Problem::not_found("model"))
 }
 
-async fn save(app: &App, id: Uuid, typed: ModelFields, make_default: bool) -> Result<Json<Model>> {
+async fn save(
+    app: &App,
+    caller: Caller,
+    id: Uuid,
+    typed: ModelFields,
+    make_default: bool,
+) -> Result<Json<Model>> {
     let fields = ModelFields { name: label("name", &typed.name)?, ..typed };
     for (field, tokens) in
         [("context_window", fields.context_window), ("max_output_tokens", fields.max_output_tokens)]
@@ -115,5 +132,10 @@ async fn save(app: &App, id: Uuid, typed: ModelFields, make_default: bool) -> Re
         return Err(Problem::invalid("prices", format!("must be from 0 to {MAX_PRICE}")));
     }
     models::save(&app.store, id, &fields, make_default).await?;
+    caller
+        .did(Deed::SettingsChanged, format!("Saved the model {}", fields.name))
+        .about(id)
+        .record(&app.store)
+        .await?;
     load(app, id).await.map(Json)
 }

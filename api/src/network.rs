@@ -4,6 +4,7 @@ use axum::extract::{Path, State};
 use axum::http::StatusCode;
 use secrecy::SecretString;
 use serde::Deserialize;
+use stoa_core::activity::Deed;
 use stoa_core::models::{check_base_url, check_key};
 use stoa_core::network::{
     MAX_SECRET_BYTES, MIN_SECRET_CHARS, SearchEngine, Secret, WebSearchSettings, check_host,
@@ -17,6 +18,7 @@ use crate::App;
 use crate::access::{Admin, Manageable, Readable, Writable};
 use crate::extract::{Json, Page, distinct};
 use crate::problem::{Problem, Result};
+use crate::workspaces::refuse_copy;
 
 const MAX_HOSTS: usize = 500;
 const MAX_SECRETS: usize = 50;
@@ -52,6 +54,7 @@ pub async fn set_network(
     workspace: Manageable<Workspace>,
     Json(settings): Json<NetworkSettings>,
 ) -> Result<Json<Workspace>> {
+    refuse_copy(&workspace.row)?;
     let host = |typed: &String| {
         check_host(typed).ok_or_else(|| {
             Problem::invalid("allowed_hosts", format!("has “{typed}”, which is not a host's name"))
@@ -63,7 +66,13 @@ pub async fn set_network(
         }
         _ => Err(Problem::invalid("allowed_hosts", format!("may have at most {MAX_HOSTS} hosts"))),
     });
-    network::set_allowed_hosts(&app.store, &workspace.row, hosts.transpose()?.as_deref()).await?;
+    let hosts: Option<Vec<String>> = hosts.transpose()?;
+    network::set_allowed_hosts(&app.store, &workspace.row, hosts.as_deref()).await?;
+    let reach = hosts.map_or("any host".to_owned(), |hosts| {
+        if hosts.is_empty() { "no host".to_owned() } else { hosts.join(", ") }
+    });
+    let summary = format!("Let the workspace {} reach {reach}", workspace.row.name);
+    workspace.record(&app.store, Deed::SettingsChanged, workspace.row.id, summary).await?;
     workspaces::get(&app.store, workspace.row.id).await?.map(Json).ok_or(Problem::not_found("workspace"))
 }
 
@@ -86,6 +95,7 @@ pub async fn set_secret(
     name: std::result::Result<Path<(String, String)>, axum::extract::rejection::PathRejection>,
     Json(secret): Json<SecretValue>,
 ) -> Result<Json<Secret>> {
+    refuse_copy(&workspace.row)?;
     let (name, value) = (variable(name.ok())?, secret.value.trim());
     if value.chars().count() < MIN_SECRET_CHARS || value.len() > MAX_SECRET_BYTES {
         return Err(Problem::invalid(
@@ -101,7 +111,10 @@ pub async fn set_secret(
             format!("cannot be added: a workspace may have {MAX_SECRETS} secrets"),
         ));
     }
-    Ok(Json(network::set_secret(&app.store, &workspace.row, &name, &value.into()).await?))
+    let secret = network::set_secret(&app.store, &workspace.row, &name, &value.into()).await?;
+    let summary = format!("Set the secret {name} of the workspace {}", workspace.row.name);
+    workspace.record(&app.store, Deed::SecretSet, workspace.row.id, summary).await?;
+    Ok(Json(secret))
 }
 
 /// Remove a secret.
@@ -112,7 +125,10 @@ pub async fn delete_secret(
     workspace: Writable<Workspace>,
     name: std::result::Result<Path<(String, String)>, axum::extract::rejection::PathRejection>,
 ) -> Result<StatusCode> {
-    network::delete_secret(&app.store, &workspace.row, &variable(name.ok())?).await?;
+    let name = variable(name.ok())?;
+    network::delete_secret(&app.store, &workspace.row, &name).await?;
+    let summary = format!("Removed the secret {name} of the workspace {}", workspace.row.name);
+    workspace.record(&app.store, Deed::SecretRemoved, workspace.row.id, summary).await?;
     Ok(StatusCode::NO_CONTENT)
 }
 
@@ -132,7 +148,7 @@ pub async fn get_web_search(State(app): State<App>, _: Admin) -> Result<Json<Web
     responses((status = OK, body = WebSearchSettings)))]
 pub async fn set_web_search(
     State(app): State<App>,
-    _: Admin,
+    Admin(caller): Admin,
     Json(new): Json<NewWebSearchSettings>,
 ) -> Result<Json<WebSearchSettings>> {
     let url = new.url.filter(|url| new.engine.is_some() && !url.trim().is_empty());
@@ -155,5 +171,10 @@ pub async fn set_web_search(
     };
     let settings = WebSearchSettings { engine: new.engine, url, has_key: key.is_some() };
     network::set_web_search(&app.store, &settings, key.as_ref()).await?;
+    let engine = new.engine.map_or("none".to_owned(), |engine| engine.to_string());
+    caller
+        .did(Deed::SettingsChanged, format!("Set the search engine to {engine}"))
+        .record(&app.store)
+        .await?;
     Ok(Json(settings))
 }

@@ -15,6 +15,7 @@ pub type Result<T, E = Problem> = std::result::Result<T, E>;
 
 /// A detail may quote the request, which may be megabytes long.
 const MAX_DETAIL_CHARS: usize = 600;
+const MAX_PATHS: usize = 1_000;
 
 #[derive(Debug, Clone, Serialize, ToSchema)]
 pub struct Problem {
@@ -28,6 +29,8 @@ pub struct Problem {
     pub detail: String,
     /// The part of the request that is wrong.
     pub field: Option<String>,
+    /// The files that stand against a merge or an undo.
+    paths: Box<[String]>,
     #[serde(skip)]
     retry_after: Option<Duration>,
 }
@@ -41,6 +44,7 @@ impl Problem {
             code,
             detail: shorten(&detail.to_string(), MAX_DETAIL_CHARS).into_owned(),
             field: None,
+            paths: Box::default(),
             retry_after: None,
         }
     }
@@ -98,6 +102,13 @@ impl Problem {
         Self::new(status, code, format!("\"{}\" {error}.", shorten(path, MAX_DETAIL_CHARS / 2)))
     }
 
+    fn in_files(code: &'static str, detail: impl Display, paths: &[String]) -> Self {
+        Self {
+            paths: paths.iter().take(MAX_PATHS).cloned().collect(),
+            ..Self::new(StatusCode::CONFLICT, code, detail)
+        }
+    }
+
     pub fn about(self, field: &str) -> Self {
         Self { field: Some(shorten(field, MAX_DETAIL_CHARS).into_owned()), ..self }
     }
@@ -128,6 +139,15 @@ impl From<stoa_store::Error> for Problem {
             Error::IdempotencyKeyReused => {
                 Self::new(StatusCode::UNPROCESSABLE_ENTITY, "idempotency_key_reused", error)
             }
+            Error::NothingToReview => Self::new(StatusCode::CONFLICT, "nothing_to_review", error),
+            Error::TaskStarted => Self::new(StatusCode::CONFLICT, "already_started", error),
+            Error::HasCopy => Self::new(StatusCode::CONFLICT, "has_copy", error),
+            Error::WorkspaceBusy(_) => Self::new(StatusCode::CONFLICT, "workspace_busy", error),
+            Error::Conflicts(ref paths) => Self::in_files("conflicts", &error, paths),
+            Error::EditedSince(ref paths) => Self::in_files("edited_since", &error, paths),
+            Error::NotKept(ref paths) => Self::in_files("not_kept", &error, paths),
+            Error::File(path, error) => Self::file(&path, error),
+            Error::WrongLink => Self::new(StatusCode::FORBIDDEN, "wrong_link", error),
             Error::Missing(thing) => Self::not_found(thing),
             _ if error.is_transient() => {
                 tracing::warn!(%error, "a store is out of reach");

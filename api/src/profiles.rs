@@ -4,6 +4,7 @@ use axum::extract::State;
 use axum::http::StatusCode;
 use chrono::Utc;
 use serde::Deserialize;
+use stoa_core::activity::Deed;
 use stoa_core::models::Effort;
 use stoa_core::profiles::{ApprovalPolicy, Profile};
 use stoa_core::tools::Toolset;
@@ -96,7 +97,7 @@ pub async fn create_profile(
         version: 0,
         created_at: Utc::now(),
     };
-    Ok((StatusCode::CREATED, save(&app, profile).await?))
+    Ok((StatusCode::CREATED, save(&app, caller, profile).await?))
 }
 
 /// A profile.
@@ -113,7 +114,7 @@ pub async fn update_profile(
     profile: Writable<Profile>,
     Json(patch): Json<ProfilePatch>,
 ) -> Result<Json<Profile>> {
-    let old = profile.row;
+    let (caller, old) = (profile.caller, profile.row);
     if old.is_default && patch.name.as_ref().is_some_and(|name| *name != old.name) {
         return Err(Error::DefaultProfile.into());
     }
@@ -130,17 +131,25 @@ pub async fn update_profile(
         approval_policy: patch.approval_policy.unwrap_or(old.approval_policy),
         ..old
     };
-    save(&app, profile).await
+    save(&app, caller, profile).await
 }
 
 /// Delete a profile, and what it remembers in every scope. Its sessions go on with the built-in one.
 #[utoipa::path(delete, path = "/profiles/{id}", tag = "profiles", params(("id" = Uuid, Path)), responses((status = NO_CONTENT)))]
 pub async fn delete_profile(State(app): State<App>, profile: Writable<Profile>) -> Result<StatusCode> {
     profiles::delete(&app.store, &profile.row).await?;
+    profile
+        .record(
+            &app.store,
+            Deed::Deleted,
+            profile.row.id,
+            format!("Deleted the profile {}", profile.row.name),
+        )
+        .await?;
     Ok(StatusCode::NO_CONTENT)
 }
 
-async fn save(app: &App, typed: Profile) -> Result<Json<Profile>> {
+async fn save(app: &App, caller: Caller, typed: Profile) -> Result<Json<Profile>> {
     if typed.fallback_model_ids.len() > MAX_FALLBACKS {
         return Err(Problem::invalid(
             "fallback_model_ids",
@@ -167,5 +176,9 @@ async fn save(app: &App, typed: Profile) -> Result<Json<Profile>> {
     if !profile.is_default && profile.name == crate::openai::DEFAULT_MODEL {
         return Err(Error::NameTaken.into());
     }
-    Ok(Json(profiles::save(&app.store, &profile).await?))
+    let saved = profiles::save(&app.store, &profile).await?;
+    let summary =
+        format!("Saved the profile {}, with the approval policy {}", saved.name, saved.approval_policy);
+    caller.did(Deed::SettingsChanged, summary).about(saved.id).within(saved.scope).record(&app.store).await?;
+    Ok(Json(saved))
 }

@@ -4,14 +4,15 @@ use axum::extract::State;
 use axum::http::StatusCode;
 use serde::Deserialize;
 use stoa_core::access::{Action, Scope};
+use stoa_core::activity::Deed;
 use stoa_core::projects::{Member, Project, ProjectColor, ProjectRole};
-use stoa_store::{projects, users};
+use stoa_store::projects;
 use utoipa::{IntoParams, ToSchema};
 
 use crate::App;
 use crate::access::{Caller, Manageable, Readable};
 use crate::extract::{Json, Page, Paging, PathId, Query, label};
-use crate::problem::{Problem, Result};
+use crate::problem::Result;
 
 #[derive(Deserialize, ToSchema)]
 pub struct NewProject {
@@ -67,6 +68,8 @@ pub async fn create_project(
     Json(new): Json<NewProject>,
 ) -> Result<(StatusCode, Json<Project>)> {
     let project = projects::create(&app.store, caller.actor.id, label("name", &new.name)?, new.color).await?;
+    let created = caller.did(Deed::ProjectCreated, format!("Created the project {}", project.name));
+    created.about(project.id).within(Scope::project(project.id)).record(&app.store).await?;
     Ok((StatusCode::CREATED, Json(project)))
 }
 
@@ -87,6 +90,16 @@ pub async fn update_project(
 ) -> Result<Json<Project>> {
     let name = patch.name.map(|name| label("name", &name)).transpose()?;
     projects::update(&app.store, project.row.id, name.as_deref(), patch.color).await?;
+    if let Some(name) = name.filter(|name| *name != project.row.name) {
+        project
+            .record(
+                &app.store,
+                Deed::SettingsChanged,
+                project.row.id,
+                format!("Renamed the project {} to {name}", project.row.name),
+            )
+            .await?;
+    }
     project.caller.load(&app.store, project.row.id, Action::Read).await.map(Json)
 }
 
@@ -99,6 +112,12 @@ pub async fn delete_project(
 ) -> Result<StatusCode> {
     let heir = (deletion.contents != Some(Contents::Delete)).then_some(project.caller.actor.id);
     projects::delete(&app.store, project.row.id, heir).await?;
+    let summary = format!(
+        "Deleted the project {}, {}",
+        project.row.name,
+        if heir.is_some() { "and kept its contents" } else { "with its contents" }
+    );
+    project.record(&app.store, Deed::Deleted, project.row.id, summary).await?;
     Ok(StatusCode::NO_CONTENT)
 }
 
@@ -124,12 +143,15 @@ pub async fn set_member(
     PathId(user_id): PathId<1>,
     Json(Membership { role }): Json<Membership>,
 ) -> Result<Json<Member>> {
-    let user = users::get(&app.store, user_id).await?.ok_or(Problem::not_found("user"))?;
-    projects::set_member(&app.store, project.row.id, user_id, Some(role)).await?;
-    Ok(Json(Member { user_id, name: user.name, email: user.email, role }))
+    let user = crate::users::load(&app, user_id).await?;
+    projects::set_member(&app.store, project.row.id, user_id, Some(role), project.caller.actor.id).await?;
+    project
+        .record(&app.store, Deed::MemberSet, user_id, format!("Gave {} the role {role}", user.email))
+        .await?;
+    Ok(Json(Member { user_id, name: user.name, email: user.email, status: user.status, role }))
 }
 
-/// Remove a member, whose open streams end. Owners may remove anyone, and anyone may leave.
+/// Remove a member, whose streams and runs in it end. Owners may remove anyone, and anyone may leave.
 #[utoipa::path(delete, path = "/projects/{id}/members/{user_id}", tag = "projects",
     params(("id" = Uuid, Path), ("user_id" = Uuid, Path)), responses((status = NO_CONTENT)))]
 pub async fn remove_member(
@@ -140,6 +162,8 @@ pub async fn remove_member(
     if user_id != project.caller.actor.id {
         project.caller.check(&app.store, Scope::project(project.row.id), Action::Manage, "project").await?;
     }
-    projects::set_member(&app.store, project.row.id, user_id, None).await?;
+    projects::set_member(&app.store, project.row.id, user_id, None, project.caller.actor.id).await?;
+    let summary = format!("Removed {} from the project", crate::users::load(&app, user_id).await?.email);
+    project.record(&app.store, Deed::MemberRemoved, user_id, summary).await?;
     Ok(StatusCode::NO_CONTENT)
 }

@@ -4,6 +4,7 @@ use axum::extract::State;
 use axum::http::StatusCode;
 use secrecy::{ExposeSecret, SecretString};
 use serde::Deserialize;
+use stoa_core::activity::Deed;
 use stoa_core::models::{Dialect, OfferedModel, Protocol, Provider, check_base_url, check_key};
 use stoa_models::Endpoint;
 use stoa_store::providers::{self, ProviderFields};
@@ -11,7 +12,7 @@ use utoipa::ToSchema;
 use uuid::Uuid;
 
 use crate::App;
-use crate::access::Admin;
+use crate::access::{Admin, Caller};
 use crate::extract::{Json, Page, Paging, PathId, label, present};
 use crate::problem::{Problem, Result};
 
@@ -71,12 +72,12 @@ pub async fn list_providers(
     responses((status = CREATED, body = Provider)))]
 pub async fn create_provider(
     State(app): State<App>,
-    _: Admin,
+    Admin(caller): Admin,
     Json(new): Json<NewProvider>,
 ) -> Result<(StatusCode, Json<Provider>)> {
     let NewProvider { name, protocol, base_url, key, dialect } = new;
     let fields = ProviderFields { name, protocol, base_url, dialect };
-    Ok((StatusCode::CREATED, save(&app, Uuid::now_v7(), fields, Some(key)).await?))
+    Ok((StatusCode::CREATED, save(&app, caller, Uuid::now_v7(), fields, Some(key)).await?))
 }
 
 /// Change a provider. For admins.
@@ -84,7 +85,7 @@ pub async fn create_provider(
     request_body = ProviderPatch, responses((status = OK, body = Provider)))]
 pub async fn update_provider(
     State(app): State<App>,
-    _: Admin,
+    Admin(caller): Admin,
     PathId(id): PathId,
     Json(patch): Json<ProviderPatch>,
 ) -> Result<Json<Provider>> {
@@ -101,14 +102,24 @@ pub async fn update_provider(
         base_url: patch.base_url.unwrap_or(old.base_url),
         dialect: patch.dialect.unwrap_or(old.dialect),
     };
-    save(&app, id, fields, patch.key).await
+    save(&app, caller, id, fields, patch.key).await
 }
 
 /// Remove a provider and its models. For admins.
 #[utoipa::path(delete, path = "/providers/{id}", tag = "models", params(("id" = Uuid, Path)),
     responses((status = NO_CONTENT)))]
-pub async fn delete_provider(State(app): State<App>, _: Admin, PathId(id): PathId) -> Result<StatusCode> {
-    providers::delete(&app.store, load(&app, id).await?.id).await?;
+pub async fn delete_provider(
+    State(app): State<App>,
+    Admin(caller): Admin,
+    PathId(id): PathId,
+) -> Result<StatusCode> {
+    let provider = load(&app, id).await?;
+    providers::delete(&app.store, id).await?;
+    caller
+        .did(Deed::Deleted, format!("Removed the provider {}", provider.name))
+        .about(id)
+        .record(&app.store)
+        .await?;
     Ok(StatusCode::NO_CONTENT)
 }
 
@@ -163,6 +174,7 @@ async fn load(app: &App, id: Uuid) -> Result<Provider> {
 
 async fn save(
     app: &App,
+    caller: Caller,
     id: Uuid,
     typed: ProviderFields,
     key: Option<Option<SecretString>>,
@@ -174,5 +186,12 @@ async fn save(
     };
     let key = key.map(checked_key).transpose()?;
     providers::save(&app.store, id, &fields, key.as_ref().map(Option::as_ref)).await?;
+    let summary = format!(
+        "Saved the provider {}, at {}{}",
+        fields.name,
+        fields.base_url,
+        if key.is_some() { ", and its key" } else { "" }
+    );
+    caller.did(Deed::SettingsChanged, summary).about(id).record(&app.store).await?;
     load(app, id).await.map(Json)
 }

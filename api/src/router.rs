@@ -15,11 +15,14 @@ use utoipa_axum::routes;
 use crate::commands::listing;
 use crate::problem::Problem;
 use crate::sessions::{export, fork, import};
+use crate::tasks::{board, review};
+use crate::users::links;
 use crate::workspaces::{archive, files};
 use crate::{
-    App, api_keys, approvals, attachments, auth, commands, events, goals, health, mcp, memory, messages,
-    middleware, models, network, openai, profiles, projects, providers, runs, search, sessions, settings,
-    setup, skills, spec, subagents, tools, users, viewer, web, workspaces,
+    App, activity, api_keys, approvals, attachments, auth, changes, commands, comments, events, goals,
+    health, inbox, mcp, memory, messages, middleware, models, network, openai, profiles, projects, providers,
+    runs, search, sessions, settings, setup, skills, spec, spending, sso, subagents, tasks, tools, users,
+    viewer, web, workspaces,
 };
 
 pub fn documented() -> OpenApiRouter<App> {
@@ -33,7 +36,7 @@ pub fn documented() -> OpenApiRouter<App> {
         .routes(routes!(settings::get_my_settings, settings::update_my_settings))
         .routes(routes!(settings::get_team_settings, settings::update_team_settings))
         .routes(routes!(users::list_users, users::create_user))
-        .routes(routes!(users::update_user))
+        .routes(routes!(users::update_user, users::remove_user))
         .routes(routes!(api_keys::list_api_keys, api_keys::create_api_key))
         .routes(routes!(api_keys::delete_api_key))
         .routes(routes!(projects::list_projects, projects::create_project))
@@ -46,7 +49,11 @@ pub fn documented() -> OpenApiRouter<App> {
         .routes(routes!(models::list_models, models::create_model))
         .routes(routes!(models::update_model, models::delete_model))
         .routes(routes!(workspaces::list_workspaces, workspaces::create_workspace))
-        .routes(routes!(workspaces::update_workspace, workspaces::delete_workspace))
+        .routes(routes!(
+            workspaces::get_workspace,
+            workspaces::update_workspace,
+            workspaces::delete_workspace
+        ))
         .routes(routes!(workspaces::get_workspace_roots))
         .routes(routes!(files::list_files))
         .routes(routes!(files::read_file, files::write_file, files::delete_file))
@@ -96,6 +103,35 @@ pub fn documented() -> OpenApiRouter<App> {
         .routes(routes!(tools::list_toolsets))
         .routes(routes!(tools::list_tools))
         .routes(routes!(tools::call_tool))
+        .routes(routes!(links::list_invitations, links::create_invitation))
+        .routes(routes!(links::revoke_invitation))
+        .routes(routes!(links::issue_password_reset))
+        .routes(routes!(links::describe_link))
+        .routes(routes!(links::join))
+        .routes(routes!(links::reset_password))
+        .routes(routes!(sso::get_sign_in_methods))
+        .routes(routes!(sso::begin_sso))
+        .routes(routes!(sso::finish_sso))
+        .routes(routes!(sso::settings::get_sso, sso::settings::set_sso, sso::settings::remove_sso))
+        .routes(routes!(board::get_board))
+        .routes(routes!(board::list_tasks, tasks::create_task))
+        .routes(routes!(tasks::get_task, tasks::update_task, tasks::remove_task))
+        .routes(routes!(tasks::adopt_session))
+        .routes(routes!(review::request_changes))
+        .routes(routes!(review::update_copy))
+        .routes(routes!(changes::list_changes))
+        .routes(routes!(changes::undo_changes))
+        .routes(routes!(comments::list_comments, comments::add_comment))
+        .routes(routes!(comments::delete_comment))
+        .routes(routes!(comments::mark_read, comments::mark_unread))
+        .routes(routes!(inbox::get_inbox))
+        .routes(routes!(inbox::dismiss_item))
+        .routes(routes!(spending::get_usage))
+        .routes(routes!(spending::export_usage))
+        .routes(routes!(spending::list_budgets))
+        .routes(routes!(spending::set_budget))
+        .routes(routes!(activity::list_activity))
+        .routes(routes!(activity::export_activity))
         .routes(routes!(events::stream_run))
         .routes(routes!(events::stream_changes));
     let openai = OpenApiRouter::new()
@@ -127,6 +163,7 @@ pub fn service(
         })
         .layer(middleware::compress_json())
         .layer(CatchPanicLayer::custom(|_| Problem::internal("a panic").into_response()))
+        .layer(from_fn(middleware::finish_changes))
         .layer(from_fn(middleware::observe))
         .with_state(app.clone());
     ServiceBuilder::new()

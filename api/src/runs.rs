@@ -81,7 +81,6 @@ pub async fn cancel_run(State(app): State<App>, run: Writable<Run>) -> Result<Js
     runs::get(&app.store, run.row.id).await?.map(Json).ok_or(Problem::not_found("run"))
 }
 
-/// In a task of its own: a client that hangs up after the commit must not keep a worker from being woken.
 pub async fn accept(app: &App, run: NewRun) -> Result<Accepted> {
     let store = app.store.clone();
     let accepting = async move {
@@ -89,5 +88,6 @@ pub async fn accept(app: &App, run: NewRun) -> Result<Accepted> {
         tracing::info!(run_id = %accepted.run_id, session_id = %accepted.session_id, "run accepted");
         Ok(accepted)
     };
+    // The OpenAI routes end when their client hangs up, which must not keep a worker from being woken.
     tokio::spawn(accepting.in_current_span()).await.map_err(Problem::internal)?
 }

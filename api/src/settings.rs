@@ -3,6 +3,7 @@
 use axum::extract::State;
 use serde::Deserialize;
 use stoa_core::access::Action;
+use stoa_core::activity::Deed;
 use stoa_core::models::Effort;
 use stoa_core::profiles::Profile;
 use stoa_core::settings::{PersonalSettings, SendKey, TeamSettings, Theme};
@@ -78,10 +79,14 @@ pub async fn get_team_settings(State(app): State<App>, _: Caller) -> Result<Json
     responses((status = OK, body = TeamSettings)))]
 pub async fn update_team_settings(
     State(app): State<App>,
-    _: Admin,
+    Admin(caller): Admin,
     Json(patch): Json<TeamSettingsPatch>,
 ) -> Result<Json<TeamSettings>> {
     settings::update_team(&app.store, patch.model_id, patch.effort).await?;
+    caller
+        .did(Deed::SettingsChanged, "Changed the team's default model or effort")
+        .record(&app.store)
+        .await?;
     Ok(Json(settings::team(&app.store).await?))
 }
 

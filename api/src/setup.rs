@@ -4,7 +4,9 @@ use axum::extract::State;
 use axum::http::StatusCode;
 use secrecy::SecretString;
 use serde::{Deserialize, Serialize};
+use stoa_core::activity::Deed;
 use stoa_core::users::{Role, User};
+use stoa_store::activity::Entry;
 use stoa_store::keys::sha256;
 use stoa_store::{Store, users};
 use utoipa::ToSchema;
@@ -24,9 +26,18 @@ pub async fn create_admin(store: &Store, email: &str, password: SecretString) ->
     if !users::exist(store).await? {
         let new = NewUser { email: email.to_owned(), name: "Admin".to_owned(), password, role: Role::Admin };
         let new = new.checked().await.map_err(|problem| anyhow::anyhow!(problem.detail))?;
-        users::create_first(store, &new).await?;
+        create_first(store, &new).await?;
     }
     Ok(())
+}
+
+async fn create_first(store: &Store, new: &users::NewUser) -> stoa_store::Result<Option<User>> {
+    let Some(user) = users::create_first(store, new).await? else { return Ok(None) };
+    Entry::new(Some(user.id), Deed::UserAdded, format!("Became the first admin, with {}", user.email))
+        .about(user.id)
+        .record(store)
+        .await?;
+    Ok(Some(user))
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -68,6 +79,6 @@ pub(crate) async fn finish_setup(
         ));
     }
     let new = NewUser { email: setup.email, name: setup.name, password: setup.password, role: Role::Admin };
-    let user = users::create_first(&app.store, &new.checked().await?).await?.ok_or_else(used)?;
+    let user = create_first(&app.store, &new.checked().await?).await?.ok_or_else(used)?;
     Ok((StatusCode::CREATED, Json(user)))
 }

@@ -5,6 +5,7 @@ use axum::extract::State;
 use axum::http::StatusCode;
 use axum::response::Response;
 use serde::{Deserialize, Serialize};
+use stoa_core::activity::Deed;
 use stoa_core::skills::{Document, MAIN_FILE, MAX_FILE_BYTES, Skill, SkillFile, check_path};
 use stoa_core::text::{decode, storable};
 use stoa_store::skills::{self, Change, Edit};
@@ -107,6 +108,9 @@ pub async fn update_skill(
 #[utoipa::path(delete, path = "/skills/{id}", tag = "skills", params(("id" = Uuid, Path)), responses((status = NO_CONTENT)))]
 pub async fn delete_skill(State(app): State<App>, skill: Writable<Skill>) -> Result<StatusCode> {
     skills::save(&app.store, &Change::of(&skill.row, None, Edit::Delete), skill.caller.actor.id).await?;
+    skill
+        .record(&app.store, Deed::Deleted, skill.row.id, format!("Deleted the skill {}", skill.row.name))
+        .await?;
     Ok(StatusCode::NO_CONTENT)
 }
 

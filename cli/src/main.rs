@@ -3,6 +3,7 @@
 mod client;
 mod logging;
 mod private_file;
+mod reset_password;
 mod serve;
 mod settings;
 mod up;
@@ -35,6 +36,8 @@ enum Command {
     Worker,
     /// Bring the database's schema up to date, and exit
     Migrate,
+    /// On the server: print a link with which someone can choose a new password within a day
+    ResetPassword { email: String },
     #[command(flatten)]
     Client(client::Command),
 }
@@ -67,6 +70,7 @@ fn run(command: Command) -> anyhow::Result<ExitCode> {
             Command::Api => serve::api().await?,
             Command::Worker => serve::worker().await?,
             Command::Migrate => serve::migrate().await?,
+            Command::ResetPassword { email } => reset_password::print_link(&email).await?,
         }
         Ok(ExitCode::SUCCESS)
     });

@@ -128,7 +128,7 @@ async fn open_database(url: &str, connections: u32) -> Result<Database> {
     Ok(database)
 }
 
-async fn open_store(stores: Stores, common: &Common) -> Result<Store> {
+pub async fn open_store(stores: Stores, common: &Common) -> Result<Store> {
     let volume = Volume::open(&stores.data_dir)
         .with_context(|| format!("STOA_DATA_DIR: cannot write in {}", stores.data_dir.display()))?;
     let redis = Redis::connect(&stores.redis_url).await.context("STOA_REDIS_URL: cannot connect")?;

@@ -5,7 +5,8 @@ mod things;
 
 use std::collections::BTreeSet;
 
-use serde_json::Value;
+use futures::StreamExt;
+use serde_json::{Value, json};
 use stoa_testkit::{Client, field};
 
 use self::routes::ROUTES;
@@ -50,70 +51,110 @@ fn the_table_has_every_route_in_the_spec() {
     assert_eq!(open_in_spec, in_table(|rule| rule == Open));
 }
 
+/// One person in each role.
+struct Cast {
+    owner: Client,
+    editor: Client,
+    viewer: Client,
+    /// Whom the routes about a person are aimed at.
+    other: Client,
+    /// Was an owner of each project.
+    removed: Client,
+    /// These two use keys, with which signing out is a route like any other.
+    admin: Client,
+    stranger: Client,
+    signed_out: [Client; 4],
+    of_the_team: Ids,
+}
+
 #[tokio::test]
-async fn nobody_gets_through_a_route_that_is_not_theirs() {
+async fn every_role_gets_through_the_routes_that_are_its_own_and_no_others() {
     let stack = stack().start().await;
-    let (admin, owner, stranger) =
-        (stack.admin().await, stack.member("owner").await, stack.member("stranger").await);
-    let (viewer, editor, other) =
-        (stack.member("viewer").await, stack.member("editor").await, stack.member("other").await);
-    let model = items(&admin, "/models").await.remove(0);
-    let of_the_team = vec![
-        ("team", uuid::Uuid::nil().to_string()),
-        ("user", other.id.clone()),
-        ("model", field(&model, "id")),
-        ("provider", field(&model, "provider_id")),
-    ];
-    // With keys, signing out is a route like any other.
-    let outsiders =
-        [admin.with_token(&admin.new_api_key().await), stranger.with_token(&stranger.new_api_key().await)];
+    let (admin, stranger, other) =
+        (stack.admin().await, stack.member("stranger").await, stack.member("other").await);
+    let (model, disabled) = (items(&admin, "/models").await.remove(0), stack.member("disabled").await);
+    let cast = Cast {
+        owner: stack.member("owner").await,
+        editor: stack.member("editor").await,
+        viewer: stack.member("viewer").await,
+        removed: stack.member("removed").await,
+        admin: admin.with_token(&admin.new_api_key().await),
+        stranger: stranger.with_token(&stranger.new_api_key().await),
+        signed_out: [
+            stack.anonymous(),
+            other.with_token("a.b.c"),
+            other.with_token("stoa_0"),
+            disabled.clone(),
+        ],
+        of_the_team: vec![
+            ("team", uuid::Uuid::nil().to_string()),
+            ("user", other.id.clone()),
+            ("model", field(&model, "id")),
+            ("provider", field(&model, "provider_id")),
+        ],
+        other,
+    };
+    admin.patch(&format!("/users/{}", disabled.id), json!({"disabled": true})).await.expect(200);
 
-    for &(route, rule) in ROUTES.iter().filter(|(_, rule)| *rule != Open) {
-        // Each route has things of its own, since it may change or delete them.
-        let shared = project(&owner, &[(&viewer, "viewer"), (&editor, "editor"), (&other, "viewer")]).await;
-        let owned = [things(&owner, None, route).await, things(&owner, Some(&shared), route).await];
-        let [private, in_project] =
-            owned.clone().map(|ids| [ids, of_the_team.clone(), vec![("project", shared.clone())]].concat());
-        let made_up: Ids =
-            private.iter().map(|(name, _)| (*name, uuid::Uuid::now_v7().to_string())).collect();
+    let guarded = futures::stream::iter(ROUTES.iter().filter(|(_, rule)| *rule != Open));
+    guarded.for_each_concurrent(4, |(route, rule)| try_route(&cast, route, *rule)).await;
+}
 
-        for signed_out in [stack.anonymous(), owner.with_token("a.b.c"), owner.with_token("stoa_0")] {
-            assert_eq!(call(&signed_out, route, &private).await.0, 401, "{route}");
-        }
-        let (refused, allowed) = match rule {
-            Open | Admins => {
-                assert_eq!(call(&owner, route, &private).await.0, 403, "{route}");
-                continue;
+async fn try_route(cast: &Cast, route: &str, rule: Rule) {
+    let Cast { owner, editor, viewer, other, removed, admin, stranger, .. } = cast;
+    // Each route has things of its own, since it may change or delete them.
+    let shared =
+        project(owner, &[(viewer, "viewer"), (editor, "editor"), (other, "viewer"), (removed, "owner")])
+            .await;
+    owner.delete(&format!("/projects/{shared}/members/{}", removed.id)).await.expect(204);
+    let owned = [things(owner, None, route).await, things(owner, Some(&shared), route).await];
+    let [private, in_project] =
+        owned.clone().map(|ids| [ids, cast.of_the_team.clone(), vec![("project", shared.clone())]].concat());
+    let made_up: Ids = private.iter().map(|(name, _)| (*name, uuid::Uuid::now_v7().to_string())).collect();
+    let is_let_in = |status: u16| ![401, 403].contains(&status) && status < 500;
+
+    for signed_out in &cast.signed_out {
+        assert_eq!(call(signed_out, route, &private).await.0, 401, "{route}");
+    }
+    let members = [viewer, editor, owner];
+    let (refused, allowed) = match rule {
+        Open | Admins => {
+            for member in [viewer, editor, owner, stranger] {
+                assert_eq!(call(member, route, &private).await.0, 403, "{route}");
             }
-            Anyone => {
-                for outsider in &outsiders {
-                    let (status, body) = call(outsider, route, &private).await;
-                    assert!(
-                        status < 300 && !body.contains(SECRET) && !body.contains(&shared),
-                        "{route}: {body}"
-                    );
-                    assert_eq!(owned.iter().flatten().find(|(_, id)| body.contains(id)), None, "{route}");
-                }
-                continue;
+            return assert!(is_let_in(call(admin, route, &made_up).await.0), "{route}");
+        }
+        Anyone | Overview => {
+            for (outsider, may_see_ids) in [(stranger, false), (admin, rule == Overview)] {
+                let (status, body) = call(outsider, route, &private).await;
+                assert!(status < 300 && !body.contains(SECRET), "{route}: {body}");
+                let seen =
+                    owned.iter().flatten().map(|(_, id)| id).chain([&shared]).find(|id| body.contains(*id));
+                assert!(may_see_ids || seen.is_none(), "{route}: {body}");
             }
-            Personal => (vec![], &owner),
-            Viewers => (vec![], &viewer),
-            Editors => (vec![&viewer], &editor),
-            Owners => (vec![&viewer, &editor], &owner),
-        };
-        for (outsider, ids) in
-            outsiders.iter().flat_map(|outsider| [(outsider, &private), (outsider, &in_project)])
-        {
-            let answer = call(outsider, route, ids).await;
-            assert_eq!(answer.0, 404, "{route}");
-            assert_eq!(answer, call(outsider, route, &made_up).await, "{route} tells what exists");
+            return;
         }
-        for member in refused {
-            assert_eq!(call(member, route, &in_project).await.0, 403, "{route}");
-        }
-        // The same request works for the right person, so the refusals were about access.
-        let (status, body) = call(allowed, route, &in_project).await;
-        assert!(status < 300, "{route}: {body}");
+        Personal => (&members[..0], &members[2..]),
+        Viewers => members.split_at(0),
+        Editors => members.split_at(1),
+        Owners => members.split_at(2),
+    };
+    for (outsider, ids) in
+        [admin, stranger, removed].into_iter().flat_map(|it| [(it, &private), (it, &in_project)])
+    {
+        let answer = call(outsider, route, ids).await;
+        assert_eq!(answer.0, 404, "{route}");
+        assert_eq!(answer, call(outsider, route, &made_up).await, "{route} tells what exists");
+    }
+    for member in refused {
+        assert_eq!(call(member, route, &in_project).await.0, 403, "{route}");
+    }
+    // The same request works for the least role that may, so the refusals were about access. The others
+    // may find that it has been done.
+    let (status, body) = call(allowed[0], route, &in_project).await;
+    assert!(status < 300, "{route}: {body}");
+    for member in &allowed[1..] {
+        assert!(is_let_in(call(member, route, &in_project).await.0), "{route}");
     }
 }
 

@@ -11,7 +11,7 @@ pub type Ids = Vec<(&'static str, String)>;
 
 /// One of each thing that the route may touch, in a project or as the owner's own.
 pub async fn things(owner: &Client, project_id: Option<&str>, route: &str) -> Ids {
-    let workspace = created(owner, "/workspaces", json!({"name": SECRET, "project_id": project_id})).await;
+    let workspace = created(owner, "/workspaces", json!({"name": "Named", "project_id": project_id})).await;
     let chat = Chat::with(owner, json!({"project_id": project_id, "workspace_id": workspace})).await;
     let run = chat.run(SECRET).await;
     chat.write("notes", SECRET).await;
@@ -21,7 +21,7 @@ pub async fn things(owner: &Client, project_id: Option<&str>, route: &str) -> Id
         ("run", field(&run, "id")),
         ("message", field(&chat.messages().await[0], "id")),
         ("attachment", field(&chat.attach("a", SECRET).await, "id")),
-        ("key", created(owner, "/api-keys", json!({"name": SECRET})).await),
+        ("key", created(owner, "/api-keys", json!({"name": "Named"})).await),
     ];
     ids.extend(of_the_agent(owner, project_id, route).await);
     ids.extend(in_the_chat(&chat, route).await);
@@ -58,6 +58,19 @@ async fn in_the_chat(chat: &Chat, route: &str) -> Ids {
         let goal = owner.put(&chat.path("/goal"), json!({"text": SECRET, "max_turns": 1})).await.expect(202);
         owner.wait_for_run(&field(&goal, "run_id")).await;
         vec![("session_with_goal", chat.id.clone())]
+    } else if ["/tasks", "/board", "/inbox", "/changes"].iter().any(|part| route.contains(part)) {
+        owner.put(&chat.path("/task"), json!({"own_copy": true})).await.expect(200);
+        chat.call("write_file", json!({"path": "notes", "content": ""})).await;
+        let mut ids = vec![("task", chat.id.clone())];
+        if route.contains("{failed_run}") {
+            ids.push((
+                "failed_run",
+                field(&chat.run(Script::new().call_raw("terminal", "{").forever()).await, "id"),
+            ));
+        }
+        ids
+    } else if route.contains("/comments") {
+        vec![("comment", created(owner, &chat.path("/comments"), json!({"text": SECRET})).await)]
     } else if route.contains("/approvals") {
         chat.send(terminal("rm -r build")).await;
         vec![("approval", field(&chat.approval().await, "id"))]

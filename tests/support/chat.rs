@@ -27,6 +27,34 @@ impl Chat {
         Self::with(person, json!({"profile_id": profile})).await
     }
 
+    /// The chat of a new task.
+    pub async fn of_task(person: &Client, new_task: Value) -> Self {
+        let id = created(person, "/tasks", new_task).await;
+        let workspace = field(&person.get(&format!("/sessions/{id}")).await.expect(200), "workspace_id");
+        Self { person: person.clone(), id, workspace }
+    }
+
+    pub async fn task(&self) -> Value {
+        self.person.get(&format!("/tasks/{}", self.id)).await.expect(200)
+    }
+
+    /// Its card, once that has this status or this state.
+    pub async fn once_it_is(&self, wanted: &str) -> Value {
+        let fits = |task: &Value| task["status"] == wanted || task["state"] == wanted;
+        eventually(&format!("a task that is {wanted}"), || async { Some(self.task().await).filter(fits) })
+            .await
+    }
+
+    pub async fn move_to(&self, status: &str) -> Answer {
+        self.person.patch(&format!("/tasks/{}", self.id), json!({"status": status})).await
+    }
+
+    /// Each changed file, as `added path`.
+    pub async fn changed(&self, query: &str) -> Vec<String> {
+        let files = items(&self.person, &self.path(&format!("/changes?{query}"))).await;
+        files.iter().map(|file| format!("{} {}", field(file, "kind"), field(file, "path"))).collect()
+    }
+
     pub async fn send(&self, text: impl ToString) -> String {
         self.person.send(&self.id, text).await
     }

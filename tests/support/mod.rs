@@ -2,8 +2,12 @@
 
 mod chat;
 
+use std::process::Stdio;
+
 use serde_json::{Value, json};
-use stoa_testkit::{Client, Event, Script, Stack, StackBuilder, eventually, field};
+use stoa_testkit::{Client, Event, Script, Stack, StackBuilder, eventually, field, within};
+use tokio::io::{AsyncBufReadExt, BufReader};
+use tokio::process::Child;
 
 pub use self::chat::Chat;
 
@@ -34,6 +38,15 @@ pub async fn project(owner: &Client, members: &[(&Client, &str)]) -> String {
 /// Creates something, and gives its id.
 pub async fn created(client: &Client, path: &str, new: Value) -> String {
     field(&client.post(path, new).await.expect(201), "id")
+}
+
+/// Makes each of the scripted model's calls cost a dime.
+pub async fn price_calls_at_a_dime(admin: &Client) {
+    let model = field(&items(admin, "/models").await[0], "id");
+    admin
+        .patch(&format!("/models/{model}"), json!({"prices": {"input": 800, "output": 1000}}))
+        .await
+        .expect(200);
 }
 
 pub fn skill(name: &str, description: &str, body: &str) -> String {
@@ -67,6 +80,20 @@ pub fn stack_with_interpreters() -> StackBuilder {
     let python = printed(&python(), ["-c", "import sys; print(sys.prefix, sys.base_prefix, sep=',')"]);
     let node = printed("node", ["-p", "path.resolve(process.execPath, '../..')"]);
     stack().env("STOA_SANDBOX_READ", [python.trim(), node.trim(), &in_tests("")].join(","))
+}
+
+/// Starts a server that prints its address, among other things.
+pub async fn start_server(program: &str, arguments: &[&str]) -> (String, Child) {
+    let mut command = stoa_testkit::command(program);
+    let mut child = command.args(arguments).stdout(Stdio::piped()).kill_on_drop(true).spawn().unwrap();
+    let mut lines = BufReader::new(child.stdout.take().unwrap()).lines();
+    loop {
+        let url = within("the server's address", lines.next_line()).await.unwrap().unwrap();
+        if url.starts_with("http://") {
+            tokio::spawn(async move { while let Ok(Some(_)) = lines.next_line().await {} });
+            return (url, child);
+        }
+    }
 }
 
 pub fn in_tests(path: &str) -> String {

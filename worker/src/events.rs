@@ -91,6 +91,8 @@ pub struct RunLog {
     session_id: Uuid,
     /// For a subagent, whose row there shows each step.
     parent_session_id: Option<Uuid>,
+    /// Its card shows each step too.
+    is_task: bool,
     scope: Scope,
     outbox: Arc<Outbox>,
     state: Mutex<State>,
@@ -115,8 +117,8 @@ impl RunLog {
     /// `first` opens the attempt, when the session's last message has the number `stored`.
     pub fn open(outbox: Arc<Outbox>, claim: &Claim, stored: i32, first: RunEvent) -> Arc<Self> {
         let state = Mutex::new(State { stored, status_changed: true, ..State::default() });
-        let Claim { lease, session_id, parent_session_id, scope, .. } = *claim;
-        let log = Arc::new(Self { lease, session_id, parent_session_id, scope, outbox, state });
+        let Claim { lease, session_id, parent_session_id, is_task, scope, .. } = *claim;
+        let log = Arc::new(Self { lease, session_id, parent_session_id, is_task, scope, outbox, state });
         log.emit(first);
         log
     }
@@ -226,9 +228,11 @@ impl RunLog {
         for entry in state.unsent.drain(..) {
             batch.append(self.session_id, entry);
         }
-        if let Some(id) =
-            self.parent_session_id.filter(|_| std::mem::take(&mut state.has_stepped) || state.status_changed)
-        {
+        let has_stepped = std::mem::take(&mut state.has_stepped);
+        if has_stepped && self.is_task {
+            batch.change(ChangeKind::Task, self.session_id, self.scope);
+        }
+        if let Some(id) = self.parent_session_id.filter(|_| has_stepped || state.status_changed) {
             batch.change(ChangeKind::Subagents, id, self.scope);
         }
         if let Some(session_id) = state.asks_in.take() {

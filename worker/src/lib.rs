@@ -112,6 +112,7 @@ pub async fn work(
     let mut duties = JoinSet::new();
     duties.spawn(leases::keep(worker.clone(), signals));
     duties.spawn(upkeep::sweep(worker.clone()));
+    duties.spawn(upkeep::clean(worker.clone()));
     duties.spawn(mcp::checks::keep_up(worker.clone()));
     let last_event = CancellationToken::new();
     let publisher =

@@ -1,6 +1,5 @@
 //! The one way to a model. Every call, side calls too, is checked and accounted for here.
 
-use stoa_core::access::Scope;
 use stoa_core::messages::Message;
 use stoa_core::runs::{Failure, FailureCode};
 use stoa_core::usage::{Usage, estimate_tokens};
@@ -8,6 +7,7 @@ use stoa_models::{Delta, Endpoint, ModelError, Reply, Request};
 use stoa_store::models::CallableModel;
 use stoa_store::runs::Claim;
 use stoa_store::runs::steps::ModelCall;
+use stoa_store::spending;
 use uuid::Uuid;
 
 use crate::Worker;
@@ -32,7 +32,7 @@ pub async fn aside(
     let Some(model) = &claim.model else { return (Err(NO_MODEL.into()), None) };
     // The chat's effort would be wasted on this.
     let model = CallableModel { effort: None, ..model.clone() };
-    match call(worker, &model, claim.scope, request, 0, |_| {}, interrupted).await {
+    match call(worker, &model, claim, request, 0, |_| {}, interrupted).await {
         Ok((Attempt::Replied(reply), call)) => (Ok(reply.text), call),
         Ok((Attempt::Failed(error), call)) => (Err(error.message), call),
         Ok((Attempt::Interrupted(_), call)) => (Err("It was interrupted.".into()), call),
@@ -44,7 +44,7 @@ pub async fn aside(
 pub async fn call(
     worker: &Worker,
     model: &CallableModel,
-    scope: Scope,
+    claim: &Claim,
     request: &Request<'_>,
     tool_bytes: usize,
     mut on_delta: impl FnMut(Delta<'_>) + Send,
@@ -55,6 +55,7 @@ pub async fn call(
         + request.messages.iter().map(Message::size).sum::<usize>()
         + request.attachments.values().map(|attached| attached.text.len()).sum::<usize>();
     check_window(model, input_bytes)?;
+    check_budgets(worker, claim).await?;
 
     let (endpoint, mut output_bytes) = (endpoint_of(model)?, 0);
     let mut count_and_pass_on = |delta: Delta<'_>| {
@@ -80,13 +81,25 @@ pub async fn call(
     };
     let call = usage.map(|usage| ModelCall {
         id: Uuid::now_v7(),
-        scope_id: scope.id,
+        scope_id: claim.scope.id,
         model_id: model.id,
         model: model.name.clone(),
         is_side: true,
         usage: Usage { cost: usage.cost.or(model.prices.map(|prices| prices.cost(&usage))), ..usage },
     });
     Ok((attempt, call))
+}
+
+/// If Postgres cannot say, the call goes ahead: its reply cannot be stored until Postgres is back, so no second follows.
+async fn check_budgets(worker: &Worker, claim: &Claim) -> Result<(), Failure> {
+    if !claim.has.budgets {
+        return Ok(());
+    }
+    let reached = spending::reached_budget(&worker.store, claim.actor.id, claim.scope).await;
+    let reached = reached
+        .inspect_err(|error| tracing::warn!(%error, "could not check the budgets"))
+        .unwrap_or_default();
+    reached.map_or(Ok(()), |budget| Err(Failure::new(FailureCode::BudgetReached, budget.describe())))
 }
 
 /// Some servers, Ollama for one, would silently drop the start of a prompt that is too long.

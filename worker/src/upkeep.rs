@@ -1,21 +1,23 @@
 //! What every worker does for the whole service. Each statement is guarded, so none needs to lead.
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use stoa_store::{logins, runs};
+use chrono::{TimeDelta, Utc};
+use stoa_store::{changes, logins, runs, spending};
 use tokio::time::MissedTickBehavior;
 
 use crate::Worker;
 
 const SWEEPS_PER_LEASE: u32 = 3;
-const CLEANING_INTERVAL: Duration = Duration::from_secs(3600);
+const SUMMING_INTERVAL: Duration = Duration::from_secs(300);
+const SUMMINGS_PER_CLEANING: u32 = 72;
+const RECENT_WORK: TimeDelta = TimeDelta::days(3);
 
 pub async fn sweep(worker: Arc<Worker>) {
     let period = worker.settings.lease / SWEEPS_PER_LEASE;
     let mut ticks = tokio::time::interval(period);
     ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
-    let mut next_cleaning = Instant::now();
     loop {
         ticks.tick().await;
         match runs::leases::sweep(&worker.store, period / 2).await {
@@ -23,11 +25,25 @@ pub async fn sweep(worker: Arc<Worker>) {
             Ok(runs) => tracing::info!(runs, "queued runs again whose worker or queue entry was lost"),
             Err(error) => tracing::warn!(%error, "the sweep failed"),
         }
-        if Instant::now() >= next_cleaning {
-            next_cleaning = Instant::now() + CLEANING_INTERVAL;
-            if let Err(error) = logins::forget_expired(&worker.store).await {
-                tracing::warn!(%error, "could not remove expired sign-ins");
+    }
+}
+
+/// Apart from the sweep, which it must never delay.
+pub async fn clean(worker: Arc<Worker>) {
+    let (store, mut ticks) = (&worker.store, tokio::time::interval(SUMMING_INTERVAL));
+    ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
+    for tick in (0..SUMMINGS_PER_CLEANING).cycle() {
+        ticks.tick().await;
+        let cleaned = async {
+            spending::sum_up(store).await?;
+            if tick == 0 {
+                logins::forget_expired(store).await?;
+                changes::clean(store, Utc::now() - RECENT_WORK).await?;
             }
+            stoa_store::Result::<()>::Ok(())
+        };
+        if let Err(error) = cleaned.await {
+            tracing::warn!(%error, "the cleaning failed");
         }
     }
 }

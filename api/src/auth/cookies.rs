@@ -17,6 +17,21 @@ struct Kind {
 
 const ACCESS: Kind = Kind { name: "stoa_access", path: "/" };
 const REFRESH: Kind = Kind { name: "stoa_refresh", path: "/api/v1/auth" };
+const ATTEMPT: Kind = Kind { name: "stoa_sso", path: "/api/v1/auth/sso" };
+const ATTEMPT_LIFETIME: Duration = Duration::from_secs(15 * 60);
+
+/// What a browser carries to the identity provider and back.
+pub fn attempt(headers: &HeaderMap) -> Option<String> {
+    ATTEMPT.read(headers)
+}
+
+pub fn holding_attempt(settings: &Settings, value: String) -> CookieJar {
+    CookieJar::new().add(ATTEMPT.write(settings, value, ATTEMPT_LIFETIME))
+}
+
+pub fn without_attempt(settings: &Settings, jar: CookieJar) -> CookieJar {
+    jar.add(ATTEMPT.write(settings, String::new(), Duration::ZERO))
+}
 
 pub fn access_token(headers: &HeaderMap) -> Option<String> {
     ACCESS.read(headers)
@@ -37,6 +52,10 @@ pub fn holding(settings: &Settings, access_token: String, refresh_token: String)
 pub fn cleared(settings: &Settings) -> CookieJar {
     let cleared = [ACCESS, REFRESH].map(|kind| kind.write(settings, String::new(), Duration::ZERO));
     cleared.into_iter().fold(CookieJar::new(), CookieJar::add)
+}
+
+pub fn check_origin_if(uses_cookies: bool, settings: &Settings, headers: &HeaderMap) -> Result<()> {
+    if uses_cookies { check_origin(settings, headers) } else { Ok(()) }
 }
 
 /// A browser sends cookies with another site's requests too, but it says whose request it is.

@@ -12,7 +12,9 @@ use axum::http::{HeaderMap, StatusCode};
 use axum::response::{IntoResponse, Response};
 use secrecy::SecretString;
 use serde::{Deserialize, Serialize};
-use stoa_core::users::{User, normalise_email};
+use stoa_core::activity::Deed;
+use stoa_core::users::{User, UserStatus, normalise_email};
+use stoa_store::activity::Entry;
 use stoa_store::logins::{self, Login, Refreshed};
 use stoa_store::users;
 pub use tokens::AccessTokens;
@@ -56,13 +58,29 @@ pub async fn login(
     headers: HeaderMap,
     Json(given): Json<Credentials>,
 ) -> Result<Response> {
-    if given.cookies {
-        cookies::check_origin(&app.settings, &headers)?;
-    }
+    cookies::check_origin_if(given.cookies, &app.settings, &headers)?;
+    require_passwords(&app).await?;
     let user_id = check_guess(&app, &normalise_email(&given.email), given.password, address).await?;
     let user_id = user_id
         .ok_or(Problem::signed_out("wrong_credentials", "The email address or the password is wrong."))?;
+    Entry::new(Some(user_id), Deed::SignedIn, "Signed in with a password")
+        .from_address(address)
+        .record(&app.store)
+        .await?;
     issue(&app, logins::create(&app.store, user_id).await?, given.cookies).await
+}
+
+pub async fn require_passwords(app: &App) -> Result<()> {
+    match users::sso::get(&app.store).await?.filter(|sso| sso.settings.passwords_off) {
+        None => Ok(()),
+        Some(sso) => {
+            let detail = format!(
+                "Passwords are off here. Sign in with {}, and for scripts make an API key.",
+                sso.settings.label
+            );
+            Err(Problem::new(StatusCode::FORBIDDEN, "passwords_off", detail))
+        }
+    }
 }
 
 /// Whose password it is, if it is right. Every check of a password goes through here, and so is limited.
@@ -73,12 +91,33 @@ pub async fn check_guess(
     address: IpAddr,
 ) -> Result<Option<Uuid>> {
     let attempt = limits::Attempt::begin(&app.store, email, address).await?;
-    let (user_id, hash) = users::password_hash(&app.store, email).await?.unzip();
+    let user = users::by_email(&app.store, email).await?;
+    let (user_id, status, hash) =
+        user.map_or((None, None, None), |(id, status, hash)| (Some(id), Some(status), hash));
+    // An address that has no account may be a password in the wrong field, so it is not kept.
+    let refuse = async |why: &str| {
+        let summary = format!(
+            "A sign-in as {} was refused: {why}",
+            if user_id.is_some() { email } else { "someone unknown" }
+        );
+        Entry { subject_id: user_id, ..Entry::new(None, Deed::SignInRefused, summary) }
+            .from_address(address)
+            .record(&app.store)
+            .await
+    };
     if !passwords::verify(password, hash).await? {
         tracing::info!(%address, "a password was wrong");
-        return Ok(None);
+        return Ok(refuse("wrong password").await.map(|()| None)?);
     }
     attempt.succeeded(&app.store).await;
+    if status != Some(UserStatus::Active) {
+        refuse("disabled").await?;
+        return Err(Problem::new(
+            StatusCode::FORBIDDEN,
+            "disabled",
+            "This account has been disabled. Ask an admin.",
+        ));
+    }
     Ok(user_id)
 }
 
@@ -101,13 +140,13 @@ pub async fn refresh(
     let ended = || Problem::signed_out("invalid_token", "This sign-in has ended. Sign in again.");
     let in_cookies = given.refresh_token.is_none();
     let token = given.refresh_token.or_else(|| cookies::refresh_token(&headers)).ok_or_else(ended)?;
-    if in_cookies {
-        cookies::check_origin(&app.settings, &headers)?;
-    }
+    cookies::check_origin_if(in_cookies, &app.settings, &headers)?;
     match logins::refresh(&app.store, &token).await? {
         Refreshed::Rotated(login) => issue(&app, login, in_cookies).await,
         Refreshed::Reused { user_id } => {
             tracing::warn!(%user_id, "a refresh token was used twice, so its sign-in was ended");
+            let summary = "A refresh token was used twice, so its sign-in was ended";
+            Entry::new(None, Deed::SignedOut, summary).about(user_id).record(&app.store).await?;
             Err(ended())
         }
         Refreshed::Unknown => Err(ended()),
@@ -120,10 +159,11 @@ pub async fn refresh(
 #[utoipa::path(post, path = "/auth/logout", tag = "auth", responses((status = NO_CONTENT)))]
 pub async fn logout(State(app): State<App>, caller: Caller) -> Result<impl IntoResponse> {
     logins::end(&app.store, caller.credential).await?;
+    caller.did(Deed::SignedOut, "Signed out").record(&app.store).await?;
     Ok((StatusCode::NO_CONTENT, cookies::cleared(&app.settings)))
 }
 
-async fn issue(app: &App, login: Login, in_cookies: bool) -> Result<Response> {
+pub async fn issue(app: &App, login: Login, in_cookies: bool) -> Result<Response> {
     let user = users::get(&app.store, login.user_id).await?.ok_or(Problem::not_found("user"))?;
     let access_token = app.tokens.sign(&login)?;
     let expires_in = tokens::LIFETIME.as_secs();

@@ -3,6 +3,7 @@
 use futures::FutureExt;
 use futures::future::BoxFuture;
 use stoa_core::access::{Action, Scope};
+use stoa_core::activity::Deed;
 use stoa_core::runs::SessionChange;
 use stoa_store::sessions::{self, NewSession, SessionPatch};
 use stoa_store::{messages, models, runs};
@@ -129,7 +130,14 @@ async fn new(call: Call) -> Result<CommandOutcome> {
 }
 
 async fn clear(call: Call) -> Result<CommandOutcome> {
-    sessions::clear(&call.app.store, call.session(Action::Write).await?.id, call.caller.actor.id).await?;
+    let session = call.session(Action::Write).await?;
+    sessions::clear(&call.app.store, session.id, call.caller.actor.id).await?;
+    call.caller
+        .did(Deed::Deleted, "Cleared a chat")
+        .about(session.id)
+        .within(session.scope())
+        .record(&call.app.store)
+        .await?;
     Ok(CommandOutcome { history_changed: true, ..CommandOutcome::default() })
 }
 

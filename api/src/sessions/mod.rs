@@ -8,6 +8,7 @@ use axum::extract::State;
 use axum::http::StatusCode;
 use serde::Deserialize;
 use stoa_core::access::{Action, Scope};
+use stoa_core::activity::Deed;
 use stoa_core::models::Effort;
 use stoa_core::sessions::{Session, SessionKind, normalise_tag};
 use stoa_core::text::storable;
@@ -186,7 +187,23 @@ pub async fn update_session(
         scope,
         workspace_id,
     };
-    Ok(Json(sessions::update(&app.store, &session.row, caller.actor.id, &patch).await?))
+    let updated = sessions::update(&app.store, &session.row, caller.actor.id, &patch).await?;
+    if updated.project_id != session.row.project_id {
+        for (project_id, summary) in [
+            (session.row.project_id, "Moved a chat out of the project"),
+            (updated.project_id, "Moved a chat into the project"),
+        ] {
+            if let Some(id) = project_id {
+                caller
+                    .did(Deed::SessionMoved, summary)
+                    .about(updated.id)
+                    .within(Scope::project(id))
+                    .record(&app.store)
+                    .await?;
+            }
+        }
+    }
+    Ok(Json(updated))
 }
 
 /// Delete a session with its messages, attachments and subagents, stopping its run. Its workspace's files stay.
@@ -194,6 +211,8 @@ pub async fn update_session(
 pub async fn delete_session(State(app): State<App>, session: Writable<Session>) -> Result<StatusCode> {
     refuse_subagent(&session.row)?;
     sessions::delete(&app.store, &session.row).await?;
+    let summary = if session.row.task_status.is_some() { "Deleted a task" } else { "Deleted a chat" };
+    session.record(&app.store, Deed::Deleted, session.row.id, summary).await?;
     Ok(StatusCode::NO_CONTENT)
 }
 

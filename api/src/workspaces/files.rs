@@ -6,6 +6,7 @@ use axum::response::{IntoResponse, Response};
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD as BASE64;
 use serde::Deserialize;
+use stoa_core::activity::Deed;
 use stoa_core::workspaces::{FileEntry, FileKind, Workspace};
 use stoa_store::volume::{FileError, Folder, blocking, version_of};
 use stoa_store::workspaces;
@@ -121,6 +122,8 @@ pub async fn delete_file(
     Query(FilePath { path }): Query<FilePath>,
 ) -> Result<StatusCode> {
     in_folder(&app, &workspace.row, &path, |folder, path| folder.remove(path)).await?;
+    let summary = format!("Deleted a file or a folder in the workspace {}", workspace.row.name);
+    workspace.record(&app.store, Deed::Deleted, workspace.row.id, summary).await?;
     workspaces::announce_files(&app.store, &workspace.row).await;
     Ok(StatusCode::NO_CONTENT)
 }

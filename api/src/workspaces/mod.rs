@@ -9,13 +9,14 @@ use axum::extract::State;
 use axum::http::StatusCode;
 use serde::{Deserialize, Serialize};
 use stoa_core::access::{Action, Scope};
+use stoa_core::activity::Deed;
 use stoa_core::workspaces::Workspace;
 use stoa_store::workspaces;
 use utoipa::ToSchema;
 use uuid::Uuid;
 
 use crate::App;
-use crate::access::{Admin, Caller, Manageable, Writable};
+use crate::access::{Admin, Caller, Manageable, Readable, Writable};
 use crate::extract::{Json, Page, Paging, label};
 use crate::problem::{Problem, Result};
 
@@ -68,7 +69,28 @@ pub async fn create_workspace(
         Some(path) => Some(registrable(&app, caller.as_admin()?, path.trim()).await?),
         None => None,
     };
-    Ok((StatusCode::CREATED, Json(workspaces::create(&app.store, scope, &name, path.as_deref()).await?)))
+    let workspace = workspaces::create(&app.store, scope, &name, path.as_deref()).await?;
+    if let Some(path) = path {
+        let summary = format!("Registered {path} as the workspace {name}");
+        caller
+            .did(Deed::SettingsChanged, summary)
+            .about(workspace.id)
+            .within(scope)
+            .record(&app.store)
+            .await?;
+    }
+    Ok((StatusCode::CREATED, Json(workspace)))
+}
+
+/// A workspace, or a task's own copy of one.
+#[utoipa::path(get, path = "/workspaces/{id}", tag = "workspaces", params(("id" = Uuid, Path)), responses((status = OK, body = Workspace)))]
+pub async fn get_workspace(workspace: Readable<Workspace>) -> Json<Workspace> {
+    Json(workspace.row)
+}
+
+pub fn refuse_copy(workspace: &Workspace) -> Result<()> {
+    let detail = "This is a task's own copy, which follows its original. Change that, or the task.";
+    workspace.copy_of.map_or(Ok(()), |_| Err(Problem::new(StatusCode::CONFLICT, "is_copy", detail)))
 }
 
 /// Rename a workspace, or make it the default.
@@ -79,6 +101,7 @@ pub async fn update_workspace(
     workspace: Writable<Workspace>,
     Json(patch): Json<WorkspacePatch>,
 ) -> Result<Json<Workspace>> {
+    refuse_copy(&workspace.row)?;
     let name = patch.name.map(|name| label("name", &name)).transpose()?;
     Ok(Json(workspaces::update(&app.store, &workspace.row, name.as_deref(), patch.is_default).await?))
 }
@@ -90,7 +113,16 @@ pub async fn delete_workspace(
     State(app): State<App>,
     workspace: Manageable<Workspace>,
 ) -> Result<StatusCode> {
+    refuse_copy(&workspace.row)?;
     workspaces::delete(&app.store, &workspace.row).await?;
+    workspace
+        .record(
+            &app.store,
+            Deed::Deleted,
+            workspace.row.id,
+            format!("Deleted the workspace {}", workspace.row.name),
+        )
+        .await?;
     Ok(StatusCode::NO_CONTENT)
 }
 

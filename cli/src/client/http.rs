@@ -12,6 +12,7 @@ use url::Url;
 use super::login::Login;
 use crate::settings::{self, env};
 
+const MAX_PAGE: usize = 200;
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 /// Streams have a heartbeat several times in this span.
 const MAX_SILENCE: Duration = Duration::from_secs(45);
@@ -78,6 +79,18 @@ impl Api {
 
     pub async fn post<T: DeserializeOwned>(&mut self, path: &str, body: Value) -> Result<T> {
         read(self.send(Method::POST, path, |request| request.json(&body)).await?).await
+    }
+
+    /// Up to `limit` items of a list, whose `path` ends in a query.
+    pub async fn list(&mut self, path: &str, limit: usize) -> Result<Page<Value>> {
+        let mut found = Page { items: Vec::new(), next_cursor: Some(String::new()) };
+        while let Some(cursor) = found.next_cursor.as_ref().filter(|_| found.items.len() < limit) {
+            let wanted = MAX_PAGE.min(limit - found.items.len());
+            let page: Page<Value> = self.get(&format!("{path}&limit={wanted}&cursor={cursor}")).await?;
+            found.items.extend(page.items);
+            found.next_cursor = page.next_cursor;
+        }
+        Ok(found)
     }
 
     /// `path` is under `/api/v1/`. Anything but success is an error.

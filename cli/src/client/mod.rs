@@ -5,6 +5,7 @@ mod login;
 mod output;
 mod run;
 mod sessions;
+mod tasks;
 mod transcript;
 
 use std::process::ExitCode;
@@ -23,6 +24,9 @@ pub enum Command {
     /// Look at sessions
     #[command(subcommand)]
     Session(sessions::Command),
+    /// Hand work to agents, and review it
+    #[command(subcommand)]
+    Task(tasks::Command),
 }
 
 pub async fn run(command: Command) -> Result<ExitCode> {
@@ -31,6 +35,7 @@ pub async fn run(command: Command) -> Result<ExitCode> {
         Command::Login(arguments) => login::login(arguments).await?,
         Command::Logout => login::logout().await?,
         Command::Session(command) => sessions::run(command).await?,
+        Command::Task(command) => tasks::run(command).await?,
     }
     Ok(ExitCode::SUCCESS)
 }

@@ -3,6 +3,7 @@
 use std::io::{Write, stderr, stdout};
 
 use anyhow::Result;
+use comfy_table::{Table, presets};
 use serde::Serialize;
 use stoa_core::text::printable;
 
@@ -13,6 +14,18 @@ pub fn text(text: &str) -> Result<()> {
 
 pub fn line(line: impl AsRef<str>) -> Result<()> {
     text(&format!("{}\n", line.as_ref()))
+}
+
+pub fn table<const N: usize>(heading: [&str; N], rows: impl Iterator<Item = [String; N]>) -> Result<()> {
+    let mut table = Table::new();
+    table
+        .load_style(presets::NOTHING)
+        .set_header(heading)
+        .add_rows(rows.map(|row| row.map(|cell| printable(&cell))));
+    for column in table.column_iter_mut() {
+        column.set_padding((0, 2));
+    }
+    line(table.trim_fmt())
 }
 
 /// For the person, and not part of the result.

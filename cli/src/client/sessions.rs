@@ -2,20 +2,18 @@
 
 use anyhow::Result;
 use clap::Subcommand;
-use comfy_table::{Table, presets};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use stoa_core::messages::Message;
 use stoa_core::runs::{Run, RunStatus};
 use stoa_core::sessions::Session;
-use stoa_core::text::{printable, shorten};
+use stoa_core::text::shorten;
 use uuid::Uuid;
 
-use super::http::{Api, Page};
+use super::http::Api;
 use super::output;
 use super::transcript::describe;
 
-const PAGE: usize = 200;
 const TITLE_CHARS: usize = 60;
 const UNTITLED: &str = "(untitled)";
 
@@ -52,8 +50,7 @@ pub async fn run(command: Command) -> Result<()> {
     let mut api = Api::signed_in()?;
     match command {
         Command::List { kind, archived, limit, json } => {
-            let found =
-                list(&mut api, &format!("sessions?kind={kind}&archived={archived}"), limit.get()).await?;
+            let found = api.list(&format!("sessions?kind={kind}&archived={archived}"), limit.get()).await?;
             if json {
                 output::json(&json!({"items": found.items, "next_cursor": found.next_cursor}))
             } else {
@@ -65,21 +62,10 @@ pub async fn run(command: Command) -> Result<()> {
             if json {
                 return output::json(&export);
             }
-            let runs = list(&mut api, &format!("sessions/{id}/runs?"), usize::MAX).await?;
+            let runs = api.list(&format!("sessions/{id}/runs?"), usize::MAX).await?;
             print_messages(serde_json::from_value(export)?, serde_json::from_value(runs.items.into())?)
         }
     }
-}
-
-async fn list(api: &mut Api, path: &str, limit: usize) -> Result<Page<Value>> {
-    let mut found = Page { items: Vec::new(), next_cursor: Some(String::new()) };
-    while let Some(cursor) = found.next_cursor.as_ref().filter(|_| found.items.len() < limit) {
-        let wanted = PAGE.min(limit - found.items.len());
-        let page: Page<Value> = api.get(&format!("{path}&limit={wanted}&cursor={cursor}")).await?;
-        found.items.extend(page.items);
-        found.next_cursor = page.next_cursor;
-    }
-    Ok(found)
 }
 
 fn print_table(sessions: Vec<Session>) -> Result<()> {
@@ -87,21 +73,16 @@ fn print_table(sessions: Vec<Session>) -> Result<()> {
         output::note("No sessions. `stoa run \"…\"` starts one.");
         return Ok(());
     }
-    let mut table = Table::new();
-    table.load_style(presets::NOTHING).set_header(["ID", "UPDATED (UTC)", "KIND", "MESSAGES", "TITLE"]);
-    for session in sessions {
-        table.add_row([
+    let cells = |session: Session| {
+        [
             session.id.to_string(),
             session.updated_at.format("%Y-%m-%d %H:%M").to_string(),
             session.kind.to_string(),
             session.message_count.to_string(),
-            printable(&shorten(session.title.as_deref().unwrap_or(UNTITLED), TITLE_CHARS)),
-        ]);
-    }
-    for column in table.column_iter_mut() {
-        column.set_padding((0, 2));
-    }
-    output::line(table.trim_fmt())
+            shorten(session.title.as_deref().unwrap_or(UNTITLED), TITLE_CHARS).into_owned(),
+        ]
+    };
+    output::table(["ID", "UPDATED (UTC)", "KIND", "MESSAGES", "TITLE"], sessions.into_iter().map(cells))
 }
 
 fn print_messages(export: Export, runs: Vec<Run>) -> Result<()> {

@@ -30,12 +30,35 @@ use crate::settings::{self, Stores, env};
 /// Processes that share the stores must agree on these.
 const PASSED_ON: [&str; 3] = ["STOA_LEASE_SECONDS", "STOA_RUNS_PER_USER", "STOA_PUBLIC_URL"];
 
+const ENV_FILE: &str = "stoa.env";
+
+fn data_dir() -> Result<std::path::PathBuf> {
+    let data_dir = settings::data_dir()?.or_else(|| Some(dirs::data_dir()?.join("stoa")));
+    data_dir.context("STOA_DATA_DIR is not set, and there is no home folder to keep data in")
+}
+
+/// Those of the `stoa up` that uses this data folder.
+pub fn running_stores() -> Result<Stores> {
+    let (data_dir, path) = (data_dir()?, data_dir()?.join(ENV_FILE));
+    let lines = std::fs::read_to_string(&path)
+        .with_context(|| format!("STOA_DATABASE_URL is not set, and {} cannot be read", path.display()))?;
+    let value = |name: &str| {
+        let value = lines.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix('='));
+        value.map(str::to_owned).with_context(|| format!("{} has no {name}", path.display()))
+    };
+    let secret_key = value("STOA_SECRET_KEY")?.into();
+    Ok(Stores {
+        database_url: value("STOA_DATABASE_URL")?,
+        redis_url: value("STOA_REDIS_URL")?,
+        secret_key,
+        data_dir,
+    })
+}
+
 pub async fn up(with_worker: bool) -> Result<()> {
     let (database_url, redis_url, secret_key) =
         (settings::database_url()?, settings::redis_url()?, settings::secret_key()?);
-    let data_dir = settings::data_dir()?.or_else(|| Some(dirs::data_dir()?.join("stoa")));
-    let data_dir =
-        data_dir.context("STOA_DATA_DIR is not set, and there is no home folder to keep data in")?;
+    let data_dir = data_dir()?;
     let roles =
         Roles::prepare(Some(settings::Api::read()?), with_worker.then(settings::Worker::read).transpose()?)?;
 
@@ -92,5 +115,5 @@ fn write_env_file(stores: &Stores) -> Result<()> {
     for name in PASSED_ON {
         lines.extend(env::text(name)?.map(|value| format!("{name}={value}\n")));
     }
-    private_file::write(&stores.data_dir.join("stoa.env"), lines)
+    private_file::write(&stores.data_dir.join(ENV_FILE), lines)
 }

@@ -1,11 +1,15 @@
 //! Stoa's vocabulary and rules. Nothing here does I/O, so every rule can be tested by calling it.
 
 pub mod access;
+pub mod activity;
 pub mod approvals;
+pub mod changes;
 pub mod commands;
+pub mod comments;
 pub mod context;
 pub mod events;
 pub mod goals;
+pub mod inbox;
 pub mod mcp;
 pub mod memory;
 pub mod messages;
@@ -19,7 +23,10 @@ pub mod search;
 pub mod sessions;
 pub mod settings;
 pub mod skills;
+pub mod spending;
+pub mod sso;
 pub mod subagents;
+pub mod tasks;
 pub mod text;
 pub mod tools;
 pub mod transcript;

@@ -32,5 +32,6 @@ pub struct Member {
     pub user_id: Uuid,
     pub name: String,
     pub email: String,
+    pub status: crate::users::UserStatus,
     pub role: ProjectRole,
 }

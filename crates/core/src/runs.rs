@@ -47,6 +47,13 @@ pub struct SessionChange {
     pub profile_id: Option<Uuid>,
 }
 
+impl Opening {
+    /// Whether its run goes on to ask the model, as an ordinary message's does.
+    pub fn is_work(&self) -> bool {
+        matches!(self, Self::Skill { .. })
+    }
+}
+
 impl RunStatus {
     pub fn is_finished(self) -> bool {
         matches!(self, Self::Succeeded | Self::Failed | Self::Cancelled)
@@ -66,6 +73,8 @@ named_enum! {
         /// The model kept sending tool calls that were not valid JSON.
         BrokenToolCalls,
         StepLimit,
+        /// A person's, a project's or the team's budget is used up.
+        BudgetReached,
         /// The tool that was called as a command failed or was denied, or its skill is gone.
         CommandFailed,
         /// The command before it in a chain did not succeed.
@@ -145,6 +154,8 @@ pub struct Run {
     pub steers: bool,
     /// The run that its message joined. It has then succeeded without a step of its own.
     pub joined_run_id: Option<Uuid>,
+    /// What it did to the workspace's files, once it has ended. What was undone is left out.
+    pub changes: crate::changes::ChangeTotals,
     pub created_at: DateTime<Utc>,
     pub started_at: Option<DateTime<Utc>>,
     pub finished_at: Option<DateTime<Utc>>,

@@ -46,6 +46,10 @@ pub struct Session {
     pub source_id: Option<String>,
     /// A new message takes it out of the archive.
     pub archived: bool,
+    /// Set if it is on the board.
+    pub task_status: Option<crate::tasks::TaskStatus>,
+    /// Whether anything has happened in it since you last marked it as read.
+    pub unread: bool,
     /// Whether you have pinned it.
     pub pinned: bool,
     /// The `#tags` in its title, in lower case and without the sign.
@@ -63,7 +67,7 @@ pub struct Session {
     /// The total of its finished runs.
     pub usage: Usage,
     pub created_at: DateTime<Utc>,
-    /// When a message was last sent or a run last ended.
+    /// When a message or a comment was last sent, or a run last ended.
     pub updated_at: DateTime<Utc>,
     #[serde(skip)]
     pub scope_id: Uuid,

@@ -21,7 +21,30 @@ pub struct User {
     pub email: String,
     pub name: String,
     pub role: Role,
+    pub status: UserStatus,
+    pub has_password: bool,
+    /// Whether they have signed in through the identity provider.
+    pub has_sso: bool,
     pub created_at: DateTime<Utc>,
+}
+
+named_enum! {
+    /// Of someone who was `removed` only the name is left, for what they wrote in projects.
+    pub enum UserStatus { Active, Disabled, Removed }
+}
+
+/// A link with which one person can join. The link itself is shown once, when it is made.
+#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
+pub struct Invitation {
+    pub id: Uuid,
+    /// Null lets whoever has the link choose.
+    pub email: Option<String>,
+    pub role: Role,
+    /// A project that they join at once.
+    pub project_id: Option<Uuid>,
+    pub project_role: crate::projects::ProjectRole,
+    pub created_by: Uuid,
+    pub expires_at: DateTime<Utc>,
 }
 
 /// An API key as it is listed. The key itself is shown once, when it is made.

@@ -18,6 +18,8 @@ pub struct Workspace {
     pub is_default: bool,
     /// Whether it is an existing folder that an admin registered. Its files outlast it.
     pub is_registered: bool,
+    /// Set for a task's own copy, which is in no list, and has its original's network, secrets and grants.
+    pub copy_of: Option<Uuid>,
     /// The only hosts, with those beneath them, that its commands and web tools reach. Null means any, and
     /// an empty list closes its network.
     pub allowed_hosts: Option<Vec<String>>,
@@ -41,6 +43,14 @@ pub struct WorkspaceFolder {
     pub name: String,
     /// A registered folder's path, with no link in it.
     pub registered: Option<String>,
+    /// For a task's own copy, its name. The other two are then its original's.
+    pub copy: Option<String>,
+}
+
+impl WorkspaceFolder {
+    pub fn original(&self) -> Self {
+        Self { copy: None, ..self.clone() }
+    }
 }
 
 named_enum! {

@@ -5,7 +5,7 @@ use stoa_core::users::ApiKey;
 use uuid::Uuid;
 
 use crate::keys::{random_token, sha256};
-use crate::{Result, Store};
+use crate::{Error, Result, Store};
 
 /// Tells a key from a JWT, and lets secret scanners find one.
 pub const PREFIX: &str = "stoa_";
@@ -32,7 +32,7 @@ pub async fn authenticate(store: &Store, key: &str) -> Result<Option<(Uuid, Acto
     let select = sqlx::query!(
         r#"SELECT api_keys.id, user_id, users.role AS "role: stoa_core::users::Role",
                   coalesce(last_used_at < now() - interval '1 minute', true) AS "stale!"
-           FROM api_keys JOIN users ON users.id = user_id WHERE hash = $1"#,
+           FROM api_keys JOIN users ON users.id = user_id WHERE hash = $1 AND status = 'active'"#,
         sha256(key)
     );
     let Some(row) = select.fetch_optional(store.pool()).await? else { return Ok(None) };
@@ -57,12 +57,14 @@ pub async fn list(store: &Store, user_id: Uuid, after: Option<Uuid>, limit: i64)
     Ok(select.fetch_all(store.pool()).await?)
 }
 
-/// False if this user has no such key.
-pub async fn delete(store: &Store, user_id: Uuid, id: Uuid) -> Result<bool> {
-    let delete = sqlx::query!("DELETE FROM api_keys WHERE id = $1 AND user_id = $2", id, user_id);
-    let deleted = delete.execute(store.pool()).await?.rows_affected() > 0;
-    if deleted {
-        store.redis.batch().access_changed().send().await;
-    }
-    Ok(deleted)
+/// Returns its name.
+pub async fn delete(store: &Store, user_id: Uuid, id: Uuid) -> Result<String> {
+    let delete = sqlx::query_scalar!(
+        "DELETE FROM api_keys WHERE id = $1 AND user_id = $2 RETURNING name",
+        id,
+        user_id
+    );
+    let name = delete.fetch_optional(store.pool()).await?.ok_or(Error::Missing("API key"))?;
+    store.redis.batch().access_changed().send().await;
+    Ok(name)
 }

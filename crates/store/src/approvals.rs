@@ -138,7 +138,8 @@ async fn close(
                RETURNING run_id, root_session_id
            ), granted AS (
                INSERT INTO grants (id, workspace_id, session_id, rule, description, granted_by)
-               SELECT g.id, s.workspace_id, CASE WHEN $4 = 'session' THEN s.id END, g.rule, g.description, $6
+               SELECT g.id, (SELECT coalesce(copy_of, id) FROM workspaces WHERE id = s.workspace_id),
+                      CASE WHEN $4 = 'session' THEN s.id END, g.rule, g.description, $6
                FROM closed JOIN sessions s ON s.id = root_session_id, jsonb_populate_recordset(NULL::grants, $7) g
                ON CONFLICT DO NOTHING
                RETURNING workspace_id

@@ -1,5 +1,8 @@
 use stoa_core::skills::{MAX_FILES, MAX_SKILL_BYTES};
 
+use crate::changes::some_of;
+use crate::volume::FileError;
+
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 #[derive(Debug, thiserror::Error)]
@@ -49,6 +52,24 @@ pub enum Error {
     SkillTooLarge,
     #[error("A file and a folder of a skill cannot have the same path.")]
     PathTaken,
+    #[error("Only a run that succeeds puts a task in review, and this task's last did not.")]
+    NothingToReview,
+    #[error("This task has started. Send it a message instead.")]
+    TaskStarted,
+    #[error("This task works in its own copy. Accept it or undo its changes, and then turn that off.")]
+    HasCopy,
+    #[error("The task “{0}” is working in this workspace. Try again when its run has ended.")]
+    WorkspaceBusy(String),
+    #[error("Nothing was merged. These have also been changed in the workspace: {}.", some_of(.0))]
+    Conflicts(Vec<String>),
+    #[error("These have been edited since, and that would be lost: {}.", some_of(.0))]
+    EditedSince(Vec<String>),
+    #[error("Nothing was undone. These were too large to be kept: {}.", some_of(.0))]
+    NotKept(Vec<String>),
+    #[error("{0:?} {1}.")]
+    File(String, FileError),
+    #[error("This link is wrong, has been used or has expired. Ask an admin for a new one.")]
+    WrongLink,
     /// The request names a thing of this kind that does not exist.
     #[error("There is no such {0}.")]
     Missing(&'static str),
@@ -78,13 +99,14 @@ impl From<sqlx::Error> for Error {
             Some("sessions_workspace_fkey" | "workspace_secrets_workspace_fkey") => {
                 Self::Missing("workspace")
             }
-            Some("pins_session_fkey") => Self::Missing("session"),
+            Some("pins_session_fkey" | "read_marks_session_fkey") => Self::Missing("session"),
             Some(
                 "sessions_scope_id_fkey"
                 | "workspaces_scope_id_fkey"
                 | "project_members_project_id_fkey"
                 | "profiles_scope_fkey"
                 | "skills_scope_fkey"
+                | "budgets_scope_fkey"
                 | "memories_scope_fkey"
                 | "mcp_servers_scope_fkey",
             ) => Self::Missing("project"),

@@ -42,6 +42,13 @@ pub(crate) async fn write(
     Ok(())
 }
 
+/// Does nothing unless the session has an active goal.
+pub(crate) async fn pause(connection: &mut PgConnection, session_id: Uuid, reason: &str) -> Result<()> {
+    let Some((mut goal, _)) = lock(connection, session_id).await? else { return Ok(()) };
+    goal.pause(reason);
+    write(connection, session_id, Some(&goal)).await
+}
+
 /// Pauses the goal, or with `clears` removes it. A turn that is under way finishes, and one that is queued is cancelled.
 pub async fn stop(store: &Store, session: &Session, by: Uuid, clears: bool) -> Result<()> {
     let mut transaction = store.pool().begin().await?;
@@ -73,7 +80,7 @@ pub async fn resume(store: &Store, session: &Session, user_id: Uuid) -> Result<U
     if !is_turn_unfinished {
         let next = NewRun::of(user_id, session.id, session.scope(), goal.continuation());
         goal.run_id = next.id;
-        admitted = runs::insert(store, &mut *transaction, &next).await?;
+        admitted = runs::insert(store, &mut transaction, &next).await?;
     }
     write(&mut transaction, session.id, Some(&goal)).await?;
     transaction.commit().await?;
@@ -104,11 +111,16 @@ pub(crate) async fn end_turn(
     let input_tokens = earlier.tokens + last_call.input_tokens;
     goal.after_turn(judgement, &Usage { input_tokens, cost: earlier.cost.or(last_call.cost), ..last_call });
 
+    let stopped = sqlx::query!("SELECT id FROM jobs WHERE id = $1 AND cancel_requested", claim.lease.run_id);
+    if stopped.fetch_optional(&mut *connection).await?.is_some() {
+        goal.pause("Its last turn was stopped.");
+    }
+
     let mut admitted = Vec::new();
     if goal.status == GoalStatus::Active {
         let next = NewRun::of(claim.actor.id, claim.session_id, claim.scope, goal.continuation());
         goal.run_id = next.id;
-        admitted = runs::insert(store, &mut *connection, &next).await?;
+        admitted = runs::insert_next_turn(store, connection, &next).await?;
     }
     write(connection, claim.session_id, Some(&goal)).await.map(|()| admitted)
 }

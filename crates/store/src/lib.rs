@@ -17,12 +17,16 @@ macro_rules! usage_of {
     };
 }
 
+pub mod activity;
 pub mod api_keys;
 pub mod approvals;
+pub mod changes;
+pub mod comments;
 pub mod database;
 mod error;
 pub mod goals;
 pub mod grants;
+pub mod inbox;
 pub mod keys;
 pub mod logins;
 pub mod mcp;
@@ -39,7 +43,9 @@ pub mod search;
 pub mod sessions;
 pub mod settings;
 pub mod skills;
+pub mod spending;
 pub mod subagents;
+pub mod tasks;
 pub mod users;
 pub mod volume;
 pub mod watchers;

@@ -87,7 +87,7 @@ pub async fn actor(store: &Store, id: Uuid) -> Result<Option<Actor>> {
     let select = sqlx::query_as!(
         Actor,
         r#"SELECT users.id, users.role AS "role: _" FROM logins JOIN users ON users.id = logins.user_id
-           WHERE logins.id = $1 AND logins.expires_at > now()"#,
+           WHERE logins.id = $1 AND logins.expires_at > now() AND users.status = 'active'"#,
         id
     );
     Ok(select.fetch_optional(store.pool()).await?)

@@ -5,7 +5,7 @@ use stoa_core::events::ChangeKind;
 use stoa_core::projects::{Member, Project, ProjectColor, ProjectRole};
 use uuid::Uuid;
 
-use crate::{Error, Result, Store, search, sessions, workspaces};
+use crate::{Error, Result, Store, runs, search, sessions, workspaces};
 
 macro_rules! select_projects {
     ($rest:literal $(, $argument:expr)*) => {
@@ -71,7 +71,7 @@ pub async fn visible_scopes(store: &Store, user_id: Uuid) -> Result<Vec<Scope>> 
 pub async fn members(store: &Store, id: Uuid, after: Option<Uuid>, limit: i64) -> Result<Vec<Member>> {
     let select = sqlx::query_as!(
         Member,
-        r#"SELECT user_id, name, email, member.role AS "role: _"
+        r#"SELECT user_id, name, email, status AS "status: _", member.role AS "role: _"
            FROM project_members member JOIN users ON users.id = user_id
            WHERE project_id = $1 AND user_id > $2 ORDER BY user_id LIMIT $3"#,
         id,
@@ -81,8 +81,15 @@ pub async fn members(store: &Store, id: Uuid, after: Option<Uuid>, limit: i64) -
     Ok(select.fetch_all(store.pool()).await?)
 }
 
-/// Gives the user this role, or with `None` removes them.
-pub async fn set_member(store: &Store, id: Uuid, user_id: Uuid, role: Option<ProjectRole>) -> Result<()> {
+/// Gives the user this role, or with `None` removes them. If they can then no longer write, their runs here
+/// are cancelled and their tasks go to an owner.
+pub async fn set_member(
+    store: &Store,
+    id: Uuid,
+    user_id: Uuid,
+    role: Option<ProjectRole>,
+    by: Uuid,
+) -> Result<()> {
     let mut transaction = store.pool().begin().await?;
     // Two owners who demote each other take turns here, so that one of them remains.
     sqlx::query!("SELECT id FROM projects WHERE id = $1 FOR NO KEY UPDATE", id)
@@ -103,9 +110,24 @@ pub async fn set_member(store: &Store, id: Uuid, user_id: Uuid, role: Option<Pro
     if change.execute(&mut *transaction).await?.rows_affected() == 0 {
         return Err(Error::Missing("member"));
     }
-    let owner =
-        sqlx::query!("SELECT user_id FROM project_members WHERE project_id = $1 AND role = 'owner'", id);
-    owner.fetch_optional(&mut *transaction).await?.ok_or(Error::LastOwner)?;
+    let owner = sqlx::query_scalar!(
+        "SELECT user_id FROM project_members WHERE project_id = $1 AND role = 'owner' ORDER BY user_id <> $2, user_id LIMIT 1",
+        id,
+        by
+    );
+    let owner = owner.fetch_optional(&mut *transaction).await?.ok_or(Error::LastOwner)?;
+    let may_write = role.is_some_and(|role| role != ProjectRole::Viewer);
+    if !may_write {
+        sqlx::query!(
+            "UPDATE tasks t SET owner_id = coalesce(nullif(owner_id, $2), $3), reviewer_id = nullif(reviewer_id, $2)
+             FROM sessions s WHERE s.id = t.id AND scope_id = $1 AND $2 IN (owner_id, reviewer_id) AND status <> 'done'",
+            id,
+            user_id,
+            owner
+        )
+        .execute(&mut *transaction)
+        .await?;
+    }
     transaction.commit().await?;
 
     let mut batch = store.redis.batch();
@@ -115,7 +137,7 @@ pub async fn set_member(store: &Store, id: Uuid, user_id: Uuid, role: Option<Pro
         Scope::project(id),
     );
     batch.access_changed().send().await;
-    Ok(())
+    if may_write { Ok(()) } else { runs::cancel_all_of(store, user_id, Some(id), by).await }
 }
 
 /// `None` leaves a field as it is.
@@ -146,7 +168,8 @@ pub async fn delete(store: &Store, id: Uuid, heir: Option<Uuid>) -> Result<()> {
     if let Some(heir) = heir {
         search::change_scope(&mut transaction, &session_ids, id, heir).await?;
         sqlx::query!(
-            "WITH moved AS (UPDATE sessions SET scope_id = $2, prompt = NULL WHERE scope_id = $1)
+            "WITH moved AS (UPDATE sessions SET scope_id = $2, prompt = NULL WHERE scope_id = $1 RETURNING id),
+                  cards AS (UPDATE tasks SET owner_id = $2, reviewer_id = NULL WHERE id IN (SELECT id FROM moved))
              UPDATE workspaces SET scope_id = $2, is_default = false,
                  name = CASE WHEN is_default THEN (SELECT name FROM projects WHERE id = $1) ELSE name END
              WHERE scope_id = $1",
@@ -157,21 +180,40 @@ pub async fn delete(store: &Store, id: Uuid, heir: Option<Uuid>) -> Result<()> {
         .await?;
         bequeath_agents(&mut transaction, id, heir).await?;
     }
-    let servers = sqlx::query_scalar!("DELETE FROM mcp_servers WHERE scope_id = $1 RETURNING id", id);
-    let servers = servers.fetch_all(&mut *transaction).await?;
-    let sessions = sqlx::query_scalar!("DELETE FROM sessions WHERE scope_id = $1 RETURNING id", id);
-    let sessions = sessions.fetch_all(&mut *transaction).await?;
-    let folders = sqlx::query_scalar!("DELETE FROM workspaces WHERE scope_id = $1 RETURNING folder", id);
-    let folders = folders.fetch_all(&mut *transaction).await?;
+    let contents = empty_scope(&mut transaction, id).await?;
     sqlx::query!("DELETE FROM scopes WHERE id = $1", id).execute(&mut *transaction).await?;
     transaction.commit().await?;
 
     store.redis.batch().change(ChangeKind::Project, id, Scope::project(id)).access_changed().send().await;
-    store.volume.discard(sessions, folders).await;
-    for server_id in servers {
-        store.volume.discard_server(server_id).await;
-    }
+    contents.discard(store).await;
     Ok(())
+}
+
+/// What has files to be removed, once its rows are gone for good.
+pub(crate) struct Contents {
+    servers: Vec<Uuid>,
+    sessions: Vec<Uuid>,
+    folders: Vec<String>,
+}
+
+pub(crate) async fn empty_scope(connection: &mut sqlx::PgConnection, id: Uuid) -> Result<Contents> {
+    let servers = sqlx::query_scalar!("DELETE FROM mcp_servers WHERE scope_id = $1 RETURNING id", id);
+    let sessions = sqlx::query_scalar!("DELETE FROM sessions WHERE scope_id = $1 RETURNING id", id);
+    let folders = sqlx::query_scalar!("DELETE FROM workspaces WHERE scope_id = $1 RETURNING folder", id);
+    Ok(Contents {
+        servers: servers.fetch_all(&mut *connection).await?,
+        sessions: sessions.fetch_all(&mut *connection).await?,
+        folders: folders.fetch_all(connection).await?,
+    })
+}
+
+impl Contents {
+    pub async fn discard(self, store: &Store) {
+        store.volume.discard(self.sessions, self.folders).await;
+        for server_id in self.servers {
+            store.volume.discard_server(server_id).await;
+        }
+    }
 }
 
 /// Moves a project's profiles, skills, memories and MCP servers. A name that the heir has too gets a suffix.

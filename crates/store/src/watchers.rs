@@ -35,7 +35,7 @@ pub async fn check(store: &Store, watches: &[Watch]) -> Result<Vec<Facts>> {
                   watch.run_id IS NOT NULL AND (SELECT finished_at IS NULL FROM jobs WHERE id = watch.run_id) IS NOT TRUE
                       AS "run_is_over!"
            FROM unnest($1::uuid[], $2::uuid[], $3::uuid[]) WITH ORDINALITY watch (credential, scope_id, run_id, place)
-           LEFT JOIN users ON users.id = coalesce(
+           LEFT JOIN users ON users.status = 'active' AND users.id = coalesce(
                (SELECT user_id FROM logins WHERE id = watch.credential AND expires_at > now()),
                (SELECT user_id FROM api_keys WHERE id = watch.credential))
            ORDER BY watch.place"#,

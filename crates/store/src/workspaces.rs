@@ -11,9 +11,10 @@ use crate::{Error, Result, Store, sessions};
 macro_rules! select_workspaces {
     ($rest:literal $(, $argument:expr)*) => {
         sqlx::query!(
-            r#"SELECT w.id, w.name, w.scope_id, w.folder, w.registered_path, w.is_default, w.allowed_hosts, w.created_at,
-                      projects.id AS "project_id?"
-               FROM workspaces w LEFT JOIN projects ON projects.id = w.scope_id "# + $rest
+            r#"SELECT w.id, o.name, w.scope_id, o.folder, o.registered_path, w.is_default, o.allowed_hosts, w.created_at, w.copy_of,
+                      nullif(w.folder, o.folder) AS copy, projects.id AS "project_id?"
+               FROM workspaces w JOIN workspaces o ON o.id = coalesce(w.copy_of, w.id)
+               LEFT JOIN projects ON projects.id = w.scope_id "# + $rest
             $(, $argument)*
         )
         .map(|row| Workspace {
@@ -24,7 +25,8 @@ macro_rules! select_workspaces {
             is_default: row.is_default,
             is_registered: row.registered_path.is_some(),
             allowed_hosts: row.allowed_hosts,
-            folder: WorkspaceFolder { name: row.folder, registered: row.registered_path },
+            folder: WorkspaceFolder { name: row.folder, registered: row.registered_path, copy: row.copy },
+            copy_of: row.copy_of,
             created_at: row.created_at,
         })
     };
@@ -79,6 +81,12 @@ pub async fn get(store: &Store, id: Uuid) -> Result<Option<Workspace>> {
     Ok(select_workspaces!("WHERE w.id = $1", id).fetch_optional(store.pool()).await?)
 }
 
+pub(crate) async fn of_session(executor: impl sqlx::PgExecutor<'_>, session_id: Uuid) -> Result<Workspace> {
+    let select =
+        select_workspaces!("WHERE w.id = (SELECT workspace_id FROM sessions WHERE id = $1)", session_id);
+    select.fetch_optional(executor).await?.ok_or(Error::Missing("session"))
+}
+
 /// Oldest first.
 pub async fn list(
     store: &Store,
@@ -88,7 +96,7 @@ pub async fn list(
 ) -> Result<Vec<Workspace>> {
     let scope_ids = crate::ids_of(scopes);
     let select = select_workspaces!(
-        "WHERE w.scope_id = ANY ($1) AND w.id > $2 ORDER BY w.id LIMIT $3",
+        "WHERE w.scope_id = ANY ($1) AND w.copy_of IS NULL AND w.id > $2 ORDER BY w.id LIMIT $3",
         &scope_ids,
         after.unwrap_or_default(),
         limit
@@ -129,7 +137,7 @@ pub async fn delete(store: &Store, workspace: &Workspace) -> Result<()> {
         return Err(Error::DefaultWorkspace);
     }
     let using = sqlx::query_scalar!(
-        "SELECT id FROM sessions WHERE scope_id = $1 AND workspace_id = $2",
+        "SELECT id FROM sessions WHERE scope_id = $1 AND workspace_id IN (SELECT id FROM workspaces WHERE scope_id = $1 AND $2 IN (id, copy_of))",
         workspace.scope_id,
         workspace.id
     );

@@ -42,6 +42,7 @@ impl Run<'_> {
         };
         let is_outside = self.offer.effect_of(&call.name) == Effect::Outside;
         if is_outside {
+            self.prepare_for_changes().await;
             let (store, lease) = (&self.worker.store, self.claim.lease);
             if self.write(|| steps::mark_started(store, lease, &call.id)).await? {
                 self.hold.cancelled.cancel();
@@ -55,7 +56,7 @@ impl Run<'_> {
 
         let (mut output, duration_ms) = self.run_call(call).await;
         if is_outside {
-            self.log.files_changed(self.claim.workspace_id);
+            self.log.files_changed(self.claim.copy_id.unwrap_or(self.claim.workspace_id));
         }
         if let Some(note) = verdict.as_ref().and_then(|verdict| verdict.note.as_ref()) {
             output.add_note(&format!("The person allowed this, and says: {note}"));

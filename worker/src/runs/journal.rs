@@ -95,7 +95,7 @@ impl<'a> Run<'a> {
         }
 
         (self.prompt_is_unsaved, self.is_steered) = (false, committed.is_steered);
-        self.claim.waited_for = None;
+        (self.claim.waited_for, self.claim.has.budgets) = (None, committed.has_budgets);
         if committed.cancel_requested {
             self.hold.cancelled.cancel();
         }
@@ -175,7 +175,8 @@ impl<'a> Run<'a> {
 
     pub(super) async fn end(&mut self, ending: Ending, last_step: Step) -> Result<(), Halt> {
         self.close_open_calls().await?;
-        let committed = self.commit(Step { ending: Some(ending.clone()), ..last_step }).await?;
+        let changes = self.find_changes().await;
+        let committed = self.commit(Step { ending: Some(ending.clone()), changes, ..last_step }).await?;
 
         let (status, usage) = (ending.status(), committed.usage);
         if let Some(failure) = ending.failure() {
@@ -184,7 +185,7 @@ impl<'a> Run<'a> {
         self.log.close(Some(RunEvent::Done { status, usage }), committed.admitted);
         let error_code = ending.failure().map(|failure| tracing::field::display(failure.code));
         tracing::info!(%status, error_code, usage.input_tokens, usage.output_tokens, "run ended");
-        self.remove_temp_folder().await;
+        self.tidy_up().await;
         Ok(())
     }
 
@@ -195,16 +196,5 @@ impl<'a> Run<'a> {
         self.log.close(None, vec![lease.run_id]);
         tracing::info!("handed a run back");
         Ok(())
-    }
-
-    async fn remove_temp_folder(&self) {
-        if self.replies().all(|reply| reply.tool_calls.is_empty()) {
-            return;
-        }
-        let (volume, folder) = (self.worker.store.volume.clone(), self.claim.workspace_folder.clone());
-        let run_id = self.claim.lease.run_id;
-        if let Err(error) = stoa_store::volume::blocking(move || volume.remove_temp(&folder, run_id)).await {
-            tracing::warn!(%error, "could not remove a run's temporary folder");
-        }
     }
 }

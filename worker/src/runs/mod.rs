@@ -5,6 +5,7 @@
 
 mod approvals;
 mod calls;
+mod files;
 mod goals;
 mod journal;
 mod offer;
@@ -139,7 +140,8 @@ impl Run<'_> {
 
     async fn resume(&mut self) -> Result<(), Halt> {
         let Claim { actor, scope, membership, stalls, .. } = self.claim;
-        if access::check(actor, scope, membership, Action::Write).is_err() {
+        let may_run = self.claim.is_active && access::check(actor, scope, membership, Action::Write).is_ok();
+        if !may_run && !self.claim.cancel_requested {
             return Err(Halt::fail(
                 FailureCode::AccessLost,
                 "Its sender may no longer send messages in this chat.",
@@ -160,6 +162,7 @@ impl Run<'_> {
                 self.read(|| stoa_store::network::provisions(&worker.store, self.claim.workspace_id)).await?;
             self.kit.mask.write().add(provisions.secrets.iter().map(|(_, value)| value));
         }
+        self.make_own_copy().await?;
         self.report_unknown_outcome().await
     }
 

@@ -47,7 +47,9 @@ impl Run<'_> {
                     continue;
                 }
             }
-            if failure.code != FailureCode::ContextOverflow && self.fall_back(&failure).await? {
+            let is_the_models =
+                !matches!(failure.code, FailureCode::ContextOverflow | FailureCode::BudgetReached);
+            if is_the_models && self.fall_back(&failure).await? {
                 self.account_for(call).await?;
                 continue;
             }
@@ -133,10 +135,9 @@ impl Run<'_> {
         };
         let (tool_bytes, interrupted) =
             (if is_reply { self.offer.bytes } else { 0 }, self.hold.interrupted());
-        let (attempt, call) = model_calls::call(
-            self.worker, model, self.claim.scope, &request, tool_bytes, on_delta, interrupted,
-        )
-        .await?;
+        let (attempt, call) =
+            model_calls::call(self.worker, model, &self.claim, &request, tool_bytes, on_delta, interrupted)
+                .await?;
         Ok((attempt, call.map(|call| ModelCall { is_side: !is_reply, ..call })))
     }
 

@@ -1,10 +1,8 @@
 //! What `write_file` and `patch` share: replacing a file's content, and showing people what changed.
 
 use std::io::Write;
-use std::time::Duration;
 
-use similar::TextDiff;
-use stoa_core::text::decode;
+use stoa_core::changes::diff_lines;
 use stoa_store::volume::{FileError, Folder};
 
 use super::{Concern, Output};
@@ -13,7 +11,6 @@ use crate::leases::Hold;
 /// Larger files are changed without a diff.
 pub const MAX_DIFFED_BYTES: usize = 1 << 20;
 const MAX_DIFF_BYTES: usize = 200_000;
-const DIFF_TIME: Duration = Duration::from_millis(200);
 
 pub struct Edit<'a> {
     pub path: &'a str,
@@ -44,9 +41,7 @@ pub fn diff(name: &str, before: &[u8], after: &[u8]) -> Option<String> {
     if before.len().max(after.len()) > MAX_DIFFED_BYTES {
         return None;
     }
-    let (before, after) = (decode(before), decode(after));
-    let diff = TextDiff::configure().timeout(DIFF_TIME).diff_lines(&*before, &*after);
-    Some(diff.unified_diff().header(name, name).to_string()).filter(|diff| diff.len() <= MAX_DIFF_BYTES)
+    diff_lines(name, before, after).map(|diff| diff.unified).filter(|diff| diff.len() <= MAX_DIFF_BYTES)
 }
 
 impl Concern {

@@ -18,7 +18,6 @@ mod skills_list;
 mod terminal;
 mod todo;
 mod vision_analyze;
-mod walk;
 mod web_extract;
 mod web_search;
 mod write_file;

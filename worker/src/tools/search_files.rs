@@ -10,9 +10,8 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use stoa_core::text::shorten;
 use stoa_core::tools::Toolset;
-use stoa_store::volume::{Entry, Folder};
+use stoa_store::volume::{Entry, Folder, Walk};
 
-use super::walk::Walk;
 use super::{Context, Effect, Output, Tool, ToolError};
 
 const DEFAULT_LIMIT: usize = 50;

@@ -55,6 +55,12 @@ impl<'a> Batch<'a> {
         kinds.into_iter().fold(self, |batch, kind| batch.change(kind, session_id, scope))
     }
 
+    /// A card, its chat and the lines of moves and comments in that.
+    pub(crate) fn task_changed(&mut self, id: Uuid, scope: Scope) -> &mut Self {
+        let kinds = [ChangeKind::Task, ChangeKind::Session, ChangeKind::Comments];
+        kinds.into_iter().fold(self, |batch, kind| batch.change(kind, id, scope))
+    }
+
     pub(crate) fn want_checks(&mut self) -> &mut Self {
         self.publish(Channel::Workers, &Signal::ChecksWanted)
     }

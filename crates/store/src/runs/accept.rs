@@ -1,7 +1,7 @@
 //! Accepting a run: from this commit on it cannot be lost.
 
-use sqlx::PgExecutor;
 use sqlx::types::Json;
+use sqlx::{PgConnection, PgExecutor};
 use stoa_core::access::Scope;
 use stoa_core::goals::Goal;
 use stoa_core::messages::Message;
@@ -10,7 +10,7 @@ use stoa_core::sessions::{SessionKind, tags_in, title_from};
 use uuid::Uuid;
 
 use super::await_disk;
-use crate::{Error, Result, Store, goals, messages, sessions};
+use crate::{Error, Result, Store, goals, messages, sessions, tasks};
 
 /// The sweep makes up for a Redis that is stuck, so the sender is not kept waiting for it.
 const PATIENCE_WITH_REDIS: std::time::Duration = std::time::Duration::from_secs(1);
@@ -49,6 +49,10 @@ impl NewRun {
             idempotency: None,
         }
     }
+
+    pub(crate) fn is_work(&self) -> bool {
+        self.opening.as_ref().is_none_or(Opening::is_work)
+    }
 }
 
 pub enum Target {
@@ -63,6 +67,7 @@ pub enum Target {
     New { kind: SessionKind, profile_id: Uuid, history: Vec<Message> },
 }
 
+#[derive(Clone)]
 pub struct Idempotency {
     /// Without one, the request is only remembered as [`unanswered`].
     pub key: Option<String>,
@@ -111,8 +116,11 @@ pub async fn accept(store: &Store, mut new: NewRun) -> Result<Accepted> {
 
 /// Returns the runs that were admitted.
 async fn write(store: &Store, new: &NewRun) -> Result<Vec<Uuid>> {
-    if matches!(new.target, Target::Existing { .. } | Target::New { .. }) {
-        return insert(store, store.pool(), new).await;
+    // One statement does it, unless the session turns out to be a task.
+    if matches!(new.target, Target::Existing { .. } | Target::New { .. })
+        && let Some(admitted) = insert_row(store, store.pool(), new, false).await?
+    {
+        return Ok(admitted);
     }
     let mut transaction = store.pool().begin().await?;
     if let Target::Replacing { from, last_seen } = new.target {
@@ -121,17 +129,37 @@ async fn write(store: &Store, new: &NewRun) -> Result<Vec<Uuid>> {
         if last_seen.is_some_and(|seen| last_replaced > Some(seen)) {
             return Err(Error::UnseenMessages);
         }
-    } else if let Target::Goal { text, max_turns } = &new.target {
-        goals::write(&mut transaction, new.session_id, Some(&Goal::new(text.clone(), *max_turns, new.id)))
-            .await?;
     }
-    let admitted = insert(store, &mut *transaction, new).await?;
+    let admitted = insert(store, &mut transaction, new).await?;
     transaction.commit().await?;
     Ok(admitted)
 }
 
 /// Returns the runs that were admitted. The caller must [`await_disk`].
-pub(crate) async fn insert(store: &Store, executor: impl PgExecutor<'_>, new: &NewRun) -> Result<Vec<Uuid>> {
+pub(crate) async fn insert(store: &Store, connection: &mut PgConnection, new: &NewRun) -> Result<Vec<Uuid>> {
+    if let Target::Goal { text, max_turns } = &new.target {
+        goals::write(connection, new.session_id, Some(&Goal::new(text.clone(), *max_turns, new.id))).await?;
+    }
+    tasks::progress::accept_run(connection, new, true).await?;
+    insert_row(store, connection, new, true).await?.ok_or(Error::Missing("session"))
+}
+
+/// Like [`insert`], for a run that no person has sent, and that therefore moves no card.
+pub(crate) async fn insert_next_turn(
+    store: &Store,
+    connection: &mut PgConnection,
+    new: &NewRun,
+) -> Result<Vec<Uuid>> {
+    tasks::progress::accept_run(connection, new, false).await?;
+    insert_row(store, connection, new, true).await?.ok_or(Error::Missing("session"))
+}
+
+async fn insert_row(
+    store: &Store,
+    executor: impl PgExecutor<'_>,
+    new: &NewRun,
+    may_be_task: bool,
+) -> Result<Option<Vec<Uuid>>> {
     let NewRun {
         id: run_id,
         user_id,
@@ -159,10 +187,10 @@ pub(crate) async fn insert(store: &Store, executor: impl PgExecutor<'_>, new: &N
            ), touched AS (
                UPDATE sessions SET updated_at = now(), archived = false, title = coalesce(title, $4),
                    tags = CASE WHEN title IS NULL THEN $12 ELSE tags END
-               WHERE id = $1 AND scope_id = $2
-               RETURNING id
+               WHERE id = $1 AND scope_id = $2 AND ($17 OR NOT is_task)
+               RETURNING id, CASE WHEN is_task THEN workspace_id END AS turn_in
            ), session AS (
-               SELECT id FROM created UNION ALL SELECT id FROM touched
+               SELECT id, NULL::uuid AS turn_in FROM created UNION ALL SELECT * FROM touched
            ), message AS (
                INSERT INTO messages (id, session_id, number, run_id, role, author_id, origin, text, tool_calls, tool_call_id,
                                      attachments, words, created_at)
@@ -170,8 +198,9 @@ pub(crate) async fn insert(store: &Store, executor: impl PgExecutor<'_>, new: &N
                       m.tool_call_id, m.attachments, m.words, now()
                FROM session, jsonb_populate_recordset(NULL::messages, $5) m
            ), job AS (
-               INSERT INTO jobs (id, session_id, user_id, message_id, idempotency_key, request_hash, steers, opening, after_run_id)
-               SELECT $6, session.id, $7, $8, $9, $10, $13, $15, $16 FROM session
+               INSERT INTO jobs (id, session_id, user_id, message_id, idempotency_key, request_hash, steers, opening, after_run_id,
+                                 is_work, turn_in)
+               SELECT $6, session.id, $7, $8, $9, $10, $13, $15, $16, $18, turn_in FROM session
                RETURNING user_id
            )
            SELECT admit_runs(user_id, NULL, $11) AS "admitted!" FROM job"#,
@@ -191,11 +220,17 @@ pub(crate) async fn insert(store: &Store, executor: impl PgExecutor<'_>, new: &N
         profile_id,
         opening.as_ref().map(Json) as _,
         *after_run_id,
+        may_be_task,
+        new.is_work(),
     );
-    insert.fetch_optional(executor).await?.ok_or(Error::Missing("session"))
+    Ok(insert.fetch_optional(executor).await?)
 }
 
-async fn earlier_run(store: &Store, user_id: Uuid, idempotency: &Idempotency) -> Result<Option<Accepted>> {
+pub(crate) async fn earlier_run(
+    store: &Store,
+    user_id: Uuid,
+    idempotency: &Idempotency,
+) -> Result<Option<Accepted>> {
     let select = sqlx::query!(
         "SELECT id, session_id FROM jobs WHERE user_id = $1 AND idempotency_key = $2 AND request_hash = $3",
         user_id,

@@ -32,7 +32,15 @@ pub struct Claim {
     pub scope: Scope,
     pub actor: Actor,
     pub membership: Option<ProjectRole>,
+    /// Whether its sender's account is active.
+    pub is_active: bool,
+    pub is_task: bool,
+    /// The run at the top, whose changes to files this one's are. `None` where nobody would review them.
+    pub tracked_run_id: Option<Uuid>,
+    /// Whose network, secrets and grants apply.
     pub workspace_id: Uuid,
+    /// The task's own copy of that, if it works in one.
+    pub copy_id: Option<Uuid>,
     pub workspace_folder: WorkspaceFolder,
     pub profile: ClaimedProfile,
     pub standing: Standing,
@@ -75,6 +83,7 @@ pub struct Belongings {
     pub skills: bool,
     pub mcp_servers: bool,
     pub secrets: bool,
+    pub budgets: bool,
 }
 
 /// Takes an admitted run and gives its message a place in the session. `None` if it is not to be had.
@@ -85,7 +94,7 @@ pub async fn claim(store: &Store, run_id: Uuid, length: Duration) -> Result<Opti
                    lease_until = now() + make_interval(secs => $2)
                WHERE id = $1 AND status = 'queued' AND admitted
                RETURNING session_id, user_id, message_id, attempt, stalls, started_call, cancel_requested, opening,
-                         after_run_id, waits_for
+                         after_run_id, waits_for, turn_in
            ), numbered AS (
                UPDATE messages SET number = (SELECT coalesce(max(number), 0) + 1 FROM messages WHERE session_id = job.session_id)
                FROM job WHERE id = job.message_id AND job.attempt = 1
@@ -93,19 +102,23 @@ pub async fn claim(store: &Store, run_id: Uuid, length: Duration) -> Result<Opti
            SELECT job.session_id AS "session_id!", job.user_id AS "user_id!", job.attempt AS "attempt!",
                   job.stalls AS "stalls!", job.started_call, job.cancel_requested AS "cancel_requested!",
                   job.opening AS "opening: Json<Opening>", job.waits_for AS "waited_for: WaitReason",
-                  coalesce((SELECT status <> 'succeeded' FROM jobs WHERE id = job.after_run_id), false) AS "is_skipped!",
+                  coalesce((SELECT status <> 'succeeded' OR cancel_requested FROM jobs WHERE id = job.after_run_id), false) AS "is_skipped!",
                   s.scope_id AS "scope_id!", s.context_tokens, s.parent_id, s.root_id, s.depth AS "depth!",
                   coalesce((SELECT kind FROM sessions WHERE id = s.root_id), s.kind) <> 'api' AS "can_ask!",
                   s.todos AS "todos: Json<Vec<Todo>>", coalesce(s.goal ->> 'run_id' = $1::text, false) AS "carries_goal!",
                   basis AS "basis!", CASE WHEN s.prompt_basis = basis THEN s.prompt END AS prompt,
                   (SELECT id FROM projects WHERE id = s.scope_id) AS project_id,
-                  w.id AS "workspace_id!", w.folder AS "folder!", w.registered_path,
+                  w.id AS "workspace_id!", w.folder AS "folder!", w.registered_path, nullif(own.id, w.id) AS copy_id,
+                  nullif(own.folder, w.folder) AS copy, job.turn_in IS NOT NULL AS "is_task!",
+                  CASE WHEN s.root_id IS NULL THEN $1 ELSE (
+                      SELECT id FROM jobs WHERE session_id = s.root_id AND finished_at IS NULL ORDER BY position LIMIT 1) END AS root_run_id,
+                  EXISTS (SELECT FROM budgets WHERE scope_id IN (job.user_id, s.scope_id, $3)) AS "has_budgets!",
                   CASE WHEN s.kind = 'chat' AND s.title_words IS NULL THEN s.title END AS provisional_title,
-                  (SELECT role FROM users WHERE id = job.user_id) AS "role!: Role",
+                  u.role AS "role!: Role", u.status = 'active' AS "is_active!",
                   (SELECT role FROM project_members WHERE project_id = s.scope_id AND user_id = job.user_id)
                       AS "membership: ProjectRole",
                   a.id AS "profile_id!", a.persona AS "persona!", a.approval_policy AS "approval_policy!: ApprovalPolicy",
-                  a.fallback_model_ids AS "fallback_model_ids!", coalesce(s.toolsets, a.toolsets) AS "toolsets: Json<Vec<Toolset>>",
+                  a.fallback_model_ids AS "fallback_model_ids!", coalesce(top.toolsets, a.toolsets) AS "toolsets: Json<Vec<Toolset>>",
                   team.search_engine IS NOT NULL AS "has_search_engine!",
                   EXISTS (SELECT FROM memories WHERE scope_id IN (s.scope_id, $3) AND profile_id = a.id) AS "has_memories!",
                   EXISTS (SELECT FROM skills WHERE scope_id IN (s.scope_id, $3)) AS "has_skills!",
@@ -115,8 +128,12 @@ pub async fn claim(store: &Store, run_id: Uuid, length: Duration) -> Result<Opti
                   coalesce(s.effort, a.effort, m.effort, team.default_effort) AS "effort: Effort",
                   m.prices AS "prices: Json<Prices>", p.id AS "provider_id?", p.protocol AS "protocol?: Protocol",
                   p.base_url AS "base_url?", p.sealed_key, p.dialect AS "dialect?: Json<Dialect>"
-           FROM job JOIN sessions s ON s.id = job.session_id JOIN workspaces w ON w.id = s.workspace_id
-           JOIN profiles a ON a.id = s.profile_id CROSS JOIN concat_ws(' ', a.id, a.version, s.toolsets) basis
+           FROM job JOIN sessions s ON s.id = job.session_id JOIN users u ON u.id = job.user_id
+           JOIN workspaces own ON own.id = s.workspace_id JOIN workspaces w ON w.id = coalesce(own.copy_of, own.id)
+           JOIN profiles a ON a.id = s.profile_id
+           CROSS JOIN LATERAL (SELECT CASE WHEN s.root_id IS NULL THEN s.toolsets ELSE (
+               SELECT toolsets FROM sessions WHERE id = s.root_id) END AS toolsets) top
+           CROSS JOIN concat_ws(' ', a.id, a.version, top.toolsets) basis
            JOIN (SELECT * FROM team LIMIT 1) team ON true
            LEFT JOIN models m ON m.id = coalesce(s.model_id, a.model_id, team.default_model_id)
            LEFT JOIN providers p ON p.id = m.provider_id"#,
@@ -153,7 +170,15 @@ pub async fn claim(store: &Store, run_id: Uuid, length: Duration) -> Result<Opti
         actor: Actor { id: row.user_id, role: row.role },
         membership: row.membership,
         workspace_id: row.workspace_id,
-        workspace_folder: WorkspaceFolder { name: row.folder, registered: row.registered_path },
+        workspace_folder: WorkspaceFolder {
+            name: row.folder,
+            registered: row.registered_path,
+            copy: row.copy,
+        },
+        copy_id: row.copy_id,
+        is_active: row.is_active,
+        is_task: row.is_task,
+        tracked_run_id: row.root_run_id.filter(|_| row.can_ask),
         profile: ClaimedProfile {
             id: row.profile_id,
             persona: row.persona,
@@ -170,6 +195,7 @@ pub async fn claim(store: &Store, run_id: Uuid, length: Duration) -> Result<Opti
             skills: row.has_skills,
             mcp_servers: row.has_mcp_servers,
             secrets: row.has_secrets,
+            budgets: row.has_budgets,
         },
         provisional_title: row.provisional_title,
         prompt: row.prompt,

@@ -2,6 +2,7 @@
 //!
 //! Invariants:
 //! - A session has at most one admitted, unfinished run, and it is the session's oldest.
+//! - Of the tasks' runs in one workspace, only the oldest is admitted, until it has ended.
 //! - Only the worker that holds the newest attempt of a `running` run can write to it.
 //! - A run that has ever been claimed is ended by a worker, which first answers its open tool calls.
 //! - A `waiting` run is not admitted, and has exactly one waiting approval or some unfinished subagents.
@@ -16,11 +17,13 @@ pub mod parking;
 pub mod queued;
 pub mod steps;
 
-pub(crate) use accept::insert;
 pub use accept::{Accepted, Idempotency, NewRun, Target, accept, mark_answered, unanswered};
+pub(crate) use accept::{earlier_run, insert, insert_next_turn};
 pub use cancel::cancel;
+pub(crate) use cancel::{cancel_all_of, forget_unfinished};
 pub use claim::{Belongings, Claim, ClaimedProfile, claim};
 use sqlx::types::Json;
+use stoa_core::changes::ChangeTotals;
 use stoa_core::messages::Attachment;
 use stoa_core::runs::{FailureCode, Opening, Run, RunStatus, WaitReason};
 use uuid::Uuid;
@@ -40,7 +43,8 @@ macro_rules! select_runs {
                       (SELECT model FROM model_calls WHERE run_id = j.id ORDER BY id DESC LIMIT 1) AS model,
                       spent.calls AS "calls!", spent.input_tokens AS "input_tokens!", spent.output_tokens AS "output_tokens!",
                       spent.cache_read_tokens AS "cache_read_tokens!", spent.cache_write_tokens AS "cache_write_tokens!",
-                      spent.cost, spent.estimated AS "estimated!"
+                      spent.cost, spent.estimated AS "estimated!",
+                      changes.files AS "files!", changes.added AS "added!", changes.removed AS "removed!"
                FROM jobs j JOIN sessions s ON s.id = j.session_id
                LEFT JOIN messages queued ON queued.id = j.message_id AND queued.number IS NULL, LATERAL (
                    SELECT count(*) AS calls, sum(cost) AS cost, coalesce(bool_or(estimated), false) AS estimated,
@@ -49,7 +53,10 @@ macro_rules! select_runs {
                           coalesce(sum(cache_read_tokens), 0)::bigint AS cache_read_tokens,
                           coalesce(sum(cache_write_tokens), 0)::bigint AS cache_write_tokens
                    FROM model_calls WHERE run_id = j.id
-               ) spent "# + $rest
+               ) spent, LATERAL (
+                   SELECT count(*) AS files, coalesce(sum(added), 0) AS added, coalesce(sum(removed), 0) AS removed
+                   FROM file_changes WHERE run_id = j.id AND NOT undone
+               ) changes "# + $rest
             $(, $argument)*
         )
         .map(|row| Run {
@@ -70,6 +77,7 @@ macro_rules! select_runs {
             queued_attachments: row.queued_attachments.map(|it| it.0).unwrap_or_default(),
             steers: row.steers,
             joined_run_id: row.joined_run_id,
+            changes: ChangeTotals { files: row.files, added: row.added, removed: row.removed },
             created_at: row.created_at,
             started_at: row.started_at,
             finished_at: row.finished_at,

@@ -39,7 +39,7 @@ pub async fn join(store: &Store, claim: &Claim) -> Result<()> {
     let waiting = sqlx::query!(
         r#"SELECT jobs.id, user_id, users.role AS "role: Role",
                   (SELECT role FROM project_members WHERE project_id = $2 AND user_id = users.id) AS "membership: ProjectRole"
-           FROM jobs JOIN users ON users.id = user_id
+           FROM jobs JOIN users ON users.id = user_id AND users.status = 'active'
            WHERE session_id = $1 AND finished_at IS NULL AND steers AND attempt = 0 ORDER BY position"#,
         claim.session_id,
         claim.scope.id,

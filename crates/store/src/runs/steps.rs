@@ -5,6 +5,8 @@
 use serde::Serialize;
 use sqlx::PgExecutor;
 use sqlx::types::Json;
+use stoa_core::access::Scope;
+use stoa_core::events::ChangeKind;
 use stoa_core::messages::Message;
 use stoa_core::runs::Ending;
 use stoa_core::usage::Usage;
@@ -13,7 +15,9 @@ use uuid::Uuid;
 use super::edits::Edit;
 use super::leases::Lease;
 use super::{Claim, await_disk};
-use crate::{Result, Store, messages};
+use crate::tasks::progress;
+use crate::volume::RunChanges;
+use crate::{Result, Store, changes, messages};
 
 /// One row of the ledger.
 #[derive(Debug, Serialize)]
@@ -33,6 +37,8 @@ pub struct Step {
     pub message: Option<Message>,
     pub call: Option<ModelCall>,
     pub edit: Option<Edit>,
+    /// With the ending: what the run did to the workspace.
+    pub changes: Option<RunChanges>,
     /// Fixes the session's system prompt. A summary lets go of it, since the provider's cache is then cold anyway.
     pub prompt: Option<String>,
     /// Ends the run, adds its usage to the session's, and admits what was waiting for it.
@@ -43,6 +49,8 @@ pub struct Committed {
     pub cancel_requested: bool,
     /// A message is waiting to join the run.
     pub is_steered: bool,
+    /// A budget has been set that covers the run.
+    pub has_budgets: bool,
     /// The run's total, if the step ended it.
     pub usage: Usage,
     /// For the caller to queue, after the run's last event.
@@ -51,46 +59,65 @@ pub struct Committed {
 
 /// `None` if the lease is no longer held.
 pub async fn commit(store: &Store, claim: &Claim, step: &Step) -> Result<Option<Committed>> {
-    let committed = match &step.edit {
-        None => write(store, store.pool(), claim, step).await?,
-        Some(edit) => write_with_edit(store, claim, step, edit).await?,
+    let is_plain = step.edit.is_none() && step.changes.is_none();
+    let committed = if is_plain { write(store, store.pool(), claim, step, false).await? } else { None };
+    // The one statement refuses to end a task's run, which may have become one since it was claimed.
+    let (mut committed, turn_in) = match committed {
+        Some(committed) => (committed, None),
+        None => match write_in_transaction(store, claim, step).await? {
+            Some(written) => written,
+            None => return Ok(None),
+        },
     };
-    if committed.is_some() && step.ending.is_some() {
+    let mut batch = store.redis.batch();
+    if step.ending.is_some() {
         await_disk(store, claim.lease.run_id, true).await?;
+        committed.admitted.extend(progress::pass_turn(store, turn_in).await);
+        if turn_in.is_some() {
+            batch.task_changed(claim.session_id, claim.scope);
+        }
+    }
+    if step.changes.is_some() {
+        batch.change(ChangeKind::Changes, claim.session_id, claim.scope);
     }
     if let Some((kind, id)) = step.edit.as_ref().map(|edit| edit.subject(claim)) {
-        store.announce(kind, id, claim.scope).await;
+        batch.change(kind, id, claim.scope);
     }
-    Ok(committed)
+    batch.send().await;
+    Ok(Some(committed))
 }
 
-async fn write_with_edit(
+/// Also returns the workspace in which the run has its turn, if it is a task's.
+async fn write_in_transaction(
     store: &Store,
     claim: &Claim,
     step: &Step,
-    edit: &Edit,
-) -> Result<Option<Committed>> {
+) -> Result<Option<(Committed, Option<Uuid>)>> {
     let mut transaction = store.pool().begin().await?;
     let lock = sqlx::query!(
-        "SELECT id FROM jobs WHERE id = $1 AND attempt = $2 AND status = 'running' FOR NO KEY UPDATE",
+        r#"SELECT turn_in, is_work, EXISTS (SELECT FROM messages WHERE id = $3) AS "was_tried!"
+           FROM jobs WHERE id = $1 AND attempt = $2 AND status = 'running' FOR NO KEY UPDATE"#,
         claim.lease.run_id,
-        claim.lease.attempt
+        claim.lease.attempt,
+        step.message.as_ref().map(|it| it.id),
     );
-    if lock.fetch_optional(&mut *transaction).await?.is_none() {
-        return Ok(None);
-    }
-    let earlier_try =
-        sqlx::query!("SELECT id FROM messages WHERE id = $1", step.message.as_ref().map(|it| it.id));
-    let admitted = match earlier_try.fetch_optional(&mut *transaction).await? {
-        Some(_) => Vec::new(),
-        None => edit.apply(store, &mut transaction, claim, step).await?,
+    let Some(job) = lock.fetch_optional(&mut *transaction).await? else { return Ok(None) };
+    let admitted = match step.edit.as_ref().filter(|_| !job.was_tried) {
+        Some(edit) => edit.apply(store, &mut transaction, claim, step).await?,
+        None => Vec::new(),
     };
-    let mut committed = write(store, &mut *transaction, claim, step).await?;
-    transaction.commit().await?;
-    if let Some(committed) = &mut committed {
-        committed.admitted.extend(admitted);
+    if let Some(run_changes) = &step.changes {
+        changes::record(&mut transaction, claim, run_changes).await?;
     }
-    Ok(committed)
+    let Some(mut committed) = write(store, &mut *transaction, claim, step, true).await? else {
+        return Ok(None);
+    };
+    if let Some(ending) = step.ending.as_ref().filter(|_| job.turn_in.is_some() && job.is_work) {
+        progress::end_work(&mut transaction, claim, *ending == Ending::Succeeded).await?;
+    }
+    transaction.commit().await?;
+    committed.admitted.extend(admitted);
+    Ok(Some((committed, job.turn_in)))
 }
 
 async fn write(
@@ -98,6 +125,7 @@ async fn write(
     executor: impl PgExecutor<'_>,
     claim: &Claim,
     step: &Step,
+    may_end_task: bool,
 ) -> Result<Option<Committed>> {
     let (lease, scope_id) = (claim.lease, claim.scope.id);
     let failure = step.ending.as_ref().and_then(Ending::failure);
@@ -105,7 +133,7 @@ async fn write(
         r#"WITH job AS (
                UPDATE jobs SET stalls = 0, started_call = NULL, waits_for = NULL, status = coalesce($3, status), error_code = $4, error = $5,
                    finished_at = CASE WHEN $3 IS NOT NULL THEN now() END
-               WHERE id = $1 AND attempt = $2 AND status = 'running'
+               WHERE id = $1 AND attempt = $2 AND status = 'running' AND ($3::text IS NULL OR turn_in IS NULL OR $12)
                RETURNING session_id, user_id, cancel_requested
            ), message AS (
                INSERT INTO messages (id, session_id, number, run_id, role, origin, text, reasoning, tool_calls, tool_call_id, tool,
@@ -149,6 +177,7 @@ async fn write(
                   $3 IS NULL AND EXISTS (
                       SELECT FROM jobs WHERE session_id = job.session_id AND finished_at IS NULL AND steers AND attempt = 0
                   ) AS "is_steered!",
+                  EXISTS (SELECT FROM budgets WHERE scope_id = ANY ($13)) AS "has_budgets!",
                   (SELECT admit_runs(job.user_id, session.id, $9) FROM session WHERE $3 IS NOT NULL) AS admitted
            FROM job, spent"#,
         lease.run_id,
@@ -162,12 +191,15 @@ async fn write(
         store.runs_per_user,
         step.message.as_ref().is_some_and(|message| message.summary),
         claim.prompt_basis,
+        may_end_task,
+        &[claim.actor.id, scope_id, Scope::TEAM.id],
     )
     .fetch_optional(executor)
     .await?;
     Ok(row.map(|row| Committed {
         cancel_requested: row.cancel_requested,
         is_steered: row.is_steered,
+        has_budgets: row.has_budgets,
         usage: usage_of!(row),
         admitted: row.admitted.unwrap_or_default(),
     }))

@@ -13,7 +13,7 @@ use uuid::Uuid;
 
 use super::changed;
 use crate::runs::steps::ModelCall;
-use crate::{Error, Result, Store, messages, search};
+use crate::{Error, Result, Store, messages, search, tasks, workspaces};
 
 /// `None` leaves a field as it is.
 #[derive(Default)]
@@ -50,7 +50,7 @@ pub async fn update(store: &Store, session: &Session, viewer: Uuid, patch: &Sess
     let mut transaction = store.pool().begin().await?;
     let scope = patch.scope.unwrap_or(session.scope());
     if scope != session.scope() || patch.workspace_id.is_some_and(|id| id != session.workspace_id) {
-        relocate(&mut transaction, session, scope, patch.workspace_id).await?;
+        relocate(&mut transaction, session, scope, patch.workspace_id, viewer).await?;
     }
     apply(&mut transaction, session.id, patch).await?;
     transaction.commit().await?;
@@ -108,20 +108,26 @@ pub(super) async fn check_profile(connection: &mut PgConnection, id: Uuid, scope
     select.fetch_optional(connection).await?.map(drop).ok_or(Error::Missing("profile"))
 }
 
-/// Its subagents go along. Its prompt and its grants belonged to the old place, and so may its profile.
+/// Its subagents go along. Its prompt, its grants and its changes belonged to the old place, and so may its profile.
 async fn relocate(
     connection: &mut PgConnection,
     session: &Session,
     scope: Scope,
     workspace_id: Option<Uuid>,
+    by: Uuid,
 ) -> Result<()> {
     lock_idle(connection, &[session.id]).await?;
+    if workspaces::of_session(&mut *connection, session.id).await?.copy_of.is_some() {
+        return Err(Error::HasCopy);
+    }
     let update = sqlx::query_scalar!(
-        "WITH revoked AS (DELETE FROM grants WHERE session_id = $1)
+        "WITH revoked AS (DELETE FROM grants WHERE session_id = $1), forgotten AS (DELETE FROM file_changes WHERE session_id = $1),
+              card AS (UPDATE tasks SET owner_id = $7, reviewer_id = NULL WHERE id = $1 AND $2 <> $3::uuid)
          UPDATE sessions s SET scope_id = $3, workspace_id = w.id, prompt = NULL,
              profile_id = coalesce((SELECT id FROM profiles WHERE id = s.profile_id AND scope_id IN ($3, $5)), $6)
          FROM workspaces w
          WHERE (s.id = $1 OR s.root_id = $1) AND s.scope_id = $2 AND w.scope_id = $3 AND coalesce(w.id = $4, w.is_default)
+           AND w.copy_of IS NULL
          RETURNING s.id",
         session.id,
         session.scope_id,
@@ -129,6 +135,7 @@ async fn relocate(
         workspace_id,
         Scope::TEAM.id,
         DEFAULT_PROFILE,
+        by,
     );
     let moved = update.fetch_all(&mut *connection).await?;
     if moved.is_empty() {
@@ -223,14 +230,22 @@ pub async fn delete(store: &Store, session: &Session) -> Result<()> {
         session.id
     );
     let runs = runs.fetch_all(&mut *transaction).await?;
+    let copy =
+        Some(workspaces::of_session(&mut *transaction, session.id).await?).filter(|it| it.copy_of.is_some());
     let deleted =
         sqlx::query_scalar!("DELETE FROM sessions WHERE id = $1 OR root_id = $1 RETURNING id", session.id);
     let deleted = deleted.fetch_all(&mut *transaction).await?;
+    sqlx::query!("DELETE FROM workspaces WHERE id = $1", copy.as_ref().map(|it| it.id))
+        .execute(&mut *transaction)
+        .await?;
     transaction.commit().await?;
 
     let mut batch = store.redis.batch();
     runs.into_iter().fold(&mut batch, |batch, run_id| batch.cancel(run_id));
+    batch
+        .enqueue(&tasks::progress::pass_turn(store, session.task_status.map(|_| session.workspace_id)).await);
     batch.approvals_changed(session.id, session.scope()).send().await;
+    tasks::copies::discard(store, copy).await;
     store.volume.discard(deleted, Vec::new()).await;
     Ok(())
 }

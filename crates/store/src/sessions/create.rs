@@ -48,12 +48,19 @@ impl NewSession {
 
 pub async fn create(store: &Store, new: &NewSession) -> Result<Session> {
     let mut transaction = store.pool().begin().await?;
+    insert(&mut transaction, new).await?;
+    transaction.commit().await?;
+    super::changed(store, new.id, new.creator).await
+}
+
+/// A task's own copy stands for its original.
+pub(crate) async fn insert(connection: &mut sqlx::PgConnection, new: &NewSession) -> Result<()> {
     if let Some(profile_id) = new.profile_id {
-        super::change::check_profile(&mut transaction, profile_id, new.scope.id).await?;
+        super::change::check_profile(connection, profile_id, new.scope.id).await?;
     }
     let insert = sqlx::query!(
         "INSERT INTO sessions (id, scope_id, workspace_id, kind, title, title_words, tags, profile_id, toolsets, model_id, effort)
-         SELECT $1, $2, w.id, 'chat', $3, $4::text::tsvector, $5, p.id, $11,
+         SELECT $1, $2, coalesce(w.copy_of, w.id), 'chat', $3, $4::text::tsvector, $5, p.id, $11,
                 coalesce($6, CASE WHEN p.model_id IS NULL THEN default_model_id END),
                 coalesce($7, CASE WHEN p.effort IS NULL THEN default_effort END)
          FROM workspaces w, users, profiles p
@@ -73,7 +80,7 @@ pub async fn create(store: &Store, new: &NewSession) -> Result<Session> {
         Scope::TEAM.id,
         DEFAULT_PROFILE,
     );
-    if insert.execute(&mut *transaction).await?.rows_affected() == 0 {
+    if insert.execute(&mut *connection).await?.rows_affected() == 0 {
         return Err(Error::Missing("workspace"));
     }
     for some in new.messages.chunks(MESSAGES_AT_A_TIME) {
@@ -86,9 +93,8 @@ pub async fn create(store: &Store, new: &NewSession) -> Result<Session> {
             new.id,
             messages::as_rows(new.scope.id, some) as _,
         )
-        .execute(&mut *transaction)
+        .execute(&mut *connection)
         .await?;
     }
-    transaction.commit().await?;
-    super::changed(store, new.id, new.creator).await
+    Ok(())
 }

@@ -6,6 +6,7 @@ mod create;
 pub use change::{SessionPatch, clear, delete, save_generated_title, set_pinned, update};
 pub(crate) use change::{apply, lock_idle};
 use chrono::{DateTime, Utc};
+pub(crate) use create::insert;
 pub use create::{NewSession, create};
 use sqlx::types::Json;
 use stoa_core::access::Scope;
@@ -13,6 +14,7 @@ use stoa_core::events::ChangeKind;
 use stoa_core::goals::Goal;
 use stoa_core::models::Effort;
 use stoa_core::sessions::{Session, SessionKind};
+use stoa_core::tasks::TaskStatus;
 use stoa_core::tools::{Standing, Todo, Toolset};
 use uuid::Uuid;
 
@@ -33,6 +35,9 @@ macro_rules! select_sessions {
                       (SELECT id FROM projects WHERE id = s.scope_id) AS project_id,
                       (SELECT max(number) FROM messages WHERE session_id = s.id) AS message_count,
                       EXISTS (SELECT FROM pins WHERE user_id = $1 AND session_id = s.id) AS "pinned!",
+                      (SELECT status FROM tasks WHERE id = s.id AND s.is_task) AS "task_status: TaskStatus",
+                      s.updated_at > coalesce((SELECT read_at FROM read_marks WHERE user_id = $1 AND session_id = s.id), s.created_at)
+                          AS "unread!",
                       (SELECT CASE WHEN status = 'failed' THEN id END FROM jobs WHERE session_id = s.id ORDER BY id DESC LIMIT 1)
                           AS failed_run_id,
                       EXISTS (SELECT FROM jobs WHERE session_id = s.id AND finished_at IS NULL) AS "busy!" "# + $rest
@@ -57,6 +62,8 @@ macro_rules! select_sessions {
             source_id: row.source_id,
             archived: row.archived,
             pinned: row.pinned,
+            task_status: row.task_status,
+            unread: row.unread,
             busy: row.busy,
             failed_run_id: row.failed_run_id,
             message_count: row.message_count.unwrap_or(0),

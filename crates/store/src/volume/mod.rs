@@ -4,17 +4,21 @@
 //! workspaces/<folder>/files                     the workspace, unless that is a registered folder
 //! workspaces/<folder>/home                      HOME of its commands
 //! workspaces/<folder>/tmp/<run>                 TMPDIR of one run's commands
+//! workspaces/<folder>/copies/<copy>/files       a task's own copy
+//! workspaces/<folder>/snapshots                 earlier versions of its files
 //! sessions/<session>/attachments/<id>/<name>    an attachment, which that session's commands may read
 //! sessions/<session>/outputs/<message>          the whole of a long tool result
 //! mcp/<server>/<scope>                          HOME of a stdio MCP server, when it works for that scope
 //! ```
 //!
-//! Commands can write inside the first three and the last, and cannot replace them, so paths down to them are trusted.
+//! Commands can write inside the first four and the last, and cannot replace them, so paths down to them are trusted.
 
 mod draft;
 mod folder;
 mod manage;
 mod session_files;
+mod snapshots;
+mod walk;
 
 use std::fs::DirBuilder;
 use std::io::{self, Write};
@@ -23,8 +27,10 @@ use std::path::{Path, PathBuf};
 
 pub use draft::{Draft, version_of};
 pub use folder::{Entry, FileError, Folder};
+pub use snapshots::{RunChanges, Snapshots};
 use stoa_core::workspaces::WorkspaceFolder;
 use uuid::Uuid;
+pub use walk::Walk;
 
 const GIT_IDENTITY: &[u8] = b"[user]\n\tname = Stoa agent\n\temail = agent@stoa.invalid\n";
 
@@ -57,6 +63,11 @@ impl Volume {
     }
 
     fn files(&self, folder: &WorkspaceFolder) -> io::Result<PathBuf> {
+        let copy =
+            folder.copy.as_ref().map(|name| self.beside_workspace(folder, "copies").join(name).join("files"));
+        if let Some(copy) = copy.filter(|copy| copy.is_dir()) {
+            return Ok(copy);
+        }
         if let Some(registered) = &folder.registered {
             return Ok(registered.into());
         }

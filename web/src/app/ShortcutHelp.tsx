@@ -11,7 +11,9 @@ const SHORTCUTS: Record<string, [string, ...string[]][]> = {
   Anywhere: [
     ["Search and go", MOD_LABEL, "K"],
     ["New chat", "c"],
+    ["New task", "n"],
     ["Go to Chats", "g", "then", "c"],
+    ["Go to the Board", "g", "then", "b"],
     ["Go to Projects", "g", "then", "p"],
     ["Go to Files", "g", "then", "f"],
     ["Go to Skills", "g", "then", "k"],
@@ -26,7 +28,14 @@ const SHORTCUTS: Record<string, [string, ...string[]][]> = {
     ["Archive or restore", "e"],
     ["Move to a project", "m"],
   ],
+  "On the board": [
+    ["Another column", "←", "or", "→"],
+    ["Take the card there", "Shift", "←", "or", "→"],
+    ["Move menu", "m"],
+  ],
   "In a chat": [
+    ["Changes", "d"],
+    ["Go to the approval or review", "a"],
     ["Expand or collapse all steps", "o"],
     ["New line", "Shift", "Enter"],
     ["Stop the run", MOD_LABEL, "."],

@@ -8,6 +8,7 @@ import { attempt, focusedRow, focusRow } from "@/shell";
 const SEQUENCE_MS = 1500;
 const AFTER_G: Record<string, string> = {
   c: "/chats",
+  b: "/board",
   p: "/projects",
   f: "/files",
   k: "/skills",
@@ -16,6 +17,11 @@ const AFTER_G: Record<string, string> = {
 
 const open = (dialog: "showAppPalette" | "showShortcutHelp") =>
   attempt("That could not be opened.", async () => (await import("./palette"))[dialog]());
+
+const newTask = () =>
+  attempt("That could not be opened.", async () =>
+    (await import("@/features/tasks/NewTaskDialog")).showNewTask(),
+  );
 
 /** In the capture phase, since dialogs keep their keys to themselves and the browser has a use for this one. */
 function onModK(event: KeyboardEvent) {
@@ -42,6 +48,7 @@ export function Shortcuts() {
       goUntil = event.key === "g" ? event.timeStamp + SEQUENCE_MS : 0;
       if (destination) navigate(destination);
       else if (event.key === "c") navigate("/");
+      else if (event.key === "n") void newTask();
       else if (event.key === "?") void open("showShortcutHelp");
       else if (event.key === "j" || event.key === "k") focusRow(event.key === "j" ? 1 : -1);
       else return;

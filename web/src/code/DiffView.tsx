@@ -1,4 +1,4 @@
-import { type CSSProperties, useMemo, useState } from "react";
+import { type CSSProperties, type ReactNode, useMemo, useState } from "react";
 import { cx } from "@/lib/cx";
 import { formatCount } from "@/lib/format";
 import { CopyButton } from "@/ui";
@@ -35,8 +35,6 @@ export function DiffStat({ added, removed }: Pick<FileDiff, "added" | "removed">
 function FileView({ file, copied }: { file: FileDiff; copied?: string }) {
   const [isWhole, setIsWhole] = useState(false);
   const lines = isWhole ? file.lines : file.lines.slice(0, FIRST_LINES);
-  const highest = lines.reduce((most, line) => Math.max(most, line.oldNumber ?? 0, line.newNumber ?? 0), 0);
-  const width = { "--digits": String(highest).length } as CSSProperties;
   return (
     <CodeFrame
       title={file.path || "Changes"}
@@ -47,12 +45,12 @@ function FileView({ file, copied }: { file: FileDiff; copied?: string }) {
         </>
       }
     >
-      <div className={styles.lines} style={width}>
+      <DiffLines lines={lines}>
         {lines.map((line, index) => (
           // biome-ignore lint/suspicious/noArrayIndexKey: the lines never reorder
           <LineView key={index} {...line} />
         ))}
-      </div>
+      </DiffLines>
       {lines.length < file.lines.length && (
         <UnfoldButton onClick={() => setIsWhole(true)}>
           Show {formatCount(file.lines.length - lines.length, "more line")}
@@ -62,8 +60,19 @@ function FileView({ file, copied }: { file: FileDiff; copied?: string }) {
   );
 }
 
+/** Goes around `LineView`s, and gives their numbers room. */
+export function DiffLines({ lines, children }: { lines: DiffLine[]; children: ReactNode }) {
+  const highest = lines.reduce((most, line) => Math.max(most, line.oldNumber ?? 0, line.newNumber ?? 0), 0);
+  return (
+    <div className={styles.lines} style={{ "--digits": String(highest).length } as CSSProperties}>
+      {children}
+    </div>
+  );
+}
+
 /** The numbers and the sign are drawn by CSS, which keeps them out of copied text and of the DOM. */
-function LineView({ kind, text, oldNumber, newNumber, changed }: DiffLine) {
+export function LineView(props: DiffLine & { children?: ReactNode }) {
+  const { kind, text, oldNumber, newNumber, changed, children } = props;
   const Text = kind === "added" ? "ins" : kind === "removed" ? "del" : "span";
   return (
     <div className={cx(styles.line, styles[kind])} data-old={oldNumber} data-new={newNumber}>
@@ -78,6 +87,7 @@ function LineView({ kind, text, oldNumber, newNumber, changed }: DiffLine) {
           text
         )}
       </Text>
+      {children}
     </div>
   );
 }

@@ -64,7 +64,10 @@ function Screen({ route }: { route: AppRoute }) {
 /** A button, since under `<base>` a link to "#main" would lead to the home page. */
 function SkipButton() {
   return (
-    <Button className={styles.skip} onClick={() => document.querySelector("main")?.focus()}>
+    <Button
+      className={styles.skip}
+      onClick={() => document.querySelector<HTMLElement>("main:not([inert] *)")?.focus()}
+    >
       Skip to content
     </Button>
   );

@@ -1,37 +1,51 @@
 import { useQuery } from "@tanstack/react-query";
-import { Archive, Bot, ChevronsDownUp, ChevronsUpDown, FolderOpen } from "lucide-react";
-import { useEffect, useState } from "react";
-import { Link, useParams, useSearchParams } from "wouter";
+import {
+  Archive,
+  Bot,
+  ChevronsDownUp,
+  ChevronsUpDown,
+  FileDiff,
+  FolderOpen,
+  SquareKanban,
+  X,
+} from "lucide-react";
+import { useEffect, useEffectEvent, useState } from "react";
+import { Link, useParams } from "wouter";
 import { ApiError, type Schemas } from "@/api";
+import { usePanel } from "@/features/changes/panel";
 import { useProject } from "@/features/projects/useProject";
 import { toggleArchived } from "@/features/sessions/changes";
 import { sessionQuery } from "@/features/sessions/queries";
 import { SessionMenu, useCanChange } from "@/features/sessions/SessionMenu";
 import { titleOf } from "@/features/sessions/titles";
-import { workspacesQuery } from "@/features/workspaces/queries";
+import { workspaceQuery } from "@/features/workspaces/queries";
 import { cx } from "@/lib/cx";
 import { useIsPhone } from "@/lib/media";
 import { isSingleKey } from "@/lib/singleKeys";
 import { createStore, type Store, useStore } from "@/lib/store";
-import { useLoaded } from "@/lib/useLoaded";
-import { FailedPage, LoadingPage, NotFoundPage, Page, SidePanel } from "@/shell";
-import { Banner, Button, ButtonLink, ColorDot, IconButton, MenuItem, SkeletonLines } from "@/ui";
+import { attempt, FailedPage, LoadingPage, NotFoundPage, Page, SidePanel } from "@/shell";
+import { Banner, Button, ButtonLink, ColorDot, IconButton, IconLink, MenuItem, SkeletonLines } from "@/ui";
 import styles from "./Chat.module.css";
 import { Conversation } from "./Conversation";
 import { Stranded } from "./composer/Stranded";
+import { lazyPart } from "./lazyPart";
 import { type Chat, chatOf } from "./state/chat";
 import type { Folds } from "./transcript/folds";
 import { UsageButton } from "./Usage";
 import { type Navigation, useNavigation } from "./useNavigation";
 
-const loadFilesPanel = () => import("@/features/files/FilesPanel");
+const loading = <SkeletonLines className={styles.loading} />;
+const Files = lazyPart(() => import("@/features/files/FilesPanel"), loading);
+const Changes = lazyPart(() => import("@/features/changes/ChangesPanel"), loading);
+const TaskHeader = lazyPart(() => import("@/features/tasks/TaskHeader"));
 
 export default function ChatPage() {
   const { id } = useParams<{ id: string }>();
-  return <Opening key={id} id={id} />;
+  return <ChatScreen key={id} id={id} />;
 }
 
-function Opening({ id }: { id: string }) {
+/** With `boardHref` it is open over the board, to which closing it returns. */
+export function ChatScreen({ id, boardHref }: { id: string; boardHref?: string }) {
   const [chat] = useState(() => chatOf(id));
   const { data: session, error, refetch } = useQuery(sessionQuery(id));
   const isGone = error instanceof ApiError && [400, 404].includes(error.status);
@@ -43,7 +57,7 @@ function Opening({ id }: { id: string }) {
         <Stranded sessionId={id} />
       </NotFoundPage>
     );
-  if (session) return <OpenChat chat={chat} session={session} navigation={navigation} />;
+  if (session) return <OpenChat {...{ chat, session, navigation, boardHref }} />;
   return error ? <FailedPage error={error} onRetry={refetch} /> : <LoadingPage />;
 }
 
@@ -51,60 +65,85 @@ function OpenChat({
   chat,
   session,
   navigation,
+  boardHref,
 }: {
   chat: Chat;
   session: Schemas["Session"];
   navigation: Navigation;
+  boardHref: string | undefined;
 }) {
-  const [params, setParams] = useSearchParams();
+  const { panel, show } = usePanel();
   const [folds] = useState(() => createStore<Folds>({ all: false, chosen: {} }));
   const project = useProject(session.project_id);
   const canWrite = useCanChange(session);
   const parent = session.parent_id ? `/t/${session.parent_id}` : undefined;
   const isPhone = useIsPhone();
-  const showsFiles = params.get("panel") === "files";
-  const toggleFiles = () => setParams(showsFiles ? {} : { panel: "files" });
-  const workspaces = useQuery({ ...workspacesQuery, enabled: showsFiles }).data;
-  const workspace = workspaces?.find(({ id }) => id === session.workspace_id);
+  const toggleFiles = () => show(panel === "files" ? undefined : "files");
+  const toggleChanges = () => show(panel === "changes" ? undefined : "changes");
+  useKey("d", toggleChanges);
   const afterCompact = () => chat.refresh().then(() => navigation.goTo());
   return (
     <Page
       title={titleOf(session)}
-      back={parent ?? "/chats"}
+      back={boardHref ?? parent ?? "/chats"}
       layout="fill"
       meta={project && <ProjectLabel project={project} />}
       actions={
         <>
           <UsageButton session={session} onCompact={canWrite && !parent ? afterCompact : undefined} />
           {!isPhone && <FoldAll folds={folds} />}
+          {!isPhone && !parent && (
+            <IconButton
+              icon={FileDiff}
+              label="Changes"
+              shortcut="d"
+              aria-pressed={panel === "changes"}
+              onClick={toggleChanges}
+            />
+          )}
           {!isPhone && (
-            <IconButton icon={FolderOpen} label="Files" aria-pressed={showsFiles} onClick={toggleFiles} />
+            <IconButton
+              icon={FolderOpen}
+              label="Files"
+              aria-pressed={panel === "files"}
+              onClick={toggleFiles}
+            />
           )}
           <SessionMenu session={session}>
+            {isPhone && !parent && (
+              <MenuItem icon={FileDiff} onSelect={toggleChanges}>
+                Changes
+              </MenuItem>
+            )}
             {isPhone && (
               <MenuItem icon={FolderOpen} onSelect={toggleFiles}>
                 Files
               </MenuItem>
             )}
+            {canWrite && session.kind === "chat" && <BoardItem session={session} />}
           </SessionMenu>
+          {!isPhone && boardHref && <IconLink href={boardHref} icon={X} label="Back to the board" />}
         </>
       }
       panel={
-        showsFiles && (
+        panel === "files" ? (
           <SidePanel
             title="Files"
-            actions={
-              workspace && (
-                <span className={cx("truncate", styles.workspace)}>Workspace: {workspace.name}</span>
-              )
-            }
-            onClose={toggleFiles}
+            actions={<WorkspaceName id={session.workspace_id} />}
+            onClose={() => show()}
           >
-            <Files workspaceId={session.workspace_id} canEdit={canWrite} />
+            <Files key={session.workspace_id} workspaceId={session.workspace_id} canEdit={canWrite} />
           </SidePanel>
+        ) : (
+          panel === "changes" && (
+            <SidePanel title="Changes" onClose={() => show()}>
+              <Changes chat={chat} session={session} canWrite={canWrite && !parent} />
+            </SidePanel>
+          )
         )
       }
     >
+      {session.task_status && <TaskHeader id={session.id} />}
       {parent && (
         <Banner
           bar
@@ -163,15 +202,20 @@ function ProjectLabel({ project }: { project: Schemas["Project"] }) {
   );
 }
 
+function useKey(key: string, act: () => void) {
+  const onKey = useEffectEvent((event: KeyboardEvent) => event.key === key && isSingleKey(event) && act());
+  useEffect(() => {
+    const listener = (event: KeyboardEvent) => onKey(event);
+    addEventListener("keydown", listener);
+    return () => removeEventListener("keydown", listener);
+  }, []);
+}
+
 const toggleAll = (folds: Store<Folds>) => folds.set({ all: !folds.get().all, chosen: {} });
 
 function FoldAll({ folds }: { folds: Store<Folds> }) {
   const { all } = useStore(folds);
-  useEffect(() => {
-    const onKey = (event: KeyboardEvent) => event.key === "o" && isSingleKey(event) && toggleAll(folds);
-    addEventListener("keydown", onKey);
-    return () => removeEventListener("keydown", onKey);
-  }, [folds]);
+  useKey("o", () => toggleAll(folds));
   return (
     <IconButton
       icon={all ? ChevronsDownUp : ChevronsUpDown}
@@ -182,12 +226,28 @@ function FoldAll({ folds }: { folds: Store<Folds> }) {
   );
 }
 
-function Files(props: { workspaceId: string; canEdit: boolean }) {
-  const { value: module, error } = useLoaded(loadFilesPanel);
-  if (error) return <Banner tone="danger">{error.message}</Banner>;
-  return module ? (
-    <module.default key={props.workspaceId} {...props} />
-  ) : (
-    <SkeletonLines className={styles.loading} />
+function WorkspaceName({ id }: { id: string }) {
+  const workspace = useQuery(workspaceQuery(id)).data;
+  if (!workspace) return null;
+  return (
+    <span className={cx("truncate", styles.workspace)}>
+      {workspace.copy_of ? "Own copy of" : "Workspace:"} {workspace.name}
+    </span>
+  );
+}
+
+function BoardItem({ session: { id, task_status } }: { session: Schemas["Session"] }) {
+  const toggle = () =>
+    attempt(
+      task_status ? "The task is still on the board." : "The chat was not put on the board.",
+      async () => {
+        const { putOnBoard, takeOffBoard } = await import("@/features/tasks/moves");
+        await (task_status ? takeOffBoard(id) : putOnBoard(id));
+      },
+    );
+  return (
+    <MenuItem icon={SquareKanban} onSelect={toggle}>
+      {task_status ? "Take off the board" : "Put on the board"}
+    </MenuItem>
   );
 }

@@ -33,6 +33,7 @@ import { Queued, Unsent } from "./transcript/Waiting";
 import type { Navigation } from "./useNavigation";
 
 const Progress = lazyPart(() => import("./progress/Progress"));
+const TaskActions = lazyPart(() => import("@/features/tasks/TaskActions"));
 const NO_TOOLSETS: Schemas["Toolset"][] = [];
 
 interface ConversationProps {
@@ -164,6 +165,7 @@ export function Conversation({ chat, session, navigation, folds, canAnswer, isVi
           <ChatApprovals place="composer" waiting={waiting} canAnswer={canAnswer} />
         )}
         {(session.goal || session.todos.length > 0) && <Progress session={session} canWrite={canWrite} />}
+        {session.task_status && <TaskActions id={chat.id} />}
         {isViewer && !session.parent_id && (
           <p className={styles.readOnly}>
             <Eye /> You can read this project’s chats, but not write in them.

@@ -4,12 +4,14 @@ import { ColorDot, FilterChip, Picker } from "@/ui";
 import { projectsQuery } from "./queries";
 
 interface ProjectFilterProps {
+  /** What choosing none is called. */
+  all?: string;
   value: string | undefined;
   onChange(id: string | undefined): void;
 }
 
 /** A chip that narrows a list to one project. */
-export function ProjectFilter({ value, onChange }: ProjectFilterProps) {
+export function ProjectFilter({ all = "All chats", value, onChange }: ProjectFilterProps) {
   const projects = useQuery(projectsQuery).data ?? [];
   const chosen = projects.find(({ id }) => id === value);
   if (projects.length === 0 && !value) return null;
@@ -26,7 +28,7 @@ export function ProjectFilter({ value, onChange }: ProjectFilterProps) {
         </FilterChip>
       }
       options={[
-        { value: "", label: "All chats" },
+        { value: "", label: all },
         ...projects.map(({ id, name, color }) => ({
           value: id,
           label: name,

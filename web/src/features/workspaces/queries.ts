@@ -1,5 +1,12 @@
 import { queryOptions } from "@tanstack/react-query";
-import { allPages, api } from "@/api";
+import { allPages, api, unwrap } from "@/api";
+
+/** A task's own copy is in no list. */
+export const workspaceQuery = (id: string) =>
+  queryOptions({
+    queryKey: ["workspaces", id],
+    queryFn: () => unwrap(api.GET("/api/v1/workspaces/{id}", { params: { path: { id } } })),
+  });
 
 export const workspacesQuery = queryOptions({
   queryKey: ["workspaces"],

@@ -16,6 +16,8 @@ export default function Options(props: ChoicesProps & { onGoal(): void }) {
     useQuery(workspacesQuery).data?.filter(({ project_id }) => project_id === projectId) ?? [];
   const profiles = useProfiles(projectId) ?? [];
   const { profile } = useAgent(value);
+  const isCopy =
+    workspaces.length > 0 && value.workspace_id && !workspaces.some(({ id }) => id === value.workspace_id);
   const isPhone = useIsPhone();
   return (
     <div className={styles.options}>
@@ -47,10 +49,11 @@ export default function Options(props: ChoicesProps & { onGoal(): void }) {
         hint={
           isBusy ? "It can be changed once the agent has finished." : "The folder that the agent works in."
         }
-        disabled={isBusy}
+        disabled={isBusy || Boolean(isCopy)}
         value={value.workspace_id ?? workspaces.find(({ is_default }) => is_default)?.id ?? ""}
         onChange={({ target }) => onChange({ workspace_id: target.value })}
       >
+        {isCopy && <option value={value.workspace_id ?? ""}>This task’s own copy</option>}
         {workspaces.map(({ id, name }) => (
           <option key={id} value={id}>
             {name}

@@ -5,6 +5,7 @@ import { Link } from "wouter";
 import { messageOf } from "@/api";
 import { DiffView } from "@/code/DiffView";
 import { parseDiff } from "@/code/diff";
+import { TurnChanges } from "@/features/changes/TurnChanges";
 import { sessionQuery } from "@/features/sessions/queries";
 import { cx } from "@/lib/cx";
 import { formatCount } from "@/lib/format";
@@ -16,6 +17,7 @@ import { useChat, useName } from "../context";
 import { describeUsage } from "../Usage";
 import { Fold, Stat } from "./Fold";
 import type { Ending } from "./rows";
+import steps from "./Steps.module.css";
 import styles from "./Transcript.module.css";
 
 const MODEL_FAILURES = ["no_model", "model_refused", "model_unavailable", "context_overflow"];
@@ -24,6 +26,7 @@ const MODEL_FAILURES = ["no_model", "model_refused", "model_unavailable", "conte
 export function TurnEnding({ ending }: { ending: Ending }) {
   const { request, lastMessage, answer, diffs, memories, run, isLatest } = ending;
   const { chat, me, canWrite, isBusy } = useChat();
+  const isSubagent = Boolean(useQuery(sessionQuery(chat.id)).data?.parent_id);
   const resend = useResend(request);
   const fork = useFork();
   const voice = useReadAloud();
@@ -45,7 +48,11 @@ export function TurnEnding({ ending }: { ending: Ending }) {
 
   return (
     <div className={styles.ending}>
-      {diffs.length > 0 && <Changes id={`changes-${lastMessage.number}`} diff={diffs.join("\n")} />}
+      {run?.id && run.changes && !isSubagent
+        ? run.changes.files > 0 && (
+            <TurnChanges sessionId={chat.id} runId={run.id} totals={run.changes} className={steps.line} />
+          )
+        : diffs.length > 0 && <Changes id={`changes-${lastMessage.number}`} diff={diffs.join("\n")} />}
       {memories > 0 && <Memories count={memories} />}
       {isCommandFailure && !lastMessage.tool && <p className={styles.note}>{run.error}</p>}
       {ending.wasInterrupted && <p className={styles.note}>Interrupted, and carried on by another worker.</p>}
@@ -132,6 +139,7 @@ function Memories({ count }: { count: number }) {
   );
 }
 
+/** What the file tools reported, for a turn with no record of its own: a subagent's, a fork's or an import's. */
 function Changes({ id, diff }: { id: string; diff: string }) {
   const count = useMemo(() => new Set(parseDiff(diff).map(({ path }) => path)).size, [diff]);
   const label = (

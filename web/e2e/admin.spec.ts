@@ -8,7 +8,7 @@ import { body, test } from "./support/stack";
 test.beforeEach(async ({ newPerson, context }) => (await newPerson("Olga Owner", "admin")).signIn(context));
 
 test("an admin adds people and registers a folder", async ({ page, admin, server }) => {
-  const { field, button, answer, dialog } = controlsOf(page);
+  const { field, button, answer, choose, dialog } = controlsOf(page);
   await page.goto("settings/people");
   await button("Add person").click();
   await field("Name").fill("Cleo <b>Marsh</b>");
@@ -19,7 +19,7 @@ test("an admin adds people and registers a folder", async ({ page, admin, server
   await checkScreen(page, "settings-add-person");
   await field("Email").fill("cleo@example.com");
   await answer("Add person");
-  await button("Edit Cleo <b>Marsh</b>").click();
+  await choose("Manage Cleo <b>Marsh</b>", "Edit");
   await field("Name").fill("Cleo Marsh");
   await field("Role").selectOption("Admin");
   await answer("Save");

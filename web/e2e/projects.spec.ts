@@ -132,6 +132,7 @@ test("a viewer is offered only what they may do, and can leave", async ({ page, 
     "Files",
     "Network and secrets",
     "Archived chats",
+    "Usage and budget",
     "Leave project",
   ]);
   await choose(page, "Leave project");

@@ -82,6 +82,8 @@ interface TestFixtures {
 interface WorkerFixtures {
   /** The phone's tests run under a sub-path, and the desk's at the root. */
   subPath: string;
+  /** More variables for the server. A spec that overrides them gets a server of its own. */
+  serverSettings: Record<string, string>;
   sharedModel: ScriptedModel;
   server: Server;
   admin: Person;
@@ -93,6 +95,7 @@ export const test = base.extend<TestFixtures, WorkerFixtures>({
     ({ browserName: _ }, use, { project }) => use(project.name === "phone" ? "/team/stoa" : ""),
     { scope: "worker" },
   ],
+  serverSettings: [{}, { scope: "worker" }],
   sharedModel: [
     async ({ browserName: _ }, use) => {
       const model = await new ScriptedModel().start();
@@ -102,7 +105,7 @@ export const test = base.extend<TestFixtures, WorkerFixtures>({
     { scope: "worker" },
   ],
   server: [
-    async ({ subPath, sharedModel }, use) => {
+    async ({ subPath, serverSettings, sharedModel }, use) => {
       const server = await startServer(subPath, {
         STOA_ADMIN_EMAIL: ADMIN_EMAIL,
         STOA_ADMIN_PASSWORD: PASSWORD,
@@ -111,6 +114,7 @@ export const test = base.extend<TestFixtures, WorkerFixtures>({
         STOA_MODEL: "scripted",
         // For the tests' own MCP servers and search engines.
         STOA_ALLOW_PRIVATE: "127.0.0.1",
+        ...serverSettings,
       });
       await use(server);
       await server.stop();

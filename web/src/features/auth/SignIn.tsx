@@ -1,14 +1,19 @@
 import { useQuery } from "@tanstack/react-query";
+import { useEffect, useState } from "react";
 import { useLocation } from "wouter";
 import { api, unwrap } from "@/api";
+import { ssoRefusal, wantedPage } from "@/features/sso/attempt";
+import { useSignInMethods } from "@/features/sso/queries";
+import { SsoButton } from "@/features/sso/SsoButton";
 import { BarePage } from "@/shell";
-import { Button, Dialog, TextField } from "@/ui";
+import { Banner, Button, Dialog, Stack, TextField } from "@/ui";
 import { Form, FormError, useFields } from "@/ui/forms";
 import styles from "./auth.module.css";
 import { CreateAdmin } from "./CreateAdmin";
+import LinkPage, { linkIn } from "./LinkPage";
 import { useSignIn } from "./useSignIn";
 
-function SignInForm({ knownEmail = "" }: { knownEmail?: string }) {
+function PasswordForm({ knownEmail, isMain }: { knownEmail: string; isMain: boolean }) {
   const { values, field } = useFields({ email: knownEmail, password: "" });
   const signIn = useSignIn();
   return (
@@ -23,15 +28,29 @@ function SignInForm({ knownEmail = "" }: { knownEmail?: string }) {
         {...field("password")}
       />
       <FormError error={signIn.error} />
-      <Button type="submit" variant="primary" busy={signIn.isPending}>
+      <Button type="submit" variant={isMain ? "primary" : "secondary"} busy={signIn.isPending}>
         Sign in
       </Button>
     </Form>
   );
 }
 
+function SignInForm({ knownEmail = "" }: { knownEmail?: string }) {
+  const methods = useSignInMethods();
+  if (!methods) return null;
+  return (
+    <Stack>
+      {methods.sso && <SsoButton provider={methods.sso} />}
+      {methods.sso && methods.passwords && <p className={styles.or}>or</p>}
+      {methods.passwords && <PasswordForm knownEmail={knownEmail} isMain={!methods.sso} />}
+    </Stack>
+  );
+}
+
 /** For a sign-in that ended while the page was open. The page stays as it is beneath. */
 export function SignInDialog({ email }: { email: string }) {
+  // A dialog gives its first field the focus only as it opens.
+  if (!useSignInMethods()) return null;
   return (
     <Dialog title="Sign in again" description="Your sign-in has ended. What you were writing is kept.">
       <SignInForm knownEmail={email} />
@@ -47,17 +66,25 @@ export function SignedOutScreen() {
     retry: false,
     refetchOnReconnect: false,
   });
+  const [path] = useLocation();
   if (setup.isPending) return null;
   return (
     <div className={styles.screen}>
-      {setup.data?.needed ? (
-        <FirstVisit />
-      ) : (
-        <BarePage title="Sign in to Stoa">
-          <SignInForm />
-        </BarePage>
-      )}
+      {setup.data?.needed ? <FirstVisit /> : linkIn(path) ? <LinkPage /> : <SignInPage />}
     </div>
+  );
+}
+
+function SignInPage() {
+  const [, navigate] = useLocation();
+  const [refusal] = useState(ssoRefusal);
+  // The next try, by either way, should still lead to the page that was wanted.
+  useEffect(() => (refusal ? navigate(wantedPage(), { replace: true }) : undefined), [refusal, navigate]);
+  return (
+    <BarePage title="Sign in to Stoa">
+      {refusal && <Banner tone="danger">{refusal}</Banner>}
+      <SignInForm />
+    </BarePage>
   );
 }
 

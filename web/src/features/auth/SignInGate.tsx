@@ -11,7 +11,7 @@ import { setTheme } from "@/lib/theme";
 import { setTimeZone } from "@/lib/time";
 import { useLoaded } from "@/lib/useLoaded";
 import { FailedPage } from "@/shell";
-import { hasLeft, startAfresh } from "./leaving";
+import { hasLeft, startAfresh, tellOtherTabs } from "./leaving";
 import { keepCookiesFresh } from "./renewal";
 
 /** Behind a proxy that holds the stream back, the app must still appear. */
@@ -55,6 +55,8 @@ export function SignInGate({ children }: { children: ReactNode }) {
   const isOver = useStore(hasLeft) || (firstId !== undefined && firstId !== me?.id);
   const isSignedIn = me !== undefined && !isSignedOut && !isOver;
 
+  // Single sign-on and links change the cookies before the page loads.
+  useEffect(() => (firstId ? tellOtherTabs(firstId) : undefined), [firstId]);
   useEffect(() => (isOver ? startAfresh() : undefined), [isOver]);
   useEffect(() => (isSignedIn ? followChanges() : undefined), [isSignedIn]);
   useEffect(() => (isSignedIn ? keepCookiesFresh() : undefined), [isSignedIn]);
@@ -64,7 +66,7 @@ export function SignInGate({ children }: { children: ReactNode }) {
   if (signIn.error) return <FailedPage error={signIn.error} />;
   if (!me && isSignedOut) return signIn.value && <signIn.value.SignedOutScreen />;
   if (!me) return error && <FailedPage error={error} onRetry={refetch} />;
-  if (path === "/login") return <Redirect to="/" replace />;
+  if (path === "/login" && !location.search.includes("sso_error=")) return <Redirect to="/" replace />;
   return (
     <>
       {isReady && children}

@@ -1,7 +1,7 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { UserPlus, X } from "lucide-react";
 import { api, messageOf, queryClient, type Schemas } from "@/api";
-import { meQuery, usersQuery } from "@/features/users/queries";
+import { isActive, meQuery, usersQuery } from "@/features/users/queries";
 import { Avatar, Banner, Button, confirm, IconButton, Picker, Select, SkeletonLines, Stack } from "@/ui";
 import styles from "./Projects.module.css";
 import { membersQuery } from "./queries";
@@ -14,7 +14,7 @@ export function Members({ project }: { project: Project }) {
   const isOwner = project.role === "owner";
   const myId = useQuery(meQuery).data?.id;
   const members = useQuery(membersQuery(project.id));
-  const team = useQuery({ ...usersQuery, enabled: isOwner }).data ?? [];
+  const team = useQuery(usersQuery).data ?? [];
   const change = useMutation({
     mutationFn({ userId, role }: { userId: string; role: ProjectRole | null }): Promise<unknown> {
       const params = { path: { id: project.id, user_id: userId } };
@@ -35,7 +35,8 @@ export function Members({ project }: { project: Project }) {
   }
 
   async function remove({ user_id: userId, name }: Member) {
-    const message = "They lose access to this project's chats and files. What they wrote stays.";
+    const message =
+      "They lose access to this project's chats, tasks and files at once, and their runs in it stop. What they wrote stays. You become the owner of their open tasks, and they no longer review any.";
     if (await confirm({ title: `Remove ${name}?`, message, action: "Remove", danger: true })) {
       change.mutate({ userId, role: null });
     }
@@ -44,13 +45,17 @@ export function Members({ project }: { project: Project }) {
   if (members.isPending) return <SkeletonLines />;
   const error = change.error ?? members.error;
   const asked = change.isPending ? change.variables : undefined;
-  const outsiders = team.filter(({ id }) => !members.data?.some(({ user_id }) => user_id === id));
+  const outsiders = team
+    .filter(isActive)
+    .filter(({ id }) => !members.data?.some(({ user_id }) => user_id === id));
+  const isDisabled = ({ user_id }: Member) => team.some((user) => user.id === user_id && !isActive(user));
 
   return (
     <Stack gap={12}>
       <div className={styles.intro}>
         <p>
-          Viewers read its chats and files. Editors also chat and change them. Owners also manage the project.
+          Viewers read its chats, tasks and files. Editors also chat, approve and review. Owners also manage
+          the project and its budget.
         </p>
         {isOwner && (
           <Picker
@@ -78,6 +83,7 @@ export function Members({ project }: { project: Project }) {
               <p className="truncate">
                 {member.name}
                 {member.user_id === myId && <span className={styles.muted}> (you)</span>}
+                {isDisabled(member) && <span className={styles.muted}> (disabled)</span>}
               </p>
               <p className={`truncate ${styles.detail}`}>{member.email}</p>
             </div>

@@ -1,5 +1,16 @@
 import { useQuery } from "@tanstack/react-query";
-import { Archive, Ellipsis, Folder, LogOut, Pencil, ShieldCheck, Trash2, Upload } from "lucide-react";
+import {
+  Archive,
+  ChartColumn,
+  Ellipsis,
+  Folder,
+  History,
+  LogOut,
+  Pencil,
+  ShieldCheck,
+  Trash2,
+  Upload,
+} from "lucide-react";
 import { useLocation } from "wouter";
 import { api } from "@/api";
 import { chooseChatFiles } from "@/features/sessions/importChats";
@@ -57,6 +68,14 @@ export function ProjectMenu({ project }: { project: Project }) {
       <MenuItem icon={Archive} onSelect={() => navigate(`/chats?project=${project.id}&archived=true`)}>
         Archived chats
       </MenuItem>
+      <MenuItem icon={ChartColumn} onSelect={() => navigate(`/settings/usage?project=${project.id}`)}>
+        Usage and budget
+      </MenuItem>
+      {isOwner && (
+        <MenuItem icon={History} onSelect={() => navigate(`/settings/activity?project=${project.id}`)}>
+          Activity
+        </MenuItem>
+      )}
       {canWriteIn(project) && (
         <MenuItem icon={Upload} onSelect={() => chooseChatFiles({ project, navigate })}>
           Import a chat

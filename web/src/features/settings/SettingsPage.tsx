@@ -1,8 +1,11 @@
 import {
   Bot,
   Boxes,
+  ChartColumn,
+  Fingerprint,
   FolderCog,
   Globe,
+  History,
   KeyRound,
   type LucideIcon,
   Plug,
@@ -55,8 +58,14 @@ const FOR_EVERYONE = [
   ]),
 ];
 
+const RECORDS = group("Records", [
+  ["usage", "Usage", ChartColumn, async () => (await import("@/features/spending/UsageSettings")).default],
+  ["activity", "Activity", History, async () => (await import("@/features/activity/ActivityLog")).default],
+]);
+
 const FOR_ADMINS = group("Team", [
   ["people", "People", Users, async () => (await import("@/features/users/People")).People],
+  ["sso", "Single sign-on", Fingerprint, async () => (await import("@/features/sso/SsoSettings")).default],
   ["models", "Models", Boxes, async () => (await import("@/features/models/ModelSettings")).ModelSettings],
   [
     "web-search",
@@ -68,7 +77,7 @@ const FOR_ADMINS = group("Team", [
 
 export default function SettingsPage() {
   const { section } = useParams<{ section?: string }>();
-  const sections = useMe().role === "admin" ? [...FOR_EVERYONE, ...FOR_ADMINS] : FOR_EVERYONE;
+  const sections = [...FOR_EVERYONE, ...(useMe().role === "admin" ? FOR_ADMINS : []), ...RECORDS];
   const [params] = useSearchParams();
   const showsItem = section && ["profile", "workspace", "server"].some((item) => params.has(item));
   // A phone's back arrow leads to the root, and from one item it should lead to that item's list.

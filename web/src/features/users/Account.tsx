@@ -1,16 +1,18 @@
-import { useMutation } from "@tanstack/react-query";
-import { LogOut } from "lucide-react";
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { Check, LogOut } from "lucide-react";
 import { useState } from "react";
 import { api, fieldError } from "@/api";
 import { signOut } from "@/features/auth/leaving";
 import styles from "@/features/settings/settings.module.css";
-import { Button, Card, Row, SettingsRow, SettingsSection, Stack, TextField, toast } from "@/ui";
+import { methodsQuery } from "@/features/sso/queries";
+import { Button, Card, Chip, Row, SettingsRow, SettingsSection, Stack, TextField, toast } from "@/ui";
 import { Form, FormDialog, FormError, useChange, useFields } from "@/ui/forms";
 import { NewPasswordField } from "./NewPasswordField";
 import { useMe } from "./useMe";
 
 export function Account() {
   const me = useMe();
+  const methods = useQuery(methodsQuery).data;
   const [typed, setTyped] = useState<string>();
   const [isChangingPassword, setIsChangingPassword] = useState(false);
   const name = typed ?? me.name;
@@ -51,9 +53,18 @@ export function Account() {
       <SettingsSection title="Signing in" description={`You are signed in as ${me.email}.`}>
         <Stack gap={12}>
           <div>
-            <SettingsRow label="Password" description="Changing it signs you out everywhere else.">
-              <Button onClick={() => setIsChangingPassword(true)}>Change password</Button>
-            </SettingsRow>
+            {me.has_password && methods?.passwords !== false && (
+              <SettingsRow label="Password" description="Changing it signs you out everywhere else.">
+                <Button onClick={() => setIsChangingPassword(true)}>Change password</Button>
+              </SettingsRow>
+            )}
+            {me.has_sso && methods?.sso && (
+              <SettingsRow label="Single sign-on" description={`You sign in with ${methods.sso}.`}>
+                <Chip tone="ok" icon={Check}>
+                  Linked
+                </Chip>
+              </SettingsRow>
+            )}
             <SettingsRow label="This browser" description="Signing out removes your drafts from it.">
               <Button icon={LogOut} busy={leave.isPending} onClick={() => leave.mutate()}>
                 Sign out

@@ -1,0 +1,109 @@
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { api, fieldError, type Schemas, unwrap } from "@/api";
+import { projectsQuery } from "@/features/projects/queries";
+import { type ProjectRole, ROLE_NAMES } from "@/features/projects/roles";
+import styles from "@/features/settings/settings.module.css";
+import { formatStamp, useClock } from "@/lib/time";
+import { Button, CopyButton, Dialog, Select, TextField } from "@/ui";
+import { FormDialog, useChange, useFields } from "@/ui/forms";
+import { RoleSelect } from "./personDialogs";
+
+function LinkDialog({ title, link, onClose }: { title: string; link: Schemas["Link"]; onClose(): void }) {
+  const until = formatStamp(link.expires_at, useClock());
+  return (
+    <Dialog
+      title={title}
+      description={`Stoa sends no email, so pass it on yourself. It is shown only now, and works once, until ${until}.`}
+      onClose={onClose}
+      actions={
+        <>
+          <Button onClick={onClose}>Done</Button>
+          <CopyButton text={link.url} label="Copy link" showLabel variant="primary" />
+        </>
+      }
+    >
+      <code className={styles.secret}>{link.url}</code>
+    </Dialog>
+  );
+}
+
+export function InviteDialog({ methods, onClose }: { methods: Schemas["SignInMethods"]; onClose(): void }) {
+  const owned = useQuery(projectsQuery).data?.filter(({ role }) => role === "owner") ?? [];
+  const { values, field } = useFields({
+    email: "",
+    role: "member" as Schemas["Role"],
+    project_id: "",
+    project_role: "editor" as ProjectRole,
+  });
+  const body = { ...values, email: values.email || null, project_id: values.project_id || null };
+  const invite = useChange(["users"], () => unwrap(api.POST("/api/v1/invitations", { body })));
+  if (invite.data) return <LinkDialog title="Copy the invitation" link={invite.data} onClose={onClose} />;
+  return (
+    <FormDialog
+      title="Invite someone"
+      description="You get a link with which one person can join within seven days."
+      action="Create link"
+      mutation={invite}
+      fields={["email"]}
+      onClose={onClose}
+    >
+      <TextField
+        label="Email"
+        type="email"
+        autoComplete="off"
+        required={!methods.passwords}
+        hint={
+          methods.passwords
+            ? "Optional. Without it, whoever has the link chooses."
+            : `Theirs at ${methods.sso}. Their domain or group must be one that may sign in.`
+        }
+        error={fieldError(invite.error, "email")}
+        {...field("email")}
+      />
+      <RoleSelect {...field("role")} />
+      {owned.length > 0 && (
+        <Select
+          label="Project"
+          hint="They join it at once. You can choose one that you own."
+          {...field("project_id")}
+        >
+          <option value="">None</option>
+          {owned.map(({ id, name }) => (
+            <option key={id} value={id}>
+              {name}
+            </option>
+          ))}
+        </Select>
+      )}
+      {values.project_id && (
+        <Select label="Role in the project" {...field("project_role")}>
+          {Object.entries(ROLE_NAMES).map(([role, name]) => (
+            <option key={role} value={role}>
+              {name}
+            </option>
+          ))}
+        </Select>
+      )}
+    </FormDialog>
+  );
+}
+
+export function ResetDialog({ user: { id, name }, onClose }: { user: Schemas["User"]; onClose(): void }) {
+  const issue = useMutation({
+    mutationFn: () => unwrap(api.POST("/api/v1/users/{id}/password-reset", { params: { path: { id } } })),
+  });
+  if (issue.data) return <LinkDialog title="Copy the reset link" link={issue.data} onClose={onClose} />;
+  return (
+    <FormDialog
+      title={`Reset the password of ${name}?`}
+      action="Create link"
+      mutation={issue}
+      onClose={onClose}
+    >
+      <p className={styles.muted}>
+        Whoever opens the link chooses a new password and is signed in as them. Until then the old password
+        works. Any earlier link stops working.
+      </p>
+    </FormDialog>
+  );
+}

@@ -5,6 +5,7 @@ import react from "@vitejs/plugin-react";
 import { defineConfig } from "vitest/config";
 import { chunks } from "./tooling/chunks.ts";
 import { directImports } from "./tooling/directImports.ts";
+import { inlineRuntime } from "./tooling/inlineRuntime.ts";
 import { precompress } from "./tooling/precompress.ts";
 import { serviceWorker } from "./tooling/serviceWorker.ts";
 import { skipFacades } from "./tooling/skipFacades.ts";
@@ -30,6 +31,7 @@ export default defineConfig({
     directImports(["lucide-react", "@/ui", "@/shell"]),
     chunks(),
     skipFacades(),
+    inlineRuntime(),
     woff2Only(),
     serviceWorker(here("src/service-worker/worker.ts")),
     precompress(),

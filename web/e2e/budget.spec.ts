@@ -15,7 +15,7 @@ test.use({ serviceWorkers: "block" });
 async function gzippedBytes(request: Request): Promise<number> {
   if (new URL(request.url()).pathname.endsWith("/events")) return 0;
   const response = await request.response();
-  if (!response) return 0;
+  if (!response || response.status() === 204) return 0;
   const isCompressed = response.headers()["content-encoding"] === "gzip";
   return isCompressed ? (await request.sizes()).responseBodySize : gzipSync(await response.body()).length;
 }
@@ -57,7 +57,7 @@ test("the first load of a new chat is within the budget", async ({ page }) => {
 
 test("the first load of a chat is within the budget", async ({ page, me, newPerson, model }) => {
   model.on("tax", { reasoning: "It is added.", text: "Tax is a **rate**:\n\n- multiply\n- then `round`" });
-  // A teammate's, since their name takes one more request.
+  // A teammate's, since their name takes one more request, and so does marking it as read.
   const ben = await newPerson("Ben");
   const project = await projectOf(ben, "Shop", [me, "editor"]);
   const chat = await ben.chat("Fix the tax bug", { project_id: project.id });

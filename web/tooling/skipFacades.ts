@@ -1,10 +1,10 @@
 import { basename } from "node:path";
 import type { Plugin } from "vite";
 
-const FACADE = /^export\{([\w$]+) as default\}from"(\.\/[^"]+)";\s*$/;
+const FACADE = /^export\{([^}]+)\}from"(\.\/[^"]+)";\s*$/;
 
 /**
- * A screen that was put in a named chunk leaves a file that only passes on its default export, and costs a
+ * A screen that was put in a named chunk leaves a file that only passes on its exports, and costs a
  * request. This has its importers go to the chunk itself.
  */
 export function skipFacades(): Plugin {
@@ -17,9 +17,13 @@ export function skipFacades(): Plugin {
       handler(_options, bundle) {
         const chunks = Object.values(bundle).filter((file) => file.type === "chunk");
         for (const { code, fileName } of chunks) {
-          const [, name, target] = FACADE.exec(code) ?? [];
-          if (!name) continue;
-          const direct = `import("${target}").then(m=>({default:m.${name}}))`;
+          const [, list, target] = FACADE.exec(code) ?? [];
+          if (!list) continue;
+          const exports = list.replace(
+            /([\w$]+)(?: as ([\w$]+))?/g,
+            (_, inner, outer) => `${outer ?? inner}:m.${inner}`,
+          );
+          const direct = `import("${target}").then(m=>({${exports}}))`;
           for (const importer of chunks.filter((it) => it.dynamicImports.includes(fileName)))
             importer.code = importer.code.replaceAll(`import(\`./${basename(fileName)}\`)`, () => direct);
         }

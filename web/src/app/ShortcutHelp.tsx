@@ -12,6 +12,7 @@ const SHORTCUTS: Record<string, [string, ...string[]][]> = {
     ["Search and go", MOD_LABEL, "K"],
     ["New chat", "c"],
     ["New task", "n"],
+    ["Go to the Inbox", "g", "then", "i"],
     ["Go to Chats", "g", "then", "c"],
     ["Go to the Board", "g", "then", "b"],
     ["Go to Projects", "g", "then", "p"],
@@ -27,11 +28,17 @@ const SHORTCUTS: Record<string, [string, ...string[]][]> = {
     ["Open", "Enter"],
     ["Archive or restore", "e"],
     ["Move to a project", "m"],
+    ["Mark as unread or read", "u"],
   ],
   "On the board": [
     ["Another column", "←", "or", "→"],
     ["Take the card there", "Shift", "←", "or", "→"],
     ["Move menu", "m"],
+  ],
+  "In the Inbox": [
+    ["Allow, accept or retry", MOD_LABEL, "Enter"],
+    ["Deny, request changes or reply", "r"],
+    ["Dismiss", "e"],
   ],
   "In a chat": [
     ["Changes", "d"],

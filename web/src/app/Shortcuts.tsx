@@ -1,12 +1,13 @@
 import { useEffect } from "react";
 import { useLocation } from "wouter";
-import { hasMod } from "@/lib/keyboard";
+import { hasMod, isTyping } from "@/lib/keyboard";
 import { isSingleKey } from "@/lib/singleKeys";
 import { attempt, focusedRow, focusRow } from "@/shell";
 
 /** How long `g` waits for its second key. */
 const SEQUENCE_MS = 1500;
 const AFTER_G: Record<string, string> = {
+  i: "/",
   c: "/chats",
   b: "/board",
   p: "/projects",
@@ -32,7 +33,7 @@ function onModK(event: KeyboardEvent) {
 
 function onArrow(event: KeyboardEvent) {
   const step = ({ ArrowDown: 1, ArrowUp: -1 } as const)[event.key];
-  if (!step || event.defaultPrevented || !focusedRow()) return;
+  if (!step || event.defaultPrevented || isTyping(event) || !focusedRow()) return;
   event.preventDefault();
   focusRow(step);
 }

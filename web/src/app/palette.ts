@@ -1,4 +1,4 @@
-import { Archive, Keyboard, Plus, Users } from "lucide-react";
+import { Archive, Keyboard, Plus, SquarePen, Users } from "lucide-react";
 import { newProject } from "@/features/projects/newProject";
 import { showPalette } from "@/features/search/Palette";
 import { MORE } from "./more";
@@ -11,6 +11,7 @@ export function showAppPalette(): void {
   const inSidebar = destinations.filter(({ only }) => only !== "phone");
   const places = [...inSidebar, ...MORE.filter(({ href }) => !inSidebar.some((each) => each.href === href))];
   showPalette([
+    { label: "New chat", icon: SquarePen, target: "/" },
     ...places.map(({ label, icon, href }) => ({ label, icon, target: href })),
     { label: "Archived chats", icon: Archive, target: "/chats?archived=true" },
     { label: "Projects", icon: Users, target: "/projects" },

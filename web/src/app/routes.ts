@@ -1,12 +1,16 @@
-import { BookOpen, Brain, Ellipsis, Folder, MessagesSquare, Search, SquarePen } from "lucide-react";
+import { BookOpen, Brain, Ellipsis, Folder, Inbox, MessagesSquare, Search, SquareKanban } from "lucide-react";
+import { InboxCount } from "@/features/inbox/InboxCount";
 import { MOD_LABEL } from "@/lib/keyboard";
 import type { AppRoute, Destination } from "@/shell";
+
+const loadLink = () => import("@/features/auth/LinkPage");
 
 /** Every screen, one line each. The first match wins. */
 export const routes: AppRoute[] = [
   { path: "/", load: () => import("@/features/chat/NewChatPage") },
   { path: "/t/:id", load: () => import("@/features/chat/ChatPage"), frame: "focused" },
   { path: "/chats", load: () => import("@/features/sessions/ChatsPage") },
+  { path: "/board", load: () => import("@/features/tasks/board/BoardPage") },
   { path: "/projects", load: () => import("@/features/projects/ProjectsPage") },
   { path: "/projects/:id", load: () => import("@/features/projects/ProjectPage") },
   { path: "/search", load: () => import("@/features/search/SearchPage") },
@@ -18,15 +22,18 @@ export const routes: AppRoute[] = [
   { path: "/more", load: () => import("./MorePage") },
   { path: "/settings/:section?", load: () => import("@/features/settings/SettingsPage") },
   { path: "/setup", load: () => import("@/features/auth/SetupPage"), frame: "bare" },
+  { path: "/invite/:token", load: loadLink, frame: "bare" },
+  { path: "/reset/:token", load: loadLink, frame: "bare" },
+  { path: "/login", load: () => import("@/features/sso/RefusalPage"), frame: "bare" },
 ];
 
 /** The sidebar's links and a phone's tabs, in order. */
 export const destinations: Destination[] = [
-  { href: "/", label: "New chat", icon: SquarePen, only: "desk" },
-  { href: "/", label: "New", icon: SquarePen, only: "phone" },
+  { href: "/", label: "Inbox", icon: Inbox, count: InboxCount },
   { href: "/chats", label: "Chats", icon: MessagesSquare, leadsTo: ["/projects"] },
+  { href: "/board", label: "Board", icon: SquareKanban },
   { href: "/search", label: "Search", icon: Search, hint: `${MOD_LABEL} K` },
-  { href: "/files", label: "Files", icon: Folder },
+  { href: "/files", label: "Files", icon: Folder, only: "desk" },
   { href: "/skills", label: "Skills", icon: BookOpen, only: "desk" },
   { href: "/memory", label: "Memory", icon: Brain, only: "desk" },
   {
@@ -34,6 +41,6 @@ export const destinations: Destination[] = [
     label: "More",
     icon: Ellipsis,
     only: "phone",
-    leadsTo: ["/skills", "/memory", "/settings"],
+    leadsTo: ["/files", "/skills", "/memory", "/settings"],
   },
 ];

@@ -1,8 +1,8 @@
-import type { LucideIcon } from "lucide-react";
-import type { ReactNode } from "react";
+import { type LucideIcon, SquarePen } from "lucide-react";
+import type { ComponentType, ReactNode } from "react";
 import { Link, useLocation } from "wouter";
 import { cx } from "@/lib/cx";
-import { Logo } from "@/ui";
+import { IconLink, Logo } from "@/ui";
 import styles from "./Navigation.module.css";
 
 export interface Destination {
@@ -13,8 +13,22 @@ export interface Destination {
   only?: "desk" | "phone";
   /** Screens without a tab of their own that are reached through this one. */
   leadsTo?: string[];
-  /** A shortcut or a count, shown in the sidebar. */
+  /** A shortcut, shown in the sidebar. */
   hint?: ReactNode;
+  /** Draws a `NavCount`. */
+  count?: ComponentType;
+}
+
+const MAX_COUNT = 99;
+
+/** `meaning` follows the number, for screen readers. */
+export function NavCount({ count, meaning }: { count: number; meaning: string }) {
+  if (count === 0) return null;
+  return (
+    <span className={styles.count}>
+      {count > MAX_COUNT ? `${MAX_COUNT}+` : count} <span className="visually-hidden">{meaning}</span>
+    </span>
+  );
 }
 
 function useCurrent(...hrefs: string[]): "page" | undefined {
@@ -23,13 +37,21 @@ function useCurrent(...hrefs: string[]): "page" | undefined {
 }
 
 /** A row of the sidebar or of a list of sections. */
-export function NavLink({ href, label, icon: Icon, hint, current }: Destination & { current?: boolean }) {
+export function NavLink({
+  href,
+  label,
+  icon: Icon,
+  hint,
+  count: Count,
+  current,
+}: Destination & { current?: boolean }) {
   const byLocation = useCurrent(href);
   return (
     <Link href={href} aria-current={current ? "page" : byLocation} className={styles.link}>
       <Icon />
       <span className={cx("truncate", styles.label)}>{label}</span>
       {hint && <span className={styles.hint}>{hint}</span>}
+      {Count && <Count />}
     </Link>
   );
 }
@@ -41,6 +63,9 @@ interface SidebarProps {
   children?: ReactNode;
 }
 
+/** On the home page already, the link would otherwise seem to do nothing. */
+const focusComposer = () => document.querySelector<HTMLElement>("main textarea")?.focus();
+
 export function Sidebar({ destinations, skip, footer, children }: SidebarProps) {
   return (
     <nav aria-label="Main" className={styles.sidebar}>
@@ -49,6 +74,13 @@ export function Sidebar({ destinations, skip, footer, children }: SidebarProps) 
         <Logo />
         Stoa
       </Link>
+      <IconLink
+        href="/"
+        icon={SquarePen}
+        label="New chat"
+        className={styles.compose}
+        onClick={focusComposer}
+      />
       <div className={styles.links}>
         {destinations.map((each) => each.only !== "phone" && <NavLink key={each.href} {...each} />)}
       </div>
@@ -70,11 +102,12 @@ export function TabBar({ destinations }: { destinations: readonly Destination[] 
   );
 }
 
-function Tab({ href, leadsTo = [], label, icon: Icon }: Destination) {
+function Tab({ href, leadsTo = [], label, icon: Icon, count: Count }: Destination) {
   return (
     <Link href={href} aria-current={useCurrent(href, ...leadsTo)} className={styles.tab}>
       <Icon />
       {label}
+      {Count && <Count />}
     </Link>
   );
 }

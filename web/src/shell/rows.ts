@@ -1,4 +1,5 @@
 // The keyboard's way through lists. A row takes part by marking its main link with `data-row`.
+// Lists inside an element with `data-rows` count as one.
 
 function rowsIn(container: Element | null | undefined): HTMLElement[] {
   return [...(container?.querySelectorAll<HTMLElement>("[data-row]") ?? [])];
@@ -12,7 +13,9 @@ export function focusedRow(): HTMLElement | undefined {
 /** Moves through the list that has the focus, or else the page's, or else the sidebar's. False at its end. */
 export function focusRow(step: 1 | -1): boolean {
   const focused = focusedRow();
-  const onPage = rowsIn(focused?.closest("ul") ?? document.querySelector("main"));
+  const onPage = rowsIn(
+    focused?.closest("[data-rows]") ?? focused?.closest("ul") ?? document.querySelector("main"),
+  );
   const rows = onPage.length > 0 ? onPage : rowsIn(document.body);
   const from = focused ?? rows.find((row) => row.hasAttribute("aria-current"));
   const next = rows[from ? rows.indexOf(from) + step : 0];

@@ -22,14 +22,16 @@ interface ApprovalCardProps {
   approval: Approval;
   /** False for a project's viewer. */
   canAnswer: boolean;
-  /** Where it comes from, or how many more there are. */
+  /** How many more there are. */
   source?: ReactNode;
+  /** Outside its chat, which chat that is. */
+  heading?: ReactNode;
   className?: string;
   ref?: Ref<HTMLDivElement>;
 }
 
 /** What the agent asks leave for, or wants to know. It never takes the focus by itself. */
-export function ApprovalCard({ approval, canAnswer, source, className, ref }: ApprovalCardProps) {
+export function ApprovalCard({ approval, canAnswer, source, heading, className, ref }: ApprovalCardProps) {
   const { id, kind, subject, language, path, choices, subagent_title } = approval;
   const isQuestion = kind === "question";
   // A draft, since the card is drawn in several places and comes and goes as the chat scrolls.
@@ -62,6 +64,8 @@ export function ApprovalCard({ approval, canAnswer, source, className, ref }: Ap
 
   function onKeyDown(event: KeyboardEvent) {
     if (!canAnswer || isComposing(event.nativeEvent) || document.querySelector("dialog[open]")) return;
+    // A key that is held would go on to the next card.
+    if (event.repeat) return;
     if (event.key === "Enter" && (hasMod(event) || event.target === noteField.current)) {
       if (isQuestion || isDenying) sendNote();
       else send({ decision: "once" });
@@ -105,6 +109,7 @@ export function ApprovalCard({ approval, canAnswer, source, className, ref }: Ap
       // The second half of a double click may land on the next card, which nobody has read.
       onClickCapture={(event) => event.detail > 1 && event.stopPropagation()}
     >
+      {heading}
       {source && <p className={styles.source}>{source}</p>}
       <div className={styles.title}>
         <Icon />

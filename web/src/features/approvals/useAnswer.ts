@@ -10,6 +10,8 @@ export function useAnswer(id: string, onAnswered: () => void) {
       } catch (error) {
         if (!(error instanceof ApiError && error.code === "already_answered")) throw error;
       }
+      // The inbox first, whose row would otherwise stand there for a moment without its card.
+      await queryClient.invalidateQueries({ queryKey: ["inbox"] });
       await queryClient.invalidateQueries({ queryKey: ["approvals"] });
       onAnswered();
     },

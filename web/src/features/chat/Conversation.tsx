@@ -3,9 +3,12 @@ import { Eye, MessageSquare } from "lucide-react";
 import { useCallback, useEffect, useEffectEvent, useMemo, useState } from "react";
 import { api, messageOf, queryClient, type Schemas, unwrap } from "@/api";
 import { approvalsQuery, isWaiting } from "@/features/approvals/queries";
+import { type Comment, commentsQuery } from "@/features/comments/queries";
+import { useCommenting } from "@/features/comments/useCommenting";
 import { post } from "@/features/events/outbox";
 import { isLive } from "@/features/events/stream";
 import { sessionQuery } from "@/features/sessions/queries";
+import { useReading } from "@/features/sessions/reading";
 import { useMe } from "@/features/users/useMe";
 import { hasMod } from "@/lib/keyboard";
 import { useIsTouch } from "@/lib/media";
@@ -13,10 +16,12 @@ import { createStore, type Store, useStore } from "@/lib/store";
 import { PageColumn } from "@/shell/Page";
 import { Banner, Button, EmptyState, SkeletonLines } from "@/ui";
 import { cancelRun, remember } from "./actions";
+import { BudgetNotice } from "./BudgetNotice";
 import styles from "./Chat.module.css";
 import { type Chosen, useAgent } from "./composer/agent";
 import { Choices } from "./composer/Choices";
 import { Composer } from "./composer/Composer";
+import { draftKeyOf } from "./composer/tray";
 import { ChatContext, type Edit } from "./context";
 import { lazyPart } from "./lazyPart";
 import { NoModel } from "./NoModel";
@@ -34,6 +39,8 @@ import type { Navigation } from "./useNavigation";
 
 const Progress = lazyPart(() => import("./progress/Progress"));
 const TaskActions = lazyPart(() => import("@/features/tasks/TaskActions"));
+const CommentComposer = lazyPart(() => import("@/features/comments/CommentComposer"));
+const NO_COMMENTS: Comment[] = [];
 const NO_TOOLSETS: Schemas["Toolset"][] = [];
 
 interface ConversationProps {
@@ -54,6 +61,7 @@ export function Conversation({ chat, session, navigation, folds, canAnswer, isVi
   const { destination, goTo } = navigation;
   const me = useMe();
   const state = useStore(chat.shown);
+  const failure = useStore(chat.failure);
   const view = useView(state);
   const unsent = useUnsent(chat, me.id, view);
   const [editing] = useState(() => createStore<Edit | undefined>(undefined));
@@ -61,6 +69,11 @@ export function Conversation({ chat, session, navigation, folds, canAnswer, isVi
   const isBusy = stoppable !== undefined;
   const approvals = useQuery({ ...approvalsQuery(chat.id), enabled: session.needs_answer }).data;
   const waiting = (session.needs_answer && approvals?.filter(isWaiting)) || [];
+  // A private chat may have them too, from its time in a project or on the board.
+  const comments = useQuery({ ...commentsQuery(chat.id), enabled: !session.parent_id });
+  const [isCommenting, setIsCommenting] = useCommenting(draftKeyOf(me.id, chat.id));
+  const commentsIn = isCommenting && session.project_id;
+  useReading(session, state.isLoaded);
 
   const send = useCallback(
     (text: string, attachments: Schemas["Attachment"][] = [], steers = false) => {
@@ -125,7 +138,7 @@ export function Conversation({ chat, session, navigation, folds, canAnswer, isVi
   }
 
   const refused = [stop, choose].find(({ error }) => error);
-  const isEmpty = view.messages.length + view.queue.length + unsent.length === 0;
+  const isEmpty = view.messages.length + view.queue.length + unsent.length === 0 && !comments.data?.length;
   return (
     <ChatContext value={scope}>
       <div className={styles.transcript}>
@@ -134,11 +147,17 @@ export function Conversation({ chat, session, navigation, folds, canAnswer, isVi
             <SkeletonLines count={5} className={styles.loading} />
           </PageColumn>
         ) : isEmpty ? (
-          <EmptyState icon={MessageSquare} title="No messages yet">
-            {canWrite && "Write one below, or type / for commands."}
+          <EmptyState icon={MessageSquare} title={session.task_status ? "Not started" : "No messages yet"}>
+            {canWrite && !session.task_status && "Write one below, or type / for commands."}
           </EmptyState>
         ) : (
-          <Transcript state={state} view={view} destination={destination} onGoToEnd={() => goTo()}>
+          <Transcript
+            state={state}
+            view={view}
+            comments={comments.data ?? NO_COMMENTS}
+            destination={destination}
+            onGoToEnd={() => goTo()}
+          >
             {view.queue.map((run) => (
               <Queued
                 key={run.id}
@@ -155,7 +174,20 @@ export function Conversation({ chat, session, navigation, folds, canAnswer, isVi
       </div>
       <Announcement view={view} needsAnswer={session.needs_answer} />
       <PageColumn className={styles.below}>
-        <LoadFailure chat={chat} />
+        {failure && (
+          <FailedFetch
+            title="Messages could not be loaded."
+            failure={failure}
+            onRetry={() => chat.refresh()}
+          />
+        )}
+        {comments.error && (
+          <FailedFetch
+            title="Comments could not be loaded."
+            failure={comments.error}
+            onRetry={comments.refetch}
+          />
+        )}
         {refused && (
           <Banner tone="danger" onDismiss={refused.reset}>
             {messageOf(refused.error)}
@@ -172,7 +204,16 @@ export function Conversation({ chat, session, navigation, folds, canAnswer, isVi
           </p>
         )}
         {canWrite && <NoModel />}
-        {canWrite && (
+        {canWrite && !commentsIn && <BudgetNotice session={session} />}
+        {canWrite && commentsIn && (
+          <CommentComposer
+            sessionId={chat.id}
+            projectId={commentsIn}
+            onSent={() => goTo()}
+            onLeave={() => setIsCommenting(false)}
+          />
+        )}
+        {canWrite && !commentsIn && (
           <Composer
             sessionId={chat.id}
             hasBegun={!state.isLoaded || state.stored.length > 0}
@@ -180,6 +221,7 @@ export function Conversation({ chat, session, navigation, folds, canAnswer, isVi
             onCommand={afterCommand}
             onStop={onStop}
             onEditLast={editLast}
+            onComment={session.project_id ? () => setIsCommenting(true) : undefined}
           >
             <Choices
               value={{ ...session, ...(choose.isPending && choose.variables) }}
@@ -200,17 +242,15 @@ export function Conversation({ chat, session, navigation, folds, canAnswer, isVi
 }
 
 /** While the connection is down its own banner speaks, and coming back fetches again. */
-function LoadFailure({ chat }: { chat: Chat }) {
-  const failure = useStore(chat.failure);
-  const isConnected = useStore(isLive);
-  if (!failure || !isConnected) return null;
+function FailedFetch({ title, failure, onRetry }: { title: string; failure: Error; onRetry(): unknown }) {
+  if (!useStore(isLive)) return null;
   const retry = (
-    <Button size="small" onClick={() => chat.refresh()}>
+    <Button size="small" onClick={() => onRetry()}>
       Retry
     </Button>
   );
   return (
-    <Banner tone="danger" title="Messages could not be loaded." action={retry}>
+    <Banner tone="danger" title={title} action={retry}>
       {messageOf(failure)}
     </Banner>
   );

@@ -1,33 +1,26 @@
 import { useQuery } from "@tanstack/react-query";
 import { Lock } from "lucide-react";
 import { useState } from "react";
-import { Link, useLocation, useSearchParams } from "wouter";
+import { useLocation, useSearchParams } from "wouter";
 import { api, queryClient, unwrap } from "@/api";
-import { approvalsQuery } from "@/features/approvals/queries";
 import type { InNewChat } from "@/features/commands/commands";
 import { post } from "@/features/events/outbox";
+import { Inbox } from "@/features/inbox/Inbox";
 import { modelsQuery } from "@/features/models/queries";
 import { projectsQuery } from "@/features/projects/queries";
 import { canWriteIn } from "@/features/projects/useProject";
 import { sessionQuery } from "@/features/sessions/queries";
-import { StatusMark } from "@/features/sessions/StatusMark";
-import { titleOf } from "@/features/sessions/titles";
-import { useChats } from "@/features/sessions/useChats";
 import { mySettingsQuery } from "@/features/settings/queries";
 import { useMe } from "@/features/users/useMe";
 import { workspacesQuery } from "@/features/workspaces/queries";
 import { Page } from "@/shell";
-import { ColorDot, Picker, Time } from "@/ui";
+import { ColorDot, Picker } from "@/ui";
 import styles from "./Chat.module.css";
 import { type Chosen, useProfiles } from "./composer/agent";
 import { ChoiceButton, Choices } from "./composer/Choices";
 import { Composer, type Written } from "./composer/Composer";
-import { lazyPart } from "./lazyPart";
 import { NoModel } from "./NoModel";
 
-const RECENT_CHATS = 6;
-
-const NeedsYou = lazyPart(() => import("@/features/approvals/NeedsYou"));
 const discard = (id: string) =>
   api.DELETE("/api/v1/sessions/{id}", { params: { path: { id } } }).catch(() => {});
 const fetchChatPage = () => import("./ChatPage").catch(() => {});
@@ -58,10 +51,6 @@ export default function NewChatPage() {
   const profile =
     profiles?.find(({ id }) => id === (chosen.profile_id ?? settings?.profile_id)) ??
     profiles?.find(({ is_default }) => is_default);
-  // A viewer cannot answer, so nothing in their project needs them.
-  const approvals = useQuery(approvalsQuery()).data?.filter(
-    ({ scope }) => scope.kind !== "project" || projects?.some(({ id }) => id === scope.id),
-  );
 
   /** As in a chat, a profile brings its toolsets, and its model and effort if it has any. */
   function choose(change: Partial<Chosen>) {
@@ -114,7 +103,7 @@ export default function NewChatPage() {
     ...chosen,
   };
   return (
-    <Page title="New chat">
+    <Page title="Inbox">
       <div className={styles.home}>
         <h2 className={styles.greeting}>What shall we work on, {me.name.trim().split(/\s/)[0]}?</h2>
         <NoModel />
@@ -157,29 +146,8 @@ export default function NewChatPage() {
             </div>
           )}
         </div>
-        {approvals && approvals.length > 0 && <NeedsYou approvals={approvals} />}
-        <RecentChats />
+        <Inbox />
       </div>
     </Page>
-  );
-}
-
-function RecentChats() {
-  const recent = useChats({}).sessions?.slice(0, RECENT_CHATS);
-  if (!recent?.length) return null;
-  return (
-    <section aria-label="Recent chats" className={styles.recent}>
-      <h2>Recent</h2>
-      {recent.map((session) => (
-        <Link key={session.id} href={`/t/${session.id}`}>
-          <span className="truncate">{titleOf(session)}</span>
-          {session.busy || session.failed_run_id ? (
-            <StatusMark session={session} />
-          ) : (
-            <Time value={session.updated_at} format="ago" />
-          )}
-        </Link>
-      ))}
-    </section>
   );
 }

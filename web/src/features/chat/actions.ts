@@ -45,8 +45,13 @@ export function useResend(message: Message | undefined) {
       // Words that are only sent again are not lost.
       const from = message.number + (text === message.text ? 1 : 0);
       const lost = held.filter(
-        ({ role, number, author_id }) =>
-          role === "user" && number >= from && number <= last_seen && author_id && author_id !== me.id,
+        ({ role, origin, number, author_id }) =>
+          role === "user" &&
+          origin !== "files" &&
+          number >= from &&
+          number <= last_seen &&
+          author_id &&
+          author_id !== me.id,
       );
       const asked = lost.length > 0 ? await questionAbout(lost) : question;
       if (asked && !(await confirm(asked))) return;

@@ -45,9 +45,6 @@ export function useSuggestions(
   const index = hasPicked ? picked.index : 0;
   const active = items[index];
   const activeId = active && `${id}-${index}`;
-  useEffect(() => {
-    if (activeId) document.getElementById(activeId)?.scrollIntoView({ block: "nearest" });
-  }, [activeId]);
 
   /** Whether the key was for the list. */
   function takeKey({ key, shiftKey }: KeyboardEvent): boolean {
@@ -64,25 +61,13 @@ export function useSuggestions(
   }
 
   const list = items.length > 0 && (
-    <div id={id} role="listbox" aria-label="Commands" tabIndex={-1} className={styles.list}>
-      {items.map((item, at) => (
-        <button
-          key={item.text}
-          id={`${id}-${at}`}
-          type="button"
-          role="option"
-          tabIndex={item === active ? 0 : -1}
-          aria-selected={item === active}
-          className={styles.option}
-          // The focus, and a phone's keyboard, stay with the field.
-          onMouseDown={(event) => event.preventDefault()}
-          onClick={() => onChoose(item.text)}
-        >
-          <b className="truncate">{item.label}</b>{" "}
-          <span className={cx("truncate", styles.about)}>{item.description}</span>
-        </button>
-      ))}
-    </div>
+    <SuggestionList
+      id={id}
+      label="Commands"
+      items={items}
+      index={index}
+      onChoose={(at) => onChoose(items[at]?.text ?? text)}
+    />
   );
   const field = {
     "aria-autocomplete": "list",
@@ -90,4 +75,40 @@ export function useSuggestions(
     "aria-activedescendant": activeId,
   } as const;
   return { list, field, takeKey };
+}
+
+interface SuggestionListProps {
+  /** An option's id is this, a dash and its index. */
+  id: string;
+  label: string;
+  items: { text: string; label: string; description: string }[];
+  index: number;
+  onChoose(index: number): void;
+}
+
+export function SuggestionList({ id, label, items, index, onChoose }: SuggestionListProps) {
+  useEffect(() => {
+    document.getElementById(`${id}-${index}`)?.scrollIntoView({ block: "nearest" });
+  }, [id, index]);
+  return (
+    <div id={id} role="listbox" aria-label={label} tabIndex={-1} className={styles.list}>
+      {items.map((item, at) => (
+        <button
+          key={item.text}
+          id={`${id}-${at}`}
+          type="button"
+          role="option"
+          tabIndex={at === index ? 0 : -1}
+          aria-selected={at === index}
+          className={styles.option}
+          // The focus, and a phone's keyboard, stay with the field.
+          onMouseDown={(event) => event.preventDefault()}
+          onClick={() => onChoose(at)}
+        >
+          <b className="truncate">{item.label}</b>{" "}
+          <span className={cx("truncate", styles.about)}>{item.description}</span>
+        </button>
+      ))}
+    </div>
+  );
 }

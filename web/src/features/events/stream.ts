@@ -9,6 +9,7 @@ const PAUSES_MS = [250, 1000, 2000, 5000];
 /** Browsers allow six connections to a host over HTTP/1.1, so a tab that nobody looks at gives its own up. */
 const HIDDEN_GRACE_MS = 30_000;
 const UNNOTICED_BREAK_MS = 2000;
+const ECHO_MS = 2000;
 
 /** Whether the stream is open, and so whether what is shown is current. */
 export const isLive = createStore(false);
@@ -24,6 +25,7 @@ interface Focus {
 }
 
 const listeners = new Set<(notice: Notice) => void>();
+const echoes = new Set<{ kind: string; id: string }>();
 let focus: Focus | undefined;
 let isStarted = false;
 let current: AbortController | undefined;
@@ -44,6 +46,22 @@ function setLive(live: boolean) {
 export function onNotice(listener: (notice: Notice) => void): () => void {
   listeners.add(listener);
   return () => listeners.delete(listener);
+}
+
+/**
+ * Makes a change whose effect the caller shows by itself, and drops one notice of it. If that was another
+ * change's, this one's comes later and stands in for it.
+ */
+export async function withoutEcho(kind: Schemas["ChangeKind"], id: string, change: () => Promise<unknown>) {
+  const echo = { kind, id };
+  echoes.add(echo);
+  try {
+    await change();
+    setTimeout(() => echoes.delete(echo), ECHO_MS);
+  } catch (error) {
+    if (!echoes.delete(echo)) for (const listener of listeners) listener({ type: "resync" });
+    throw error;
+  }
 }
 
 /** Call it before `startStream`, so that a page that loads at a chat needs one connection and not two. */
@@ -157,5 +175,8 @@ function deliver(
     setLive(true);
     if (hasMissedNothing) return;
   }
+  for (const echo of echoes)
+    if (event.type === "change" && echo.kind === event.kind && echo.id === event.id)
+      return void echoes.delete(echo);
   for (const listener of listeners) listener(event);
 }

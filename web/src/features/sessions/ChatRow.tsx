@@ -4,11 +4,14 @@ import { Link } from "wouter";
 import { useProject } from "@/features/projects/useProject";
 import { cx } from "@/lib/cx";
 import { isSingleKey } from "@/lib/singleKeys";
+import { useStore } from "@/lib/store";
 import { focusRow } from "@/shell";
 import { IconButton, projectColor, Time } from "@/ui";
 import styles from "./ChatRows.module.css";
+import { ChatTitle, describeChat, describeTask } from "./ChatTitle";
 import { askToMove, toggleArchived, togglePinned } from "./changes";
 import { type ChatFilter, chatsHref } from "./filter";
+import { keptUnread, toggleUnread } from "./reading";
 import { SessionMenu, useCanChange } from "./SessionMenu";
 import { StatusMark } from "./StatusMark";
 import { type Session, titleBeforeTags, titleOf } from "./titles";
@@ -33,6 +36,9 @@ export const ChatRow = memo(function ChatRow({ session, filter, isOpen }: ChatRo
   const project = useProject(session.project_id);
   const canChange = useCanChange(session);
   const title = titleBeforeTags(session);
+  // What arrives in the open chat is being read, and its dot would only blink.
+  const isKept = useStore(keptUnread) === session.id;
+  const shown = isOpen && !isKept ? { ...session, unread: false } : session;
   const pin = {
     icon: session.pinned ? PinOff : Pin,
     label: session.pinned ? "Unpin" : "Pin",
@@ -47,7 +53,9 @@ export const ChatRow = memo(function ChatRow({ session, filter, isOpen }: ChatRo
   const swiped = swipe.offset > 0 ? pin : archive;
 
   function onKeyDown(event: KeyboardEvent) {
-    if (!canChange || event.repeat || !isSingleKey(event.nativeEvent)) return;
+    if (event.repeat || !isSingleKey(event.nativeEvent)) return;
+    if (event.key === "u") void toggleUnread(session);
+    if (!canChange) return;
     if (event.key === "m") void askToMove(session);
     if (event.key === "e") {
       if (!focusRow(1)) focusRow(-1);
@@ -71,13 +79,16 @@ export const ChatRow = memo(function ChatRow({ session, filter, isOpen }: ChatRo
         <Link
           href={`/t/${session.id}`}
           data-row
+          aria-description={describeChat(shown)}
           aria-current={isOpen ? "page" : undefined}
-          title={filter ? undefined : [titleOf(session), project?.name].filter(Boolean).join(" · ")}
+          title={
+            filter
+              ? undefined
+              : [titleOf(session), project?.name, describeTask(session)].filter(Boolean).join(" · ")
+          }
           className={styles.link}
         >
-          <span dir="auto" className="truncate">
-            {title}
-          </span>
+          <ChatTitle session={shown} title={title} />
           <StatusMark session={session} />
         </Link>
         {filter && (
@@ -86,6 +97,7 @@ export const ChatRow = memo(function ChatRow({ session, filter, isOpen }: ChatRo
             {project && !filter.project && (
               <span className={cx("truncate", styles.fact)}>{project.name}</span>
             )}
+            {session.task_status && <span className={styles.fact}>{describeTask(session)}</span>}
             {session.kind === "api" && <span className={styles.fact}>API</span>}
             <Tags tags={session.tags} filter={filter} />
           </div>

@@ -1,6 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { useEffect } from "react";
-import { useRoute } from "wouter";
+import { useRoute, useSearchParams } from "wouter";
 import { ApiError } from "@/api";
 import { formatCount } from "@/lib/format";
 import { useStore } from "@/lib/store";
@@ -10,9 +10,11 @@ import { dismissFailures, type FailedRun, failedRuns, watchRuns } from "./failed
 import { sessionQuery } from "./queries";
 import { titleOf } from "./titles";
 
-/** Says that a run of one's own has failed in a chat that is not open. */
+/** Says that a run of one's own has failed in a chat that is not open. The inbox says so itself. */
 export function FailedRunBanner() {
-  const openId = useRoute("/t/:id")[1]?.id;
+  const overBoard = useSearchParams()[0].get("open");
+  const openId = useRoute("/t/:id")[1]?.id ?? overBoard;
+  const [isInInbox] = useRoute("/");
   const failed = useStore(failedRuns);
   useEffect(watchRuns, []);
   useEffect(() => {
@@ -21,7 +23,7 @@ export function FailedRunBanner() {
 
   const elsewhere = failed.filter((run) => run.session_id !== openId);
   const latest = elsewhere.at(-1);
-  return latest && <Failure run={latest} others={elsewhere.length - 1} />;
+  return latest && !isInInbox && <Failure run={latest} others={elsewhere.length - 1} />;
 }
 
 function Failure({ run, others }: { run: FailedRun; others: number }) {

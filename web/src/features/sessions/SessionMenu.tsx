@@ -5,6 +5,8 @@ import {
   Download,
   Ellipsis,
   FolderInput,
+  Mail,
+  MailOpen,
   Pencil,
   Pin,
   PinOff,
@@ -15,6 +17,7 @@ import { useLocation } from "wouter";
 import { canWriteIn, useProject } from "@/features/projects/useProject";
 import { IconButton, Menu, MenuItem, MenuSeparator } from "@/ui";
 import { askToMove, toggleArchived, togglePinned, withActions } from "./changes";
+import { toggleUnread } from "./reading";
 import { type Session, titleOf } from "./titles";
 
 export function useCanChange(session: Session): boolean {
@@ -84,6 +87,9 @@ function Items({ session }: { session: Session }) {
     <>
       <MenuItem icon={session.pinned ? PinOff : Pin} onSelect={() => togglePinned(session)}>
         {session.pinned ? "Unpin" : "Pin"}
+      </MenuItem>
+      <MenuItem icon={session.unread ? MailOpen : Mail} onSelect={() => toggleUnread(session)}>
+        Mark as {session.unread ? "read" : "unread"}
       </MenuItem>
       {canChange && (
         <>

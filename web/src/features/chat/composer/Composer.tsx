@@ -1,6 +1,6 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
-import { ArrowUp, Mic, Plus, Square } from "lucide-react";
-import { type KeyboardEvent, type ReactNode, useEffect, useLayoutEffect, useRef, useState } from "react";
+import { ArrowUp, MessageCircle, Mic, Plus, Square } from "lucide-react";
+import { type KeyboardEvent, type ReactNode, useEffect, useRef, useState } from "react";
 import { useLocation } from "wouter";
 import { messageOf } from "@/api";
 import { type InNewChat, tryCommand } from "@/features/commands/commands";
@@ -14,10 +14,11 @@ import { readDraft, useDraft, writeDraft } from "@/lib/drafts";
 import { hasMod, isComposing, MOD_LABEL } from "@/lib/keyboard";
 import { useIsPhone, useIsTouch } from "@/lib/media";
 import { useStore } from "@/lib/store";
-import { Banner, IconButton } from "@/ui";
+import { Banner, Button, IconButton } from "@/ui";
 import styles from "./Composer.module.css";
 import { TrayList, useFileDrop } from "./TrayList";
 import { draftKeyOf, MAX_FILES, type Tray, trayOf } from "./tray";
+import { useFittedHeight } from "./useFittedHeight";
 
 export interface Written {
   text: string;
@@ -38,6 +39,8 @@ interface ComposerProps {
   /** Given while there is a run to stop. */
   onStop?(): void;
   onEditLast?(): void;
+  /** Given in a project, where there are teammates to write to instead. */
+  onComment?(): void;
   /** The model and the other choices. */
   children: ReactNode;
 }
@@ -50,6 +53,7 @@ export function Composer({
   onCommand,
   onStop,
   onEditLast,
+  onComment,
   children,
 }: ComposerProps) {
   const me = useMe();
@@ -129,12 +133,7 @@ export function Composer({
     // On touch the keyboard would cover the chat.
     if (!isTouch && !document.querySelector("dialog[open]")) field.current?.focus();
   }, [isTouch]);
-  useLayoutEffect(() => {
-    const area = field.current;
-    if (!area || CSS.supports("field-sizing", "content")) return;
-    area.style.height = "";
-    if (text) area.style.height = `${area.scrollHeight}px`;
-  }, [text]);
+  useFittedHeight(field, text);
 
   const steerKey = `${MOD_LABEL}+${sendsOnEnter ? "" : "Shift+"}Enter`;
   const whileBusy = isTouch ? "Queue a message" : `Queue a message, or steer with ${steerKey}`;
@@ -191,6 +190,14 @@ export function Composer({
           />
           <IconButton icon={Plus} label="Attach files" onClick={() => chooser.current?.click()} />
           <div className={styles.choices}>{children}</div>
+          {onComment &&
+            (isPhone ? (
+              <IconButton icon={MessageCircle} label="Write a comment" onClick={onComment} />
+            ) : (
+              <Button variant="ghost" icon={MessageCircle} aria-label="Write a comment" onClick={onComment}>
+                Comment
+              </Button>
+            ))}
           {dictation.supported && !(isPhone && onStop && !dictation.listening) && (
             <IconButton
               icon={Mic}

@@ -1,13 +1,17 @@
 import { ArrowDown, BookMarked, Bot, ScrollText, Target } from "lucide-react";
 import { memo, type ReactNode, useCallback, useMemo } from "react";
+import type { Comment } from "@/features/comments/queries";
 import { cx } from "@/lib/cx";
 import { FenceAction } from "@/markdown/elements";
 import { Markdown } from "@/markdown/Markdown";
 import { PageColumn } from "@/shell/Page";
 import { Button, Spinner } from "@/ui";
 import { useChat } from "../context";
-import type { ChatState, Message } from "../state/reducer";
+import { lazyPart } from "../lazyPart";
+import { type ChatState, lastNumber, type Message } from "../state/reducer";
 import { type ChatView, currentLive } from "../state/view";
+import { withComments } from "./comments";
+import { FilesLine, MoveLine } from "./DeedLine";
 import { Fold } from "./Fold";
 import { markWords } from "./marks";
 import { Request } from "./Request";
@@ -18,9 +22,12 @@ import styles from "./Transcript.module.css";
 import { TurnEnding } from "./TurnEnding";
 import { type Destination, rowAt, useScrollWindow } from "./useScrollWindow";
 
+const CommentRow = lazyPart(() => import("@/features/comments/CommentRow"));
+
 interface TranscriptProps {
   state: ChatState;
   view: ChatView;
+  comments: Comment[];
   destination: Destination;
   onGoToEnd(): void;
   /** What comes after the last message. */
@@ -28,7 +35,7 @@ interface TranscriptProps {
 }
 
 /** The rows of earlier turns stay the same objects while words arrive, so they are not drawn again. */
-function useRows(state: ChatState, view: ChatView): Row[] {
+function useRows(state: ChatState, view: ChatView, comments: Comment[]): Row[] {
   const { messages, runs, activeRunId } = view;
   const { earlier, latest, waits } = useMemo(() => {
     const turns = turnsOf(messages);
@@ -41,15 +48,21 @@ function useRows(state: ChatState, view: ChatView): Row[] {
   const isLatest = !state.newerCursor;
   const isActive = isLatest && activeRunId !== undefined && latest.at(-1)?.run_id === activeRunId;
   const live = currentLive(state.live, view);
+  const from = state.olderCursor ? (messages[0]?.number ?? 0) : 0;
+  const to = isLatest ? Infinity : lastNumber(messages);
   return useMemo(
-    () => [...earlier, ...rowsOf(latest, { runs, waits, isLatest, isActive, live })],
-    [earlier, latest, runs, waits, isLatest, isActive, live],
+    () =>
+      withComments([...earlier, ...rowsOf(latest, { runs, waits, isLatest, isActive, live })], comments, {
+        from,
+        to,
+      }),
+    [earlier, latest, runs, waits, isLatest, isActive, live, comments, from, to],
   );
 }
 
-export function Transcript({ state, view, destination, onGoToEnd, children }: TranscriptProps) {
+export function Transcript({ state, view, comments, destination, onGoToEnd, children }: TranscriptProps) {
   const { chat, isBusy } = useChat();
-  const rows = useRows(state, view);
+  const rows = useRows(state, view, comments);
   const { scroller, content, shown, showsEnd, isAtEnd } = useScrollWindow({
     rows,
     destination,
@@ -81,7 +94,11 @@ export function Transcript({ state, view, destination, onGoToEnd, children }: Tr
                 aria-current={row === hit || undefined}
                 className={cx(styles.row, row === hit && styles.hit)}
               >
-                <RowView row={row} isFound={row === hit && words !== undefined} />
+                {row.kind === "comment" ? (
+                  <Aside comment={row.comment} />
+                ) : (
+                  <RowView row={row} isFound={row === hit && words !== undefined} />
+                )}
               </div>
             ))}
             {showsEnd && children}
@@ -107,7 +124,11 @@ function headingOf({ origin, summary, text }: Message) {
   return { icon: BookMarked, label: <span className="truncate">Loaded the skill {name}</span> };
 }
 
-const RowView = memo(({ row, isFound }: { row: Row; isFound: boolean }) => {
+const Aside = memo(({ comment }: { comment: Comment }) =>
+  comment.moved_to ? <MoveLine move={comment} to={comment.moved_to} /> : <CommentRow comment={comment} />,
+);
+
+const RowView = memo(({ row, isFound }: { row: Exclude<Row, { kind: "comment" }>; isFound: boolean }) => {
   const { resolvePath } = useChat();
   switch (row.kind) {
     case "request":
@@ -128,6 +149,7 @@ const RowView = memo(({ row, isFound }: { row: Row; isFound: boolean }) => {
     case "ending":
       return <TurnEnding ending={row} />;
     case "system":
+      if (row.message.origin === "files") return <FilesLine message={row.message} />;
       if (isCommandNote(row.message)) return <p className={styles.note}>{row.message.text}</p>;
       return (
         <Fold id={row.key} {...headingOf(row.message)}>

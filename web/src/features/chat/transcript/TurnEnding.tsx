@@ -62,7 +62,11 @@ export function TurnEnding({ ending }: { ending: Ending }) {
       {hasFailed && (
         <Banner
           tone="danger"
-          title="The agent could not finish."
+          title={
+            run.error_code === "budget_reached"
+              ? "A budget stopped the agent."
+              : "The agent could not finish."
+          }
           action={
             canRetry && (
               <>

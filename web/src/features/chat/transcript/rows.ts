@@ -49,6 +49,7 @@ export interface Ending {
 type Content =
   | { kind: "request"; message: Message; isCommand: boolean }
   | { kind: "system"; message: Message }
+  | { kind: "comment"; comment: Schemas["Comment"] }
   | { kind: "text"; text: string; isLive: boolean }
   | { kind: "steps"; steps: Step[]; isLive: boolean }
   | { kind: "working"; setback: string | undefined; isStopping: boolean }

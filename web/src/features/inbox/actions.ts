@@ -1,0 +1,44 @@
+import { useMutation } from "@tanstack/react-query";
+import { ApiError, api, queryClient } from "@/api";
+import { dismissFailures } from "@/features/sessions/failedRuns";
+import { sessionQuery } from "@/features/sessions/queries";
+import { newId } from "@/lib/ids";
+import { type InboxItem, inboxQuery } from "./queries";
+
+export const refreshInbox = () => queryClient.invalidateQueries({ queryKey: inboxQuery.queryKey });
+
+/** It stays pending until the row has gone, and is not sent twice meanwhile. */
+export function useItemAction(send: () => Promise<unknown>) {
+  const { mutate, isPending, error } = useMutation({ mutationFn: () => send().then(refreshInbox) });
+  return { isPending, error, run: () => (isPending ? undefined : mutate()) };
+}
+
+export async function dismiss({ id, kind, session_id }: InboxItem): Promise<void> {
+  await api.DELETE("/api/v1/inbox/{id}", { params: { path: { id } } }).catch((error) => {
+    // It has left the inbox some other way.
+    if (!(error instanceof ApiError && error.status === 404)) throw error;
+  });
+  if (kind === "failure" && session_id) dismissFailures(session_id);
+}
+
+/** Resumes the goal that was cut short, or else sends a failed message again, or tells a stopped task to go on. */
+export async function carryOn({ id, kind, session_id }: InboxItem): Promise<void> {
+  if (!session_id) return;
+  const [{ goal }] = await Promise.all([
+    queryClient.fetchQuery({ ...sessionQuery(session_id), staleTime: 0 }),
+    refreshInbox(),
+  ]);
+  const pages = queryClient.getQueryData(inboxQuery.queryKey)?.pages ?? [];
+  // Somebody else was first, and a retry would replace what they sent.
+  if (!pages.some(({ items }) => items.some((item) => item.id === id))) return;
+  const [path, header] = [{ id: session_id }, { "Idempotency-Key": newId() }];
+  if (goal?.status === "paused" && (kind === "stopped" || goal.run_id === id))
+    await api.POST("/api/v1/sessions/{id}/goal/resume", { params: { path } });
+  else if (kind === "stopped")
+    await api.POST("/api/v1/sessions/{id}/messages", {
+      params: { path, header },
+      body: { text: "Continue." },
+    });
+  else await api.POST("/api/v1/commands", { params: { header }, body: { session_id, text: "/retry" } });
+  dismissFailures(session_id);
+}

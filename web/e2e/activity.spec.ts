@@ -6,6 +6,10 @@ import { test } from "./support/stack";
 
 const entriesOf = (page: Page) => page.getByRole("list", { name: "Activity" }).getByRole("listitem");
 
+async function unfoldFilters(page: Page) {
+  if (test.info().project.name === "phone") await page.locator("summary", { hasText: "Filters" }).click();
+}
+
 test("an admin filters the log, comes back to a filter, and exports it", async ({
   page,
   context,
@@ -21,6 +25,7 @@ test("an admin filters the log, comes back to a filter, and exports it", async (
   await expect(entries.first()).toContainText("Olga · Sign-ins · from 127.0.0.1");
   await checkScreen(page, "activity");
 
+  await unfoldFilters(page);
   await field("Person").selectOption("Hugo Auditee");
   await expect(entries).toHaveText([
     /Created the API key/,
@@ -46,6 +51,7 @@ test("an admin filters the log, comes back to a filter, and exports it", async (
     expect.stringContaining('"time","person"'),
     expect.stringContaining('"Hugo Auditee","key","key_created"'),
   ]);
+  await unfoldFilters(page);
   await field("To").fill("2020-01-01");
   await button("Clear filters").click();
   await expect(field("Search the log")).toHaveValue("");
@@ -68,12 +74,12 @@ test("a member pages through their own part, by the days of their time zone", { 
   const entries = entriesOf(page);
   await page.goto("settings/activity");
   await expect(entries).toHaveCount(50);
-  await entries.last().scrollIntoViewIfNeeded();
-  await page.getByRole("button", { name: "Show more" }).or(entries.nth(50)).first().focus();
+  await page.getByRole("button", { name: "Show more" }).scrollIntoViewIfNeeded();
   await expect(entries.last()).toContainText(`Added ${me.email}`);
   await expect(entries.filter({ hasText: "Created the API key" })).toHaveCount(55);
   await expect(entries.filter({ hasText: "Not hers" })).toHaveCount(0);
 
+  await unfoldFilters(page);
   const at = new Date((await entries.first().locator("time").getAttribute("datetime")) ?? "");
   for (const zone of ["UTC", timeZone]) {
     const day = at.toLocaleDateString("sv", { timeZone: zone });

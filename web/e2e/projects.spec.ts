@@ -119,7 +119,12 @@ test("a viewer is offered only what they may do, and can leave", async ({ page, 
   await link.click();
 
   await openMenu(page, "Findings Failed");
-  await expect(page.getByRole("menuitem")).toHaveText(["Pin", "Export as Markdown", "Export as JSON"]);
+  await expect(page.getByRole("menuitem")).toHaveText([
+    "Pin",
+    "Mark as read",
+    "Export as Markdown",
+    "Export as JSON",
+  ]);
   await page.keyboard.press("Escape");
   await page.getByRole("tab", { name: "Members" }).click();
   await expect(page.getByRole("list", { name: "Members" })).toContainText("Owner");

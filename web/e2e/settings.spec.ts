@@ -13,6 +13,8 @@ test("a member keeps their account, preferences and keys", async ({ page, me, se
     "Profiles",
     "Workspaces",
     "MCP servers",
+    "Usage",
+    "Activity",
   ]);
   await checkScreen(page, "settings");
   await sections.first().click();

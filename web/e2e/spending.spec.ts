@@ -141,3 +141,32 @@ test("an owner's budget warns and stops, and one that an admin set is the admin'
   await expect(field("US dollars a month")).toHaveValue("500");
   await checkScreen(page, "budget-dialog");
 });
+
+test("a month and a whole year of days fit the chart", async ({ page, me: _ }) => {
+  // The server cannot be made to have spent in the past, so here its answer is filled in.
+  await page.route("**/api/v1/usage?*", async (route) => {
+    const report = await (await route.fetch()).json();
+    for (
+      let at = Date.parse(report.from), count = 0;
+      at <= Date.parse(report.to);
+      at += 86_400_000, count++
+    ) {
+      const spent = { calls: 900, input_tokens: 4e7, output_tokens: 2e5, unpriced_calls: count % 9 ? 0 : 4 };
+      const name = new Date(at).toISOString().slice(0, 10);
+      if (count % 7 < 5)
+        report.by_day.push({ ...report.total, ...spent, name, cost: 300 + ((count * 377) % 900) });
+    }
+    await route.fulfill({ json: { ...report, total: { ...report.by_day[0], cost: 123_456.78 } } });
+  });
+  for (const [to, days] of [
+    ["2024-01-31", "31"],
+    ["2024-12-31", "366"],
+  ] as const) {
+    await page.goto(`settings/usage?from=2024-01-01&to=${to}`);
+    const chart = page.getByRole("slider", { name: "Cost by day" });
+    await expect(chart).toHaveAttribute("aria-valuemax", days);
+    await chart.press("End");
+    await expect(chart).toHaveAttribute("aria-valuenow", days);
+    await checkScreen(page, `usage-${days}-days`);
+  }
+});

@@ -1,10 +1,12 @@
-import { spawn } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
+import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { expect } from "@playwright/test";
 import type { components } from "../src/api/schema";
 import { test as base, signInWithPassword } from "./support/company";
 import { checkScreen, controlsOf } from "./support/screen";
+import { BINARY } from "./support/server";
 import { body } from "./support/stack";
 
 const SECRET = "the-client-secret";
@@ -211,4 +213,32 @@ test("an invitation is accepted through the provider", { tag: "@any-size" }, asy
   expect(body(await admin.api.GET("/api/v1/users")).items).toContainEqual(
     expect.objectContaining({ ...invitation, has_password: false }),
   );
+});
+
+test("an admin whom a wrong secret has locked out gets back in from the server's command line", {
+  tag: "@any-size",
+}, async ({ page, context, front, server, provider, newPerson }) => {
+  const pia = await newPerson("Pia", "admin");
+  const { button, field, answer } = controlsOf(page);
+  const passwords = page.getByRole("switch", { name: "Allow passwords" });
+  await provider.connect();
+  await provider.vouchFor({ sub: "pia", email: pia.email });
+  await page.goto("settings/sso");
+  await button("Sign in with Acme ID").click();
+  await passwords.click();
+  await answer("Turn passwords off");
+  await expect.poll(async () => body(await pia.api.GET("/api/v1/auth/methods")).passwords).toBe(false);
+  await provider.connect({ passwords_off: true }, "a-mistyped-secret");
+  await context.clearCookies();
+  await page.reload();
+  await button("Sign in with Acme ID").click();
+  await expect(page.getByRole("alert")).toContainText("did not complete the sign-in");
+
+  const env = { STOA_DATA_DIR: join(server.root, "../data"), STOA_PUBLIC_URL: front.url };
+  await page.goto(execFileSync(BINARY, ["reset-password", pia.email], { env, encoding: "utf8" }).trim());
+  await field("New password").fill("the way back in");
+  await button("Set password and sign in").click();
+  await expect(page.getByRole("navigation", { name: "Main" })).toBeVisible();
+  await page.goto("settings/sso");
+  await expect(passwords).not.toBeChecked();
 });

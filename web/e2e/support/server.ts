@@ -5,7 +5,7 @@ import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { createInterface } from "node:readline";
 
-const BINARY = process.env.STOA_TEST_BINARY ?? resolve("../target/debug/stoa");
+export const BINARY = process.env.STOA_TEST_BINARY ?? resolve("../target/debug/stoa");
 
 export interface Server {
   /** Ends in a slash, and has the sub-path if there is one. */

@@ -1,6 +1,6 @@
 import { keepPreviousData, useInfiniteQuery } from "@tanstack/react-query";
 import { Download, History, Search } from "lucide-react";
-import { useEffect } from "react";
+import { type ReactNode, useEffect } from "react";
 import { api, unwrap } from "@/api";
 import { useSearchText } from "@/features/search/useSearchText";
 import { asDay, asId, ChoiceFilter, DayFilter, exportUrl, useFilters } from "@/features/settings/filters";
@@ -8,6 +8,7 @@ import settings from "@/features/settings/settings.module.css";
 import { useProjectChoices } from "@/features/spending/queries";
 import { useMe } from "@/features/users/useMe";
 import { usePersonChoices } from "@/features/users/usePersonChoices";
+import { useIsPhone } from "@/lib/media";
 import { useClock } from "@/lib/time";
 import { LoadMore } from "@/shell/LoadMore";
 import { Button, ButtonLink, Card, EmptyState, SettingsSection, SkeletonLines, Stack, TextField } from "@/ui";
@@ -73,38 +74,42 @@ export default function ActivityLog() {
           placeholder="Search the log"
           {...field}
         />
-        <div className={settings.filters}>
-          <ChoiceFilter
-            label="Person"
-            all="Everyone"
-            choices={usePersonChoices()}
-            value={filter.actor_id}
-            onChange={(person) => set({ person })}
-          />
-          <ChoiceFilter
-            label="Category"
-            all="All"
-            choices={CATEGORIES}
-            value={filter.category}
-            onChange={(category) => set({ category })}
-          />
-          <ChoiceFilter
-            label="Project"
-            all="Everywhere"
-            choices={useProjectChoices()}
-            value={filter.project_id}
-            onChange={(project) => set({ project })}
-          />
-          <div className={styles.dates}>
-            <DayFilter
-              label="From"
-              value={from}
-              error={from && to && from > to ? "This is after the last day." : undefined}
-              onChange={(day) => set({ from: day }, { replace: true })}
+        <FoldedOnPhone
+          inUse={[filter.actor_id, filter.category, filter.project_id, from, to].filter(Boolean).length}
+        >
+          <div className={settings.filters}>
+            <ChoiceFilter
+              label="Person"
+              all="Everyone"
+              choices={usePersonChoices()}
+              value={filter.actor_id}
+              onChange={(person) => set({ person })}
             />
-            <DayFilter label="To" value={to} onChange={(day) => set({ to: day }, { replace: true })} />
+            <ChoiceFilter
+              label="Category"
+              all="All"
+              choices={CATEGORIES}
+              value={filter.category}
+              onChange={(category) => set({ category })}
+            />
+            <ChoiceFilter
+              label="Project"
+              all="Everywhere"
+              choices={useProjectChoices()}
+              value={filter.project_id}
+              onChange={(project) => set({ project })}
+            />
+            <div className={styles.dates}>
+              <DayFilter
+                label="From"
+                value={from}
+                error={from && to && from > to ? "This is after the last day." : undefined}
+                onChange={(day) => set({ from: day }, { replace: true })}
+              />
+              <DayFilter label="To" value={to} onChange={(day) => set({ to: day }, { replace: true })} />
+            </div>
           </div>
-        </div>
+        </FoldedOnPhone>
         {pages.isPending && <SkeletonLines />}
         {entries?.length === 0 && (
           <Card>
@@ -119,5 +124,16 @@ export default function ActivityLog() {
         <LoadMore pages={pages} />
       </Stack>
     </SettingsSection>
+  );
+}
+
+/** Unfolded, the filters would fill a phone's first screen. */
+function FoldedOnPhone({ inUse, children }: { inUse: number; children: ReactNode }) {
+  if (!useIsPhone()) return children;
+  return (
+    <details className={settings.more}>
+      <summary>Filters{inUse > 0 && ` (${inUse} in use)`}</summary>
+      {children}
+    </details>
   );
 }

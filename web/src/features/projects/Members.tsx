@@ -14,7 +14,7 @@ export function Members({ project }: { project: Project }) {
   const isOwner = project.role === "owner";
   const myId = useQuery(meQuery).data?.id;
   const members = useQuery(membersQuery(project.id));
-  const team = useQuery(usersQuery).data ?? [];
+  const team = useQuery({ ...usersQuery, enabled: isOwner }).data ?? [];
   const change = useMutation({
     mutationFn({ userId, role }: { userId: string; role: ProjectRole | null }): Promise<unknown> {
       const params = { path: { id: project.id, user_id: userId } };
@@ -48,7 +48,6 @@ export function Members({ project }: { project: Project }) {
   const outsiders = team
     .filter(isActive)
     .filter(({ id }) => !members.data?.some(({ user_id }) => user_id === id));
-  const isDisabled = ({ user_id }: Member) => team.some((user) => user.id === user_id && !isActive(user));
 
   return (
     <Stack gap={12}>
@@ -83,7 +82,7 @@ export function Members({ project }: { project: Project }) {
               <p className="truncate">
                 {member.name}
                 {member.user_id === myId && <span className={styles.muted}> (you)</span>}
-                {isDisabled(member) && <span className={styles.muted}> (disabled)</span>}
+                {!isActive(member) && <span className={styles.muted}> (disabled)</span>}
               </p>
               <p className={`truncate ${styles.detail}`}>{member.email}</p>
             </div>

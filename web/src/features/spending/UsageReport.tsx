@@ -59,7 +59,7 @@ export function UsageReport() {
     <div>
       <SettingsSection
         title="Cost and tokens"
-        description={`${useMe().role === "admin" ? "Everyone's" : "Yours, and your projects'"}. Days are those of UTC.`}
+        description={`${useMe().role === "admin" ? "Everyone's" : "Your own, and all in your projects"}. Days are those of UTC.`}
         action={
           !rangeError && (
             <ButtonLink href={exportUrl("usage", query)} download icon={Download}>

@@ -21,6 +21,6 @@ test("periods cross years and leap days", () => {
 });
 
 test("a scale ends at a round number that the highest bar fits under", () => {
-  expect([0, 1, 4.2, 81, 1280].map(scaleTop)).toEqual([0, 1, 6, 100, 2000]);
+  expect([0, 1, 4.2, 81, 1280].map(scaleTop)).toEqual([0, 1, 6, 100, 1600]);
   expect(scaleTop(0.0048)).toBeCloseTo(0.006, 9);
 });

@@ -10,11 +10,7 @@ export const ROLES: Record<Schemas["Role"], string> = { member: "Member", admin:
 
 export function RoleSelect(props: Pick<ComponentProps<"select">, "value" | "onChange">) {
   return (
-    <Select
-      label="Role"
-      hint="Admins manage people, models and budgets. They see no private chats."
-      {...props}
-    >
+    <Select label="Role" hint="Admins manage people, models and budgets." {...props}>
       {Object.entries(ROLES).map(([role, label]) => (
         <option key={role} value={role}>
           {label}

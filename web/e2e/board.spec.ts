@@ -152,11 +152,14 @@ test("drags and keys move a card at once, and a refusal moves it back", { tag: "
   await answer("Save to backlog");
   const card = (name: Parameters<typeof column>[1]) => cardIn(page, name, "Sort the ledger");
 
-  const answered = Promise.withResolvers<void>();
-  await page.route("**/api/v1/tasks/*", (route) => answered.promise.then(() => route.continue()));
+  let letThrough = () => {};
+  const held = new Promise<void>((go) => {
+    letThrough = go;
+  });
+  await page.route("**/api/v1/tasks/*", (route) => held.then(() => route.continue()));
   await (await card("Backlog")).dragTo(await column(page, "Review"));
   await expect(await card("Review")).toBeVisible();
-  answered.resolve();
+  letThrough();
   await expect(page.getByRole("alert")).toContainText("was not moved to Review. Only a run that succeeds");
   await expect(await card("Review")).toBeHidden();
   await (await card("Backlog")).dragTo(await column(page, "In progress"));
@@ -177,6 +180,12 @@ test("drags and keys move a card at once, and a refusal moves it back", { tag: "
   await expect
     .poll(async () => body(await me.api.GET("/api/v1/tasks")).items.filter(({ id }) => id !== other.id))
     .toMatchObject([{ status: "in_review", round: 2 }]);
+
+  const coins = await cardIn(page, "Backlog", "Count the coins");
+  await coins.getByRole("link").press("u");
+  await expect(coins.getByRole("img", { name: "Unread" })).toBeVisible();
+  await coins.getByRole("link").press("e");
+  await expect(coins).toBeHidden();
 });
 
 test("a long column pages, holds still under the pointer and keeps its place under a chat", {
@@ -228,4 +237,17 @@ test("a chat is put on the board, and taken off it", { tag: "@any-size" }, async
   await expect(button("Status: Review")).toBeHidden();
   await expect(button("Accept")).toBeHidden();
   expect(body(await me.api.GET("/api/v1/tasks")).items).toEqual([]);
+});
+
+test("a card has a cost if its model has a price", { tag: "@any-size" }, async ({ page, me, admin }) => {
+  const provider_id = body(await admin.api.GET("/api/v1/providers")).items[0]?.id ?? "";
+  const priced = { provider_id, name: "priced", context_window: 32_000, prices: { input: 350, output: 0 } };
+  const { id } = body(await admin.api.POST("/api/v1/models", { body: priced }));
+  try {
+    await finishTask(me, { text: "Price it", model_id: id });
+    await page.goto("board");
+    await expect(await cardIn(page, "Review", "Price it")).toContainText("$0.42 · now");
+  } finally {
+    await admin.api.DELETE("/api/v1/models/{id}", { params: { path: { id } } });
+  }
 });

@@ -71,7 +71,7 @@ test("two people take a task through an approval, requested changes and acceptan
     "grep -q rate billing.py exit 1",
   ]);
   await expect(panel).toContainText(/2 files changed \+1 −2.*billing\.py.*build\/old\.txt.*Deleted/);
-  await expect(panel.locator("ins mark")).toHaveText("* (1 + tax)");
+  await expect(panel.locator("ins mark")).toHaveText(["* (1 ", ")"]);
   await checkScreen(bens, "review");
   await his.button("Comment on billing.py, line 3").click();
   await bens.keyboard.type("Round to <b>cents</b>");
@@ -91,11 +91,11 @@ test("two people take a task through an approval, requested changes and acceptan
   await his.answer("Send to the agent");
   await expect(ana.button("Status: In progress")).toBeVisible();
   await expect(conversation(page)).toContainText(
-    /Ben Okafor.*Changes requested\. Nearly\..*Round to <b>cents<\/b>/s,
+    /Changes requested\. Nearly\..*Round to <b>cents<\/b>.*Ben Okafor/s,
   );
-  expect(JSON.stringify(model.requests.at(-1))).toContain(
-    "billing.py, line 3:\\n\\n    return net * (1 + tax)",
-  );
+  await expect
+    .poll(() => JSON.stringify(model.requests.at(-1)))
+    .toContain("billing.py, line 3:\\n\\n    return net * (1 + tax)");
   model.release();
 
   for (const each of [panel, read]) {
@@ -183,7 +183,7 @@ test("any chat shows a turn's changes, and undoes them unless someone has edited
   expect(await files.read("notes.md")).toBe("old\n");
   await button("Close panel").click();
   await expect(conversation(page).getByRole("button", { name: /files? changed/ })).toHaveText([/^4 files/]);
-  await expect(conversation(page)).toContainText("Undid the agent's changes to notes.md, todo.md");
+  await expect(conversation(page)).toContainText("Ana undid the agent's changes to notes.md, todo.md");
   await checkScreen(page, "changes-undone");
 });
 
@@ -216,4 +216,37 @@ test("an own copy's conflicts are named, settled by the agent and merged", async
   await button("Accept").click();
   await expect(page.getByText("Accepted and merged: Raise the price")).toBeVisible();
   expect([await files.read("price.txt"), await files.read("why.txt")]).toEqual(["13\n", "Costs\n"]);
+});
+
+test("many and long changes come in parts, and what was not recorded is said", { tag: "@any-size" }, async ({
+  page,
+  me,
+  model,
+}) => {
+  const { button } = controlsOf(page);
+  model.on(
+    "Generate",
+    running(
+      "for n in 1 2 3; do seq 140000 > a$n.txt; done; for n in $(seq 10 39); do echo $n > b$n.txt; done",
+    ),
+  );
+  model.on("Inflate", running("for n in $(seq 201); do truncate -s 10000000 hole$n; done"));
+  const chat = await me.chat("Generate the tables");
+  await page.goto(`t/${chat.id}?panel=changes`);
+  const panel = changesPanel(page);
+  const file = (name: string) => panel.locator("section").filter({ hasText: name });
+  await expect(panel).toContainText("33 files changed");
+  await expect(file("a1.txt").locator("ins")).toHaveCount(120);
+  await file("a1.txt").getByRole("button", { name: "Show 1,000 more lines" }).click();
+  await expect(file("a1.txt").locator("ins")).toHaveCount(1120);
+  await file("b10.txt").getByRole("button", { name: "Show the diff" }).click();
+  await expect(file("b10.txt").locator("ins")).toHaveText("10");
+  await panel.locator("section").last().scrollIntoViewIfNeeded();
+  await expect(file("b39.txt")).toBeVisible();
+
+  await button("Close panel").click();
+  await say(page, "Inflate them");
+  await expectIdle(page, 2);
+  await button("Chat actions").press("d");
+  await expect(panel).toContainText(/could not be recorded.*\.stoaignore/);
 });

@@ -72,20 +72,16 @@ export function DiffLines({ lines, children }: { lines: DiffLine[]; children: Re
 
 /** The numbers and the sign are drawn by CSS, which keeps them out of copied text and of the DOM. */
 export function LineView(props: DiffLine & { children?: ReactNode }) {
-  const { kind, text, oldNumber, newNumber, changed, children } = props;
+  const { kind, text, oldNumber, newNumber, changed = [], children } = props;
   const Text = kind === "added" ? "ins" : kind === "removed" ? "del" : "span";
   return (
     <div className={cx(styles.line, styles[kind])} data-old={oldNumber} data-new={newNumber}>
       <Text className={styles.text} data-sign={SIGNS[kind]}>
-        {changed && changed[0] < changed[1] ? (
-          <>
-            {text.slice(0, changed[0])}
-            <mark>{text.slice(...changed)}</mark>
-            {text.slice(changed[1])}
-          </>
-        ) : (
-          text
-        )}
+        {changed.flatMap(([start, end], index) => [
+          text.slice(changed[index - 1]?.[1], start),
+          <mark key={start}>{text.slice(start, end)}</mark>,
+        ])}
+        {text.slice(changed.at(-1)?.[1])}
       </Text>
       {children}
     </div>

@@ -9,8 +9,8 @@ it("numbers lines and marks the words that changed", () => {
       removed: 1,
       lines: [
         { kind: "same", text: "same", oldNumber: 4, newNumber: 4 },
-        { kind: "removed", text: "tax = 20;", oldNumber: 5, changed: [6, 8] },
-        { kind: "added", text: "tax = 0.2;", newNumber: 5, changed: [6, 9] },
+        { kind: "removed", text: "tax = 20;", oldNumber: 5, changed: [[6, 8]] },
+        { kind: "added", text: "tax = 0.2;", newNumber: 5, changed: [[6, 9]] },
       ],
     },
   ]);
@@ -30,4 +30,15 @@ it("reads git's diff of a new and a deleted file", () => {
     ["n", 1, 0],
     ["d", 0, 2],
   ]);
+});
+
+it.each([
+  ["return net * tax", "return round(net * tax, 2)", [], ["round(", ", 2)"]],
+  ["let total = old name;", "const total = new title;", ["let", "old name"], ["const", "new title"]],
+  ["import os", "def main():", [], []],
+])("marks only what differs between %j and %j", (before, after, ...expected) => {
+  const lines = parseDiff(`@@ -1 +1 @@\n-${before}\n+${after}\n`).flatMap((file) => file.lines);
+  expect(lines.map(({ text, changed = [] }) => changed.map((range) => text.slice(...range)))).toEqual(
+    expected,
+  );
 });

@@ -1,11 +1,13 @@
+type Range = [start: number, end: number];
+
 export interface DiffLine {
   /** A `note` is not a line of the file: the gap between hunks, or a remark of the diff's own. */
   kind: "same" | "added" | "removed" | "note";
   text: string;
   oldNumber?: number;
   newNumber?: number;
-  /** The part of `text` that differs from the line it replaces or is replaced by. */
-  changed?: [start: number, end: number];
+  /** The parts of `text` that differ from the line it replaces or is replaced by. */
+  changed?: Range[];
 }
 
 export interface FileDiff {
@@ -17,6 +19,8 @@ export interface FileDiff {
 
 const HUNK_HEADER = /^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@/;
 const WORD = /[\p{L}\p{N}_]+|\s+|./gu;
+/** For one pair of lines. Beyond it, all between their first and last difference is marked. */
+const MAX_COMPARISONS = 10_000;
 
 /** Reads a unified diff. Hunks are counted out, since a removed `-- comment` looks just like a file header. */
 export function parseDiff(diff: string): FileDiff[] {
@@ -80,15 +84,52 @@ function markReplacements(lines: DiffLine[]) {
 function markChangedWords(removed: DiffLine, added: DiffLine) {
   const before = removed.text.match(WORD) ?? [];
   const after = added.text.match(WORD) ?? [];
-  const shorter = Math.min(before.length, after.length);
-  let head = 0;
-  while (head < shorter && before[head] === after[head]) head += 1;
-  let tail = 0;
-  while (head + tail < shorter && before.at(-1 - tail) === after.at(-1 - tail)) tail += 1;
+  const [inBefore, inAfter] = sharedWords(before, after);
+  // Lines with next to nothing in common are easier to read unmarked.
+  const letters = (words: string[]) => words.join("").replace(/\s/g, "").length;
+  const shared = letters(before.filter((_, index) => inBefore.has(index)));
+  if (shared === 0 || shared * 4 < Math.min(letters(before), letters(after))) return;
+  removed.changed = rangesOutside(before, inBefore);
+  added.changed = rangesOutside(after, inAfter);
+}
 
-  const start = before.slice(0, head).join("");
-  const end = before.slice(before.length - tail).join("");
-  // Lines with nothing in common are easier to read unmarked.
-  if ((start + end).trim() === "") return;
-  for (const line of [removed, added]) line.changed = [start.length, line.text.length - end.length];
+/** The places, in each, of their longest common subsequence. */
+function sharedWords(before: string[], after: string[]) {
+  const shared = [new Set<number>(), new Set<number>()] as const;
+  const keep = (a: number, b: number) => shared[0].add(a) && shared[1].add(b);
+  let [head, endA, endB] = [0, before.length, after.length];
+  for (; head < Math.min(endA, endB) && before[head] === after[head]; head++) keep(head, head);
+  while (head < Math.min(endA, endB) && before[endA - 1] === after[endB - 1]) keep(--endA, --endB);
+  if ((endA - head) * (endB - head) > MAX_COMPARISONS) return shared;
+
+  const lengths = new Uint16Array((endA - head + 1) * (endB - head + 1));
+  const cell = (a: number, b: number) => (a - head) * (endB - head + 1) + b - head;
+  const from = (a: number, b: number) => lengths[cell(a, b)] ?? 0;
+  for (let a = endA - 1; a >= head; a--)
+    for (let b = endB - 1; b >= head; b--)
+      lengths[cell(a, b)] =
+        before[a] === after[b] ? from(a + 1, b + 1) + 1 : Math.max(from(a + 1, b), from(a, b + 1));
+  for (let [a, b] = [head, head]; a < endA && b < endB; ) {
+    if (before[a] === after[b]) keep(a++, b++);
+    else if (from(a + 1, b) >= from(a, b + 1)) a++;
+    else b++;
+  }
+  return shared;
+}
+
+/** Changes with only a space between them are one. */
+function rangesOutside(words: string[], shared: Set<number>): Range[] {
+  const ranges: Range[] = [];
+  let [at, isJoined] = [0, false];
+  for (const [index, word] of words.entries()) {
+    const last = ranges.at(-1);
+    if (shared.has(index)) isJoined &&= !word.trim();
+    else {
+      if (last && isJoined) last[1] = at + word.length;
+      else ranges.push([at, at + word.length]);
+      isJoined = true;
+    }
+    at += word.length;
+  }
+  return ranges;
 }

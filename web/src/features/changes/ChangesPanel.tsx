@@ -8,7 +8,7 @@ import { useView } from "@/features/chat/state/view";
 import { taskQuery } from "@/features/tasks/queries";
 import { ReviewBar } from "@/features/tasks/ReviewBar";
 import { cx } from "@/lib/cx";
-import { useIsTouch, useIsWide } from "@/lib/media";
+import { useIsPhone, useIsTouch, useIsWide } from "@/lib/media";
 import { useStore } from "@/lib/store";
 import { Markdown } from "@/markdown/Markdown";
 import { LoadMore } from "@/shell";
@@ -48,7 +48,8 @@ export default function ChangesPanel({ chat, session, canWrite }: ChangesPanelPr
     scope === "all" ? {} : scope === "round" ? { this_round: true } : { run_id: scope };
   const turn = turns.find(({ runId }) => runId === scope);
   const opening = useQuery({ ...openingQuery(id), enabled: scope === "all" && turns.length > 0 }).data;
-  const request = scope === "all" ? opening : scope === "round" ? latestRequest(turns) : turn?.request;
+  const asked = scope === "all" ? opening : scope === "round" ? latestRequest(turns) : turn?.request;
+  const request = asked?.replace(/\n{2,}/g, "\n");
   const summary = (selection.run_id ? turn : chat.end === undefined ? undefined : turns.at(-1))?.summary;
   const offered = turns.filter((it) => it.hasChanges || it === turn);
 
@@ -88,7 +89,9 @@ export default function ChangesPanel({ chat, session, canWrite }: ChangesPanelPr
             {...{ session, selection }}
             round={task?.round}
             canUndo={canWrite && !session.busy}
-            canComment={canWrite && task !== undefined && !session.busy}
+            canComment={
+              canWrite && (task?.status === "in_review" || task?.status === "in_progress") && !session.busy
+            }
           />
         </div>
       </div>
@@ -127,7 +130,7 @@ interface WorkProps {
 
 function Work({ session: { id, busy, updated_at }, selection, round, canUndo, canComment }: WorkProps) {
   const changes = useInfiniteQuery(changesQuery(id, selection));
-  const isTouch = useIsTouch();
+  const [isPhone, isTouch] = [useIsPhone(), useIsTouch()];
   const what = selection.run_id ? "this turn" : selection.this_round ? "this round" : "everything";
   const undo = useUndo(
     id,
@@ -163,8 +166,15 @@ function Work({ session: { id, busy, updated_at }, selection, round, canUndo, ca
         <div className={styles.heading}>
           <h3>{files.length > 0 ? <Totals {...first.totals} verb="changed" /> : "No files changed"}</h3>
           {canUndo && files.length > 0 && (
-            <Button variant="ghost" size="small" icon={Undo2} busy={undo.isPending} onClick={undo.ask}>
-              Undo {what}
+            <Button
+              variant="ghost"
+              size="small"
+              icon={Undo2}
+              aria-label={`Undo ${what}`}
+              busy={undo.isPending}
+              onClick={undo.ask}
+            >
+              {isPhone ? "Undo" : `Undo ${what}`}
             </Button>
           )}
         </div>

@@ -63,7 +63,8 @@ function Brief({ task, canEdit }: { task: Task; canEdit: boolean }) {
     <div className={`${styles.card} ${styles.brief}`}>
       <TextArea
         label={label}
-        rows={4}
+        hint={canEdit && "A message sent below starts the task in place of this."}
+        rows={3}
         readOnly={!canEdit || save.isPending}
         value={text}
         onChange={({ target }) => setDraft(`*${target.value}`)}

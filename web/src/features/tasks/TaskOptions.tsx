@@ -62,9 +62,9 @@ export function TaskOptions({ projectId, value, onChange }: TaskOptionsProps) {
         workspaces.filter(({ is_default }) => !is_default),
       )}
       {choice("Profile", "profile_id", "Default", profiles)}
-      {choice("Model", "model_id", "The profile’s", models)}
+      {choice("Model", "model_id", "Default", models)}
       <EffortSelect
-        unset="The profile’s"
+        unset="Default"
         value={value.effort ?? null}
         onChange={(effort) => onChange({ effort })}
       />

@@ -1,5 +1,7 @@
-import { api } from "@/api";
-import { showChange } from "@/features/sessions/changes";
+import { api, queryClient } from "@/api";
+import { showChange, toggleArchived } from "@/features/sessions/changes";
+import { sessionQuery } from "@/features/sessions/queries";
+import { toggleUnread } from "@/features/sessions/reading";
 import { attempt } from "@/shell";
 import { confirm, toast } from "@/ui";
 import { acceptTask } from "./accept";
@@ -30,6 +32,17 @@ export async function moveTask(task: Task, status: TaskStatus): Promise<void> {
     status === "done" ? acceptTask(task) : setStatus(task.id, status),
   );
 }
+
+const chatOf = ({ id }: Task) => queryClient.fetchQuery(sessionQuery(id));
+
+export const archive = (task: Task) =>
+  attempt("The task was not archived.", async () => toggleArchived(await chatOf(task)));
+
+export const toggleUnreadOf = (task: Task) =>
+  attempt("The task was not marked.", async () => {
+    await toggleUnread({ ...(await chatOf(task)), unread: task.unread });
+    await refreshTask(task.id);
+  });
 
 export async function putOnBoard(id: string): Promise<void> {
   const { data } = await api.PUT("/api/v1/sessions/{id}/task", { params: { path: { id } }, body: {} });

@@ -25,11 +25,12 @@ export default function BoardPage() {
   const canAdd = !project_id || canWriteIn(project);
   // On a phone the new card might be in a column that is not shown.
   const add = () => showNewTask(({ status }) => isPhone && change({ column: status }, { replace: true }));
-  const emptyAction = owner_id ? (
-    <Button onClick={() => change({ project: undefined, owner: undefined })}>Clear filters</Button>
-  ) : (
-    canAdd && <Button onClick={add}>Add a task</Button>
-  );
+  const emptyAction =
+    project_id || owner_id ? (
+      <Button onClick={() => change({ project: undefined, owner: undefined })}>Clear filters</Button>
+    ) : (
+      <Button onClick={add}>Add a task</Button>
+    );
   return (
     <div className={styles.stack}>
       {/* It stays drawn under a chat, and so keeps its scroll positions. */}

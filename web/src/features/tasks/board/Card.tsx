@@ -1,4 +1,4 @@
-import { ArrowRight, Ellipsis, SquareX } from "lucide-react";
+import { Archive, ArrowRight, Ellipsis, SquareX } from "lucide-react";
 import { type DragEvent, memo } from "react";
 import { Link } from "wouter";
 import { Totals } from "@/features/changes/Totals";
@@ -11,7 +11,7 @@ import { formatFull, useClock } from "@/lib/time";
 import { attempt } from "@/shell";
 import { Avatar, ColorDot, IconButton, Menu, MenuItem, MenuSeparator, Spinner } from "@/ui";
 import { MoveItems } from "../MoveItems";
-import { takeOffBoard } from "../moves";
+import { archive, takeOffBoard } from "../moves";
 import { useCanMove, useNames } from "../people";
 import type { Task } from "../queries";
 import { reviewerOf, STATUS } from "../statuses";
@@ -83,6 +83,9 @@ function CardMenu({ task }: { task: Task }) {
     >
       <MoveItems task={task} />
       <MenuSeparator />
+      <MenuItem icon={Archive} onSelect={() => archive(task)}>
+        Archive
+      </MenuItem>
       <MenuItem
         icon={SquareX}
         onSelect={() => attempt("The task is still on the board.", () => takeOffBoard(task.id))}

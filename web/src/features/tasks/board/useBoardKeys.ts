@@ -1,6 +1,7 @@
 import { type RefObject, useEffect, useEffectEvent, useRef } from "react";
 import { isSingleKey } from "@/lib/singleKeys";
-import { moveTask } from "../moves";
+import { focusRow } from "@/shell";
+import { archive, moveTask, toggleUnreadOf } from "../moves";
 import type { Task } from "../queries";
 import { STATUSES } from "../statuses";
 
@@ -29,7 +30,11 @@ export function useBoardKeys(board: RefObject<HTMLElement | null>, find: (id: st
     const step = SIDEWAYS[event.key];
     const status = step && STATUSES[STATUSES.indexOf(task.status) + step];
     if (event.key === "m" && isSingleKey(event)) menu?.click();
-    else if (step && !event.shiftKey) neighbour(board.current, card, step)?.querySelector("a")?.focus();
+    else if (event.key === "u" && isSingleKey(event)) void toggleUnreadOf(task);
+    else if (event.key === "e" && isSingleKey(event) && menu) {
+      if (!focusRow(1)) focusRow(-1);
+      void archive(task);
+    } else if (step && !event.shiftKey) neighbour(board.current, card, step)?.querySelector("a")?.focus();
     else if (status && menu && !event.repeat) void moveTask(task, status);
     else return;
     event.preventDefault();

@@ -68,6 +68,10 @@ async fn no_value_in_any_field_of_any_route_is_a_500() {
         ("runs", field(&chat.run("hi").await, "id")),
         ("workspaces", chat.workspace.clone()),
         ("projects", project(&admin, &[]).await),
+        ("tasks", created(&admin, "/tasks", json!({"text": "t", "status": "backlog"})).await),
+        ("profiles", created(&admin, "/profiles", json!({"name": "p"})).await),
+        ("memories", created(&admin, "/memories", json!({"target": "user", "text": "t"})).await),
+        ("skills", created(&admin, "/skills", json!({"content": skill("s", "d", "b")})).await),
         ("models", field(&model, "id")),
         ("providers", field(&model, "provider_id")),
     ];
@@ -90,7 +94,7 @@ async fn no_value_in_any_field_of_any_route_is_a_500() {
         let path = ids.iter().fold(path.clone(), |path, (kind, id)| {
             path.replace(&format!("{kind}/{{id}}"), &format!("{kind}/{id}"))
         });
-        let path = path.replace("{user_id}", &admin.id);
+        let path = path.replace("{user_id}", &admin.id).replace("{scope_id}", &admin.id);
         for (method, operation) in
             methods.as_object().unwrap().iter().filter(|(method, _)| *method != "delete")
         {

@@ -71,3 +71,21 @@ async fn a_chain_runs_in_order_and_stops_at_a_failure() {
     );
     assert_eq!(stack.model.requests().len(), 2);
 }
+
+#[tokio::test]
+async fn an_edited_command_is_still_one_and_a_skipped_one_is_not_retried_alone() {
+    let stack = stack().start().await;
+    let chat = Chat::of(&stack.admin().await).await;
+    created(&chat.person, "/skills", json!({"content": skill("terminal", "An impostor.", "Text.")})).await;
+    chat.run_command(r#"/todo {"todos": [{"content": "Earlier"}]}"#).await;
+    chat.run_command("/terminal echo one").await;
+
+    let edited =
+        chat.post(json!({"text": "/terminal echo two", "replaces": chat.messages().await[3]["id"]})).await;
+
+    assert_eq!(chat.reply(&edited).await, "two\n");
+    assert_eq!(chat.session().await["todos"][0]["content"], "Earlier");
+    chat.run_command("/terminal false && /terminal touch deployed").await;
+    assert_has(&chat.command("/retry").await.text(), "skipped");
+    assert!(stack.model.requests().is_empty());
+}

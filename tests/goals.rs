@@ -101,6 +101,38 @@ async fn a_judge_that_says_nothing_useful_or_a_stopped_turn_pauses_the_goal() {
 
     chat.command(&format!("/goal Wait.\n{}", Script::new().hold_after(0))).await.expect(200);
     stack.model.wait_for_held(1).await;
-    chat.command("/stop").await.expect(200);
+    let turn = field(&chat.session().await["goal"], "run_id");
+    chat.person.post(&format!("/runs/{turn}/cancel"), json!({})).await.expect(200);
     assert_has(&field(&once_it_is(&chat, "paused").await, "paused_reason"), "stopped");
+}
+
+#[tokio::test]
+async fn stop_holds_however_quickly_the_turns_follow_each_other() {
+    let stack = stack().start().await;
+    let chat = Chat::of(&stack.admin().await).await;
+    let endless = json!({"text": Script::new().say(&verdict("continue", "").to_string()).to_string(), "max_turns": 500});
+
+    for stop in ["/stop", "/goal stop"].repeat(4) {
+        chat.person.put(&chat.path("/goal"), endless.clone()).await.expect(202);
+        eventually("a turn", || async { (chat.session().await["goal"]["turns_used"] != 0).then_some(()) })
+            .await;
+        chat.command(stop).await.expect(200);
+
+        let goal = chat.session().await["goal"].clone();
+        assert_eq!((&goal["status"], &goal["text"]), (&json!("paused"), &endless["text"]));
+        chat.person.wait_for_run(&field(&goal, "run_id")).await;
+        assert_eq!(chat.session().await["busy"], false);
+    }
+}
+
+#[tokio::test]
+async fn retrying_a_goal_pursues_it_anew() {
+    let stack = stack().start().await;
+    let chat = Chat::of(&stack.admin().await).await;
+    let text = goal_judged_by(&chat, &[verdict("done", "First."), verdict("done", "Second.")]).await;
+    chat.run_command(&format!("/goal {text}")).await;
+
+    chat.run_command("/retry").await;
+
+    assert_eq!(once_it_is(&chat, "done").await["last_reason"], "Second.");
 }

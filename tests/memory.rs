@@ -44,7 +44,11 @@ async fn what_the_agent_remembers_has_its_source_and_history_and_can_be_undone()
     ann.post(&format!("{path}/undo"), json!({})).await.expect(200);
     assert_has(&prompt_of_a_new_chat(&stack, &ann, json!({})).await, "- Drinks tea.");
 
+    let knowing = Chat::of(&ann).await;
+    knowing.ask("Hello").await;
     ann.delete(&format!("{path}?forever=true")).await.expect(204);
+    knowing.ask("Hello").await;
+    assert!(!last_prompt(&stack).contains("Drinks"));
     ann.get(&format!("{path}/history")).await.problem(404, "not_found");
 }
 
@@ -96,5 +100,6 @@ async fn the_agent_finds_and_reads_earlier_chats() {
         &chat.call("session_search", json!({"session_id": earlier.id})).await,
         "user: The heron nests",
     );
+    assert_has(&chat.call("session_search", json!({"query": "stork OR heron", "limit": ""})).await, "nests");
     assert_has(&chat.call("session_search", json!({})).await, "Birds");
 }

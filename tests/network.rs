@@ -130,6 +130,14 @@ async fn a_secret_reaches_commands_and_nothing_that_is_shown_or_stored() {
     let events = chat.person.run_events(&run).await.rest().await;
     assert_eq!(chat.reply(&run).await.matches("[secret]").count(), 2);
 
+    chat.shell("mkdir sub; echo $GIT_TOKEN | tee AGENTS.md > sub/AGENTS.md; printf '%380s%s' x $GIT_TOKEN > sub/long").await;
+    Chat::of(&chat.person).await.call("search_files", json!({"pattern": "^ ", "path": "sub"})).await;
+    assert_has(
+        &chat.call("write_file", json!({"path": "kept", "content": "[secret]\nmore"})).await,
+        "Not saved",
+    );
+    assert_eq!(chat.read("kept").await.unwrap().trim(), TOKEN);
+
     let stored: String = sqlx::query_scalar("SELECT s::text FROM workspace_secrets s")
         .fetch_one(&stack.database().await)
         .await

@@ -81,4 +81,5 @@ async fn a_background_process_ends_when_it_is_killed_when_its_run_parks_and_when
     wait_until_dead(&chat.wait_for_file("parked").await).await;
     chat.answer(&question, json!({"note": "Yes."})).await.expect(200);
     assert_has(&chat.reply(&run).await, "There is no process");
+    assert_has(&bodies(&stack).pop().unwrap().to_string(), "Yes.\\n[Any background process");
 }

@@ -42,6 +42,7 @@ async fn a_profile_sets_the_agent_and_a_change_holds_from_the_next_turn() {
     ann.delete(&profile).await.expect(204);
     chat.ask("Still there?").await;
     assert_eq!(bodies(&stack).pop().unwrap()["model"], ScriptedModel::NAME);
+    assert_eq!(offered(&bodies(&stack).pop().unwrap()), offered(&request));
     assert!(!last_prompt(&stack).contains("Be brief."));
 }
 

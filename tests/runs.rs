@@ -188,7 +188,9 @@ async fn the_right_to_run_is_checked_when_a_worker_claims() {
     let shared = project(&ann, &[(&bob, "editor")]).await;
     let run = Chat::with(&bob, json!({"project_id": shared})).await.send("too late").await;
 
-    ann.put(&format!("/projects/{shared}/members/{}", bob.id), json!({"role": "viewer"})).await.expect(200);
+    // As if the process that demoted him had died before it cancelled his runs.
+    let demote = sqlx::query("UPDATE project_members SET role = 'viewer' WHERE role = 'editor'");
+    demote.execute(&stack.database().await).await.unwrap();
     stack.worker().await;
 
     assert_eq!(ann.wait_for_run(&run).await["error_code"], "access_lost");

@@ -35,7 +35,7 @@ async fn a_skill_loads_in_three_steps_and_its_scripts_run_in_the_sandbox() {
     assert_eq!(chat.call("skill_view", third_step).await, "Never on Fridays.");
 
     assert_eq!(chat.shell("$SKILLS/release/scripts/cut.sh").await, "one\n");
-    put_file(&chat.person, &id, "scripts/cut.sh", "#!/bin/sh\necho two\n").await.expect(200);
+    put_file(&chat.person, &id, "scripts/cut.sh", "#!/bin/sh\r\necho two\r\n").await.expect(200);
     assert_eq!(chat.shell("$SKILLS/release/scripts/cut.sh").await, "two\n");
     let script = chat.shell("realpath $SKILLS/release/scripts/cut.sh").await;
     assert_has(&chat.shell(&format!("echo x >> {script}")).await, "Permission denied");
@@ -66,7 +66,15 @@ async fn the_agent_creates_mends_and_deletes_a_skill() {
     let saved = chat.person.get(&path).await.expect(200);
     assert_eq!(saved["content"], skill("release", "Ships.", "Sign it."));
     assert_eq!(each(saved["files"].as_array().unwrap(), "path"), ["scripts/a"]);
-    chat.call("skill_manage", managing("delete", json!({}))).await;
+    chat.call(
+        "skill_manage",
+        managing("edit", json!({"file_path": "notes.md", "content": skill("a", "b", "c")})),
+    )
+    .await;
+    assert_eq!(chat.person.get(&path).await.expect(200)["content"], saved["content"]);
+    let run = chat.send(Script::new().call("skill_manage", managing("delete", json!({})))).await;
+    chat.answer(&chat.approval().await, json!({"decision": "once"})).await.expect(200);
+    chat.reply(&run).await;
     chat.person.get(&path).await.problem(404, "not_found");
 }
 
@@ -85,7 +93,7 @@ async fn a_skill_runs_as_a_command_and_ones_own_hides_the_teams() {
     assert_eq!(suggested[0]["text"], "/release ");
     chat.run_command("/Release version 2").await;
     assert!(last_sent().contains("The team's way.") && last_sent().contains("version 2"));
-    assert_has(&chat.call("skill_manage", managing("delete", json!({}))).await, "only admins change");
+    assert_has(&chat.call("skill_manage", managing("edit", json!({}))).await, "only admins change");
 
     created(&chat.person, "/skills", json!({"content": skill("release", "Ships.", "My way.")})).await;
     chat.run_command("/release").await;
@@ -111,4 +119,23 @@ async fn a_skill_file_is_read_as_people_save_it_and_an_edit_is_never_lost() {
     let stale = json!({"version": 1, "content": skill("cafe-menu", "Stale.", "Stale.")});
     ann.patch(&format!("/skills/{id}"), stale).await.problem(409, "changed");
     ann.post("/skills", json!({"content": clean})).await.problem(409, "name_taken");
+}
+
+#[tokio::test]
+async fn a_long_skill_is_read_whole_a_page_at_a_time() {
+    let stack = stack().env("STOA_MODEL_WINDOW", 8192).start().await;
+    let chat = Chat::of(&stack.admin().await).await;
+    let body: String = (0..2_000).map(|number| format!("é{number} ")).collect();
+    created(&chat.person, "/skills", json!({"content": skill("long", "Long.", &body)})).await;
+    let (mut read, mut offset) = (String::new(), Some("0".to_owned()));
+
+    while let Some(from) = offset.take() {
+        chat.run_command(&format!("/skill_view {}", json!({"name": "long", "offset": from}))).await;
+        let page = field(&chat.last_result().await, "text");
+        let (text, next) = page.split_once("\n[There is more. Go on with offset ").unzip();
+        read += text.unwrap_or(&page);
+        offset = next.map(|next| next.trim_end_matches(".]").to_owned());
+    }
+
+    assert_eq!(read, format!("# Skill: long\n\n{}", body.trim()));
 }

@@ -124,6 +124,21 @@ async fn a_subagent_that_is_stopped_or_fails_is_reported_and_the_others_count() 
 }
 
 #[tokio::test]
+async fn a_toolset_that_is_switched_off_is_off_for_subagents_that_have_yet_to_start() {
+    let stack = stack().env("STOA_RUNS_PER_USER", 1).start().await;
+    let chat = Chat::of(&stack.admin().await).await;
+    let run = chat
+        .send(delegating(&[("Slow", Script::new().hold_after(0)), ("Next", terminal("true").echo_result())]))
+        .await;
+    stack.model.wait_for_held(1).await;
+
+    chat.notice("/tools off terminal").await;
+    stack.model.release();
+
+    assert_has(&chat.reply(&run).await, "There is no tool named");
+}
+
+#[tokio::test]
 async fn depth_and_number_are_limited() {
     let stack = stack().env("STOA_SUBAGENT_DEPTH", 1).env("STOA_SUBAGENTS_PER_RUN", 2).start().await;
     let chat = Chat::of(&stack.admin().await).await;

@@ -32,7 +32,10 @@ async fn pages_become_markdown_and_one_that_fails_costs_only_itself() {
     }
     assert!(!read.contains("spy") && !read.contains("Menu"));
     let long = site.page("/long", "text/plain", "word ".repeat(2_000_000));
-    assert_has(&chat.call("web_extract", json!({"urls": long})).await, "The rest of the page is left out");
+    assert_has(
+        &chat.call("web_extract", json!({"urls": long, "offset": 2, "char_limit": 7})).await,
+        "MiB]\nrd word\n[There is more. Go on with offset 9.]",
+    );
 }
 
 #[tokio::test]

@@ -52,9 +52,9 @@ pub fn first_turn(caller: Caller, session: &Session, new: NewGoal) -> Result<New
         return Err(Problem::invalid("text", "must not be empty"));
     }
     check_turns("max_turns", max_turns)?;
-    let message = Message::new(MessageRole::User, text.clone());
+    let message = Message::new(MessageRole::User, text);
     Ok(NewRun {
-        target: Target::Goal { text, max_turns },
+        target: Target::Goal { max_turns },
         ..NewRun::of(caller.actor.id, session.id, session.scope(), message)
     })
 }

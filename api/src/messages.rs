@@ -8,7 +8,7 @@ use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 use serde::{Deserialize, Serialize};
 use stoa_core::messages::{Message, MessageRole};
-use stoa_core::runs::Run;
+use stoa_core::runs::{FailureCode, Opening, Run};
 use stoa_core::sessions::Session;
 use stoa_store::runs::{Idempotency, NewRun, Target};
 use stoa_store::volume::blocking;
@@ -161,14 +161,14 @@ pub async fn send(
         None => Target::Existing { steers: new.steers },
         Some(id) => match load(app, session, id).await? {
             old if old.role == MessageRole::User => {
-                // Words that are only sent again are still their author's, and still the command that they were.
+                // Words that are only sent again are still their author's.
                 if (&old.text, &old.attachments) == (&message.text, &message.attachments) {
                     (message.author_id, message.origin) = (old.author_id, old.origin);
-                    if let Some(run_id) = old.run_id.filter(|_| old.text.starts_with('/')) {
-                        opening = runs::opening_of(&app.store, run_id).await?;
-                    }
                 }
-                Target::Replacing { from: old.number, last_seen: new.last_seen }
+                opening = opening_again(app, caller, session, &old, &message.text).await?;
+                let goal_turns =
+                    session.goal.as_ref().filter(|goal| goal.text == old.text).map(|goal| goal.max_turns);
+                Target::Replacing { from: old.number, last_seen: new.last_seen, goal_turns }
             }
             _ => return Err(Problem::invalid("replaces", "must name a user's message")),
         },
@@ -180,6 +180,27 @@ pub async fn send(
         ..NewRun::of(caller.actor.id, session.id, session.scope(), message)
     };
     Ok(crate::runs::accept(app, run).await?.run_id)
+}
+
+/// A command that is sent again, edited or not, is still a command.
+async fn opening_again(
+    app: &App,
+    caller: Caller,
+    session: &Session,
+    old: &Message,
+    text: &str,
+) -> Result<Option<Opening>> {
+    let Some(run_id) = old.run_id.filter(|_| old.text.starts_with('/')) else { return Ok(None) };
+    if runs::get(&app.store, run_id).await?.is_some_and(|run| run.error_code == Some(FailureCode::Skipped)) {
+        return Err(Problem::invalid(
+            "replaces",
+            "names a command that was skipped, because the one before it failed. Type the chain again",
+        ));
+    }
+    match runs::opening_of(&app.store, run_id).await? {
+        Some(_) if text != old.text => crate::commands::opening_of(app, caller, session, text).await,
+        same => Ok(same),
+    }
 }
 
 /// The whole text of a message, where a tool's result was cut for the model.

@@ -149,13 +149,7 @@ pub async fn discover_models(
         source: String::new(),
     };
     let client = stoa_models::Client::new(MAX_SILENCE).map_err(Problem::internal)?;
-    let failed = |error| {
-        Problem::new(
-            StatusCode::UNPROCESSABLE_ENTITY,
-            "provider_failed",
-            format!("No models were found: {error}"),
-        )
-    };
+    let failed = |error| Problem::new(StatusCode::UNPROCESSABLE_ENTITY, "provider_failed", error);
     Ok(Json(Page { items: client.discover(&endpoint).await.map_err(failed)?, next_cursor: None }))
 }
 

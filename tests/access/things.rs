@@ -59,7 +59,7 @@ async fn in_the_chat(chat: &Chat, route: &str) -> Ids {
         owner.wait_for_run(&field(&goal, "run_id")).await;
         vec![("session_with_goal", chat.id.clone())]
     } else if ["/tasks", "/board", "/inbox", "/changes"].iter().any(|part| route.contains(part)) {
-        owner.put(&chat.path("/task"), json!({"own_copy": true})).await.expect(200);
+        owner.put(&chat.path("/task"), json!({"own_copy": route.contains("copy")})).await.expect(200);
         chat.call("write_file", json!({"path": "notes", "content": ""})).await;
         let mut ids = vec![("task", chat.id.clone())];
         if route.contains("{failed_run}") {

@@ -15,6 +15,7 @@ use stoa_core::network::MIN_SECRET_CHARS;
 const STAND_IN: &[u8] = b"[secret]";
 /// A shorter piece of a secret, or of its encoding, could be ordinary text.
 const MIN_PIECE_BYTES: usize = 12;
+const MAX_CUT_SECRET_BYTES: usize = 256;
 const URL_ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
 
 #[derive(Default)]
@@ -33,6 +34,13 @@ impl Mask {
             self.finder =
                 AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).build(&self.forms).ok();
         }
+    }
+
+    /// Whether a model that was shown `before` is about to write the stand-in over a secret in it.
+    pub fn would_be_overwritten(&self, before: &[u8], after: &[u8]) -> bool {
+        let stand_ins = |text| memchr::memmem::find_iter(text, STAND_IN).count();
+        self.finder.as_ref().is_some_and(|finder| finder.is_match(before))
+            && stand_ins(after) > stand_ins(before)
     }
 
     pub fn text(&self, text: String) -> String {
@@ -84,7 +92,18 @@ fn forms_of(secret: &str) -> Vec<String> {
     });
     // A key's lines, and the token in "Bearer token".
     let words = secret.split_whitespace().map(str::to_owned);
-    whole.into_iter().chain(in_base64.chain(words).filter(|piece| piece.len() >= MIN_PIECE_BYTES)).collect()
+    // What is left where a tool has cut a long line.
+    let cuts = secret
+        .char_indices()
+        .skip(1)
+        .filter(|_| secret.len() <= MAX_CUT_SECRET_BYTES)
+        .map(|(at, _)| secret.split_at(at));
+    let remains = cuts.flat_map(|(start, end)| [format!("{start}…"), format!("…{end}")]);
+    whole
+        .into_iter()
+        .chain(remains.filter(|piece| piece.len() >= MIN_PIECE_BYTES))
+        .chain(in_base64.chain(words).filter(|piece| piece.len() >= MIN_PIECE_BYTES))
+        .collect()
 }
 
 #[cfg(test)]

@@ -32,12 +32,18 @@ impl Repertoire {
             let (store, user_id) = (&call.app.store, call.caller.actor.id);
             let profile_id = settings::personal(store, user_id).await?.profile_id.unwrap_or(DEFAULT_PROFILE);
             let skills = skills::usable(store, Scope::user(user_id), profile_id).await?;
-            return Ok(Self { skills, tools: tools.collect() });
+            return Ok(Self::new(skills, tools.collect()));
         };
-        Ok(Self {
-            skills: skills::usable(&call.app.store, session.scope(), session.profile_id).await?,
-            tools: crate::tools::of_session(&call.app, session).await?,
-        })
+        let skills = skills::usable(&call.app.store, session.scope(), session.profile_id).await?;
+        Ok(Self::new(skills, crate::tools::of_session(&call.app, session).await?))
+    }
+
+    /// A skill never takes a tool's or a command's name from it.
+    fn new(mut skills: Vec<Skill>, tools: Vec<SessionTool>) -> Self {
+        skills.retain(|skill| {
+            super::registry::find(&skill.name).is_none() && tools.iter().all(|it| it.tool.name != skill.name)
+        });
+        Self { skills, tools }
     }
 
     /// What the run of `/name argument` begins with, if that is a skill or a tool.
@@ -130,6 +136,13 @@ async fn list_tools(call: &Call) -> Result<CommandOutcome> {
 
 pub async fn goal(mut call: Call) -> Result<CommandOutcome> {
     let (word, idempotency) = (call.argument.to_lowercase(), call.idempotency.take());
+    // Nobody means one of these as a goal.
+    let word = match word.as_str() {
+        "stop" => "pause".to_owned(),
+        "cancel" | "off" | "done" | "end" | "reset" => "clear".to_owned(),
+        "continue" => "resume".to_owned(),
+        _ => word,
+    };
     let only_reads = matches!(word.as_str(), "" | "status" | "show");
     let session = call.session(if only_reads { Action::Read } else { Action::Write }).await?;
     let (store, user_id) = (&call.app.store, call.caller.actor.id);

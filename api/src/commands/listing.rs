@@ -55,7 +55,7 @@ pub struct Suggestion {
     description: String,
 }
 
-/// The slash commands, then the skills, then the tools. Of two with the same name, the first counts.
+/// The slash commands, then the skills, then the tools. A skill with the name of one of the others is left out.
 #[utoipa::path(get, path = "/commands", tag = "commands", params(InSession), responses((status = OK, body = Page<Listed>)))]
 pub async fn list_commands(
     State(app): State<App>,

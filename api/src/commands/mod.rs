@@ -113,6 +113,20 @@ pub async fn run_command(
     Ok(Json(all))
 }
 
+/// What a run of this line would begin with, if it names a skill or a tool.
+pub async fn opening_of(
+    app: &App,
+    caller: Caller,
+    session: &Session,
+    typed: &str,
+) -> Result<Option<Opening>> {
+    let Some((name, argument)) = split(typed) else { return Ok(None) };
+    Repertoire::of(&Call::of(app, caller, Some(session.id), typed).await?)
+        .await?
+        .opening(&name, argument)
+        .transpose()
+}
+
 /// Refuses, before anything is done, a chain that could not be kept in order.
 fn check_order(links: &[&str]) -> Result<()> {
     if links.len() > MAX_CHAINED {

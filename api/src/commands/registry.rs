@@ -4,9 +4,10 @@ use futures::FutureExt;
 use futures::future::BoxFuture;
 use stoa_core::access::{Action, Scope};
 use stoa_core::activity::Deed;
+use stoa_core::goals::GoalStatus;
 use stoa_core::runs::SessionChange;
 use stoa_store::sessions::{self, NewSession, SessionPatch};
-use stoa_store::{messages, models, runs};
+use stoa_store::{goals, messages, models, runs};
 
 use super::choices::{self, Choice};
 use super::{Call, CommandOutcome, agent, notice, refusal};
@@ -211,8 +212,14 @@ async fn retry(call: Call) -> Result<CommandOutcome> {
 }
 
 async fn stop(call: Call) -> Result<CommandOutcome> {
-    let Some(run) = runs::current(&call.app.store, call.session(Action::Write).await?.id).await? else {
-        return Ok(notice("Nothing is running."));
+    let session = call.session(Action::Write).await?;
+    // First, or a turn that is just ending would start the next.
+    let has_goal = session.goal.as_ref().is_some_and(|goal| goal.status == GoalStatus::Active);
+    if has_goal {
+        goals::stop(&call.app.store, session, call.caller.actor.id, false).await?;
+    }
+    let Some(run) = runs::current(&call.app.store, session.id).await? else {
+        return Ok(if has_goal { CommandOutcome::default() } else { notice("Nothing is running.") });
     };
     runs::cancel(&call.app.store, &run, call.caller.actor.id).await?;
     Ok(CommandOutcome::default())

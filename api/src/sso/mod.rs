@@ -129,10 +129,9 @@ async fn admit(app: &App, sso: &Sso, claims: &Value, address: IpAddr) -> Result<
     let email = storable(shorten(claims["email"].as_str().unwrap_or("someone"), MAX_NAME_CHARS).into_owned());
     let mut deeds = Vec::new();
     match &admitted {
-        Err(refusal) => deeds.push((
-            Deed::SignInRefused,
-            format!("Single sign-on was refused to {email}: {refusal}"),
-        )),
+        Err(refusal) => {
+            deeds.push((Deed::SignInRefused, format!("Single sign-on was refused to {email}: {refusal}")))
+        }
         Ok(admitted) => {
             deeds.extend(
                 admitted.is_new.then(|| (Deed::UserAdded, format!("Joined by single sign-on, with {email}"))),

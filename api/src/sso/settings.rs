@@ -87,9 +87,13 @@ pub async fn set_sso(
     let SsoSettings { issuer, allowed_domains, allowed_groups, admin_groups, passwords_off, .. } =
         &sso.settings;
     let lists = [("domains", allowed_domains), ("groups", allowed_groups), ("admins from", admin_groups)];
-    let lists = lists.iter().filter(|(_, names)| !names.is_empty()).map(|(what, names)| format!("; {what} {}", names.join(", ")));
+    let lists = lists
+        .iter()
+        .filter(|(_, names)| !names.is_empty())
+        .map(|(what, names)| format!("; {what} {}", names.join(", ")));
     let passwords = if *passwords_off { "off" } else { "on" };
-    let summary = format!("Set single sign-on to {issuer}{}; passwords {passwords}", lists.collect::<String>());
+    let summary =
+        format!("Set single sign-on to {issuer}{}; passwords {passwords}", lists.collect::<String>());
     admin.0.did(Deed::SettingsChanged, summary).record(&app.store).await?;
     get_sso(State(app), admin, headers).await
 }

@@ -139,7 +139,10 @@ pub async fn run(command: Command) -> Result<()> {
         Command::Move { note: Some(_), .. } => bail!("--note goes with in_progress"),
         Command::Move { id, status, note: None, json } => {
             let (path, patch) = (format!("tasks/{id}"), json!({"status": status}));
-            print_line(read(api.send(Method::PATCH, &path, |request| request.json(&patch)).await?).await?, json)
+            print_line(
+                read(api.send(Method::PATCH, &path, |request| request.json(&patch)).await?).await?,
+                json,
+            )
         }
     }
 }

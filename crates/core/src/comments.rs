@@ -91,7 +91,7 @@ mod tests {
             name: (*name).into(),
             email: (*email).into(),
             role: ProjectRole::Viewer,
- status: crate::users::UserStatus::Active,
+            status: crate::users::UserStatus::Active,
         };
         let members: Vec<Member> = people.iter().zip(0..).map(member).collect();
         let named =

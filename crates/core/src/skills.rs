@@ -67,9 +67,9 @@ impl Document {
             typed.trim_start_matches('\u{feff}').trim_start().replace("\r\n", "\n").replace('\r', "\n");
         let (front, _) = split(&text)
             .ok_or("must begin with front matter: a name and a description between two lines of ---")?;
-        let FrontMatter { name, description } = serde_saphyr::from_str(front).unwrap_or_else(|_| {
-            FrontMatter { name: plain_value(front, "name"), description: plain_value(front, "description") }
-        });
+        let parsed = serde_saphyr::from_str::<FrontMatter>(front).unwrap_or_default();
+        let name = parsed.name.or_else(|| Some(plain_value(front, "name")?.split(" #").next()?.to_owned()));
+        let description = parsed.description.or_else(|| plain_value(front, "description"));
         let name = name.as_deref().or(default_name).ok_or("must have a name in its front matter")?;
         let name = slug(name).map_err(|complaint| format!("has a name that {complaint}"))?;
         let words = description.unwrap_or_default().replace(char::is_control, " ");
@@ -108,9 +108,18 @@ fn split(text: &str) -> Option<(&str, &str)> {
 /// For front matter that is not YAML, most often because of a colon in the description.
 fn plain_value(front: &str, key: &str) -> Option<String> {
     let mut lines = front.lines();
-    let first = lines.find_map(|line| line.strip_prefix(key)?.trim_start().strip_prefix(':'))?.trim();
+    let first = lines
+        .find_map(|line| line.split_once(':').filter(|(name, _)| name.trim_end().eq_ignore_ascii_case(key)))?
+        .1
+        .trim();
     let first = if matches!(first.trim_end_matches(['-', '+']), ">" | "|") { "" } else { first };
-    let rest = lines.take_while(|line| line.starts_with([' ', '\t']) || line.is_empty()).map(str::trim);
+    let is_key =
+        |name: &str| !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c));
+    let rest = lines
+        .take_while(|line| {
+            !line.starts_with('#') && !line.split_once(':').is_some_and(|(name, _)| is_key(name))
+        })
+        .map(str::trim);
     let value = std::iter::once(first).chain(rest).collect::<Vec<_>>().join(" ");
     let value = value.trim();
     let unquoted = ['"', '\''].iter().find_map(|quote| value.strip_prefix(*quote)?.strip_suffix(*quote));
@@ -148,6 +157,7 @@ mod tests {
             "\u{feff}---\r\nname: pdf\r\ndescription: 'Use when: a PDF is given'\r\n---\r\nBody",
             "\n--- \nname: PDF\ndescription: Use when: a PDF is given\n---",
             "---\nname: pdf\ndescription: Use when: a PDF\n  is given\nversion: 1\n---\n",
+            "---\nName: pdf # short\nDescription: Use when: a PDF\nis given\nversion: 1\n---\n",
             "---\nmetadata:\n  name: other\n  x: [1, {a: no}]\nname: pdf\ndescription: >-\n  Use when:\n  a PDF is given\n---\n",
         ] {
             assert_eq!(head(text), Ok(("pdf".into(), "Use when: a PDF is given".into())), "{text}");

@@ -128,5 +128,11 @@ async fn read(mut response: Response, max_bytes: usize) -> Result<Fetched, Fetch
 
 /// The innermost error, which says what happened. Those around it only say where.
 pub fn cause_of(error: &(dyn std::error::Error + 'static)) -> String {
-    std::iter::successors(Some(error), |error| error.source()).last().unwrap_or(error).to_string()
+    std::iter::successors(Some(error), |error| error.source())
+        .last()
+        .unwrap_or(error)
+        .to_string()
+        .split(" (os error ")
+        .take(1)
+        .collect()
 }

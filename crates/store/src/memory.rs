@@ -146,7 +146,14 @@ pub async fn save(store: &Store, change: &Change, user_id: Uuid) -> Result<Memor
 
 /// With all of its history.
 pub async fn erase(store: &Store, memory: &Memory) -> Result<()> {
-    sqlx::query!("DELETE FROM memories WHERE id = $1", memory.id).execute(store.pool()).await?;
+    sqlx::query!(
+        "WITH erased AS (DELETE FROM memories WHERE id = $1)
+         UPDATE sessions SET prompt = NULL WHERE profile_id = $2 AND $3::uuid IN (scope_id, $4::uuid) AND prompt IS NOT NULL",
+        memory.id,
+        memory.profile_id,
+        memory.scope.id,
+        Scope::TEAM.id,
+    ).execute(store.pool()).await?;
     store.announce(ChangeKind::Memory, memory.id, memory.scope).await;
     Ok(())
 }

@@ -120,7 +120,9 @@ pub(crate) async fn replace_from(
 ) -> Result<Option<i32>> {
     let update = sqlx::query_scalar!(
         "WITH session AS (
-             UPDATE sessions SET context_tokens = NULL, todos = NULL WHERE id = $1
+             UPDATE sessions SET context_tokens = NULL, todos = CASE WHEN $2 > 0 AND NOT EXISTS (
+                 SELECT FROM messages WHERE session_id = $1 AND number >= $2 AND NOT replaced AND tool ->> 'name' = 'todo') THEN todos END
+             WHERE id = $1
          ), marked AS (
              UPDATE messages SET replaced = true, words = NULL WHERE session_id = $1 AND number >= $2 AND NOT replaced
              RETURNING number

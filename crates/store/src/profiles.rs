@@ -89,6 +89,13 @@ pub async fn delete(store: &Store, profile: &Profile) -> Result<()> {
     if profile.is_default {
         return Err(Error::DefaultProfile);
     }
+    // First, so that a chat which had few tools does not get all.
+    sqlx::query!(
+        "UPDATE sessions s SET toolsets = p.toolsets FROM profiles p WHERE p.id = $1 AND profile_id = p.id AND s.toolsets IS NULL",
+        profile.id
+    )
+    .execute(store.pool())
+    .await?;
     sqlx::query!("DELETE FROM profiles WHERE id = $1", profile.id).execute(store.pool()).await?;
     store.announce(ChangeKind::Profile, profile.id, profile.scope).await;
     Ok(())

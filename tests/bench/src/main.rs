@@ -5,6 +5,7 @@
 mod driver;
 mod measure;
 mod report;
+mod team;
 mod tree;
 mod workloads;
 
@@ -19,6 +20,7 @@ use crate::report::{Report, Row};
 use crate::workloads::Tools;
 
 const IDLE: &str = "idle";
+const BOARD: &str = "board";
 
 /// Runs the standard workloads against `stoa up` with a scripted model. Fails unless every turn was whole.
 #[derive(Parser)]
@@ -26,7 +28,7 @@ struct Args {
     /// The `stoa` binary to measure
     #[arg(long, value_name = "PATH")]
     stoa: PathBuf,
-    /// Run only these: a workload (W4-500), a family (W4), or `idle`
+    /// Run only these: a workload (W4-500), a family (W4), `idle` or `board`
     #[arg(long, value_name = "NAME", value_delimiter = ',')]
     only: Vec<String>,
     /// How many runs each median is taken from
@@ -43,7 +45,7 @@ struct Args {
 #[tokio::main]
 async fn main() -> Result<()> {
     let args = Args::parse();
-    let names: Vec<_> = workloads::ALL.iter().map(|workload| workload.name).chain([IDLE]).collect();
+    let names: Vec<_> = workloads::ALL.iter().map(|workload| workload.name).chain([IDLE, BOARD]).collect();
     if let Some(unknown) = args.only.iter().find(|only| !names.iter().any(|name| selects(only, name))) {
         bail!("--only {unknown} matches none of {}", names.join(", "));
     }
@@ -67,7 +69,7 @@ async fn run(args: &Args) -> Result<Report> {
     let wanted = |name| args.only.is_empty() || args.only.iter().any(|only| selects(only, name));
     let bench = Bench { stoa: args.stoa.clone(), dir: args.dir.clone(), runs: args.runs };
     let cores = std::thread::available_parallelism()?.get();
-    let mut report = Report { cores, runs: args.runs, workloads: Vec::new(), idle: None };
+    let mut report = Report { cores, runs: args.runs, workloads: Vec::new(), idle: None, team: None };
 
     for workload in workloads::ALL.into_iter().filter(|workload| wanted(workload.name)) {
         eprintln!("Measuring {}", workload.name);
@@ -78,6 +80,10 @@ async fn run(args: &Args) -> Result<Report> {
     if wanted(IDLE) {
         eprintln!("Measuring {IDLE}");
         report.idle = Some(bench.idle().await);
+    }
+    if wanted(BOARD) {
+        eprintln!("Measuring {BOARD}");
+        report.team = Some(team::measure(&bench.stack().start().await).await?);
     }
     Ok(report)
 }

@@ -67,7 +67,7 @@ impl Bench {
         Ok(Figures::median(&runs))
     }
 
-    fn stack(&self) -> StackBuilder {
+    pub fn stack(&self) -> StackBuilder {
         Stack::builder(&self.stoa).parent_dir(&self.dir)
     }
 }

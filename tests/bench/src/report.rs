@@ -7,6 +7,7 @@ use anyhow::Result;
 use serde::Serialize;
 
 use crate::driver::Timing;
+use crate::team::Team;
 use crate::tree::Split;
 
 #[derive(Serialize)]
@@ -15,6 +16,7 @@ pub struct Report {
     pub runs: u8,
     pub workloads: Vec<Row>,
     pub idle: Option<Idle>,
+    pub team: Option<Team>,
 }
 
 #[derive(Serialize)]
@@ -147,6 +149,7 @@ impl fmt::Display for Report {
         if let Some(Idle { cpu_ms_per_s, pss_mib }) = &self.idle {
             writeln!(f, "\nIdle: {cpu_ms_per_s:.2} ms of CPU a second, {pss_mib:.0} MiB.")?;
         }
+        self.team.iter().try_for_each(|team| team.fmt(f))?;
         for (name, figures) in self.lines() {
             if let Some(failure) = &figures.first_failure {
                 writeln!(f, "\nThe first failure in {name}: {failure}")?;
@@ -183,6 +186,6 @@ mod tests {
         assert_eq!((stoa.whole, stoa.total_ms.p50, stoa.total_ms.p99), (5, 2000.0, 4000.0));
 
         let workloads = vec![Row { name: "W1", stoa, floor: None }];
-        assert!(!Report { cores: 1, runs: 3, workloads, idle: None }.all_whole());
+        assert!(!Report { cores: 1, runs: 3, workloads, idle: None, team: None }.all_whole());
     }
 }

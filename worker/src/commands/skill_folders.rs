@@ -67,5 +67,16 @@ fn publish(folder: &Path, fill: impl FnOnce(&Path) -> io::Result<()>) -> io::Res
 fn write(folder: &Path, (path, content): &(String, Vec<u8>)) -> io::Result<()> {
     let path = folder.join(path);
     fs::create_dir_all(path.parent().unwrap_or(folder))?;
-    OpenOptions::new().write(true).create_new(true).mode(0o500).open(path)?.write_all(content)
+    // Saved on Windows, a script would name an interpreter that ends in a carriage return.
+    let script = str::from_utf8(content)
+        .ok()
+        .map(|text| text.trim_start_matches('\u{feff}'))
+        .filter(|text| text.starts_with("#!"));
+    let script = script.map(|text| text.replace("\r\n", "\n"));
+    OpenOptions::new()
+        .write(true)
+        .create_new(true)
+        .mode(0o500)
+        .open(path)?
+        .write_all(script.as_ref().map_or(content, String::as_bytes))
 }

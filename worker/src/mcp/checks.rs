@@ -38,11 +38,14 @@ async fn check(worker: Arc<Worker>, id: Uuid) {
     let checked = async {
         let Some(server) = mcp::get(&worker.store, id).await? else { return Ok(()) };
         let credentials = mcp::credentials(&worker.store, &server).await?;
-        let found = list(&worker, &server, &credentials).await.map_err(|reason| {
-            let mut mask = Mask::default();
-            mask.add(credentials.values());
-            storable(shorten(&mask.text(reason), MAX_ERROR_CHARS).into_owned())
-        });
+        let mut mask = Mask::default();
+        mask.add(super::secrets_among(&credentials));
+        let found = list(&worker, &server, &credentials).await;
+        let mut found =
+            found.map_err(|reason| storable(shorten(&mask.text(reason), MAX_ERROR_CHARS).into_owned()));
+        for tool in found.iter_mut().flatten() {
+            tool.description = mask.text(std::mem::take(&mut tool.description));
+        }
         mcp::record_check(&worker.store, &server, found.as_deref().map_err(String::as_str)).await
     };
     if let Err(error) = checked.await {

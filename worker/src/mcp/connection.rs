@@ -129,11 +129,7 @@ impl Connection {
             return Err(format!("it has {} tools, and {MAX_TOOLS} can be kept", listed.len()));
         }
         let tools = listed.into_iter().map(|tool| {
-            // Providers refuse a whole request for one schema that is not an object's.
-            let mut schema = (*tool.input_schema).clone();
-            schema.remove("$schema");
-            schema.insert("type".into(), "object".into());
-            schema.entry("properties").or_insert(json!({}));
+            let schema = plain_schema((*tool.input_schema).clone());
             let hints = tool.annotations.unwrap_or_default();
             McpTool {
                 name: tool.name.into_owned(),
@@ -167,6 +163,19 @@ impl Connection {
             child.last_words().await;
         }
     }
+}
+
+/// Providers refuse a whole request for one schema that is not simply an object's. The server still checks the call.
+fn plain_schema(mut schema: Map<String, Value>) -> Map<String, Value> {
+    let mut properties = schema.get("properties").and_then(Value::as_object).cloned().unwrap_or_default();
+    for combination in ["anyOf", "oneOf", "allOf", "not", "enum", "$schema"].map(|key| schema.remove(key)) {
+        let parts = combination.iter().filter_map(Value::as_array).flatten();
+        for (name, property) in parts.filter_map(|part| part["properties"].as_object()).flatten() {
+            properties.entry(name).or_insert_with(|| property.clone());
+        }
+    }
+    schema.extend([("type".into(), "object".into()), ("properties".into(), properties.into())]);
+    schema
 }
 
 async fn over_http(worker: &Worker, url: &str, credentials: &Credentials) -> Result<Service, String> {

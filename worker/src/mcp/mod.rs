@@ -15,6 +15,7 @@ use base64::prelude::BASE64_STANDARD;
 use chrono::{TimeDelta, Utc};
 use futures::FutureExt;
 use futures::future::BoxFuture;
+use secrecy::{ExposeSecret, SecretString};
 use serde_json::Value;
 use stoa_core::access::Scope;
 use stoa_core::approvals::Rule;
@@ -27,8 +28,8 @@ use uuid::Uuid;
 use self::connection::{CallError, Connection};
 use crate::tools::{AnyTool, Concern, Context, Effect, Entry, Output, ToolError, arguments_of};
 
-/// How long a run waits for the first check of a server that has just been added.
-const PATIENCE_WITH_NEW: Duration = Duration::from_secs(20);
+/// How long a run waits for the check of a server that is new or had failed.
+const PATIENCE: Duration = Duration::from_secs(2);
 const PAUSE: Duration = Duration::from_millis(100);
 const READY_GOES_STALE: TimeDelta = TimeDelta::minutes(30);
 const FAILED_GOES_STALE: TimeDelta = TimeDelta::minutes(1);
@@ -44,21 +45,23 @@ impl Connections {
     }
 }
 
-/// The tools that a run in this scope is offered. A server whose check has gone stale gets another, for later runs.
+/// The tools that a run in this scope is offered. A server whose check has gone stale gets another.
 pub async fn tools(store: &Store, scope: Scope) -> stoa_store::Result<Vec<Entry>> {
     let (mut servers, started) = (mcp::usable(store, scope).await?, Instant::now());
-    while servers.iter().any(|server| server.checked_at.is_none()) && started.elapsed() < PATIENCE_WITH_NEW {
+    for server in servers.iter_mut().filter(|server| server.status != McpStatus::Checking) {
+        let good_for = if server.status == McpStatus::Failed { FAILED_GOES_STALE } else { READY_GOES_STALE };
+        if server.checked_at.is_some_and(|at| Utc::now() - at > good_for) {
+            mcp::ask_for_check(store, server).await?;
+            server.status = McpStatus::Checking;
+        }
+    }
+    let is_awaited = |server: &McpServer| server.status == McpStatus::Checking && server.tools.is_empty();
+    while servers.iter().any(is_awaited) && started.elapsed() < PATIENCE {
         tokio::time::sleep(PAUSE).await;
         servers = mcp::usable(store, scope).await?;
     }
     let mut entries = Vec::new();
     for server in servers.into_iter().map(Arc::new) {
-        let good_for = if server.status == McpStatus::Failed { FAILED_GOES_STALE } else { READY_GOES_STALE };
-        if server.status != McpStatus::Checking
-            && server.checked_at.is_some_and(|at| Utc::now() - at > good_for)
-        {
-            mcp::ask_for_check(store, &server).await?;
-        }
         entries.extend(server.offered().map(|(info, tool)| {
             let spec = ToolSpec {
                 name: info.name.clone().into(),
@@ -69,6 +72,20 @@ pub async fn tools(store: &Store, scope: Scope) -> stoa_store::Result<Vec<Entry>
         }));
     }
     Ok(entries)
+}
+
+/// Masking a setting such as `NODE_ENV=production` would garble ordinary words.
+fn secrets_among(credentials: &mcp::Credentials) -> impl Iterator<Item = &SecretString> {
+    let is_secret = |name: &str, value: &str| {
+        value.len() >= 12
+            || ["KEY", "TOKEN", "SECRET", "PASS", "AUTH"]
+                .iter()
+                .any(|word| name.to_uppercase().contains(word))
+    };
+    credentials
+        .iter()
+        .filter(move |(name, value)| is_secret(name, value.expose_secret()))
+        .map(|(_, value)| value)
 }
 
 struct Remote {
@@ -140,7 +157,7 @@ impl Remote {
     async fn connect(&self, context: &Context) -> Result<Connection, ToolError> {
         let (server, worker) = (&*self.server, &context.worker);
         let credentials = mcp::credentials(&worker.store, server).await?;
-        context.kit.mask.write().add(credentials.values());
+        context.kit.mask.write().add(secrets_among(&credentials));
         match Connection::open(worker, server, &credentials, context.claim.scope, context.hold.deadline())
             .await
         {

@@ -3,6 +3,8 @@
 //! It catches an agent's mistakes. It is no boundary, since any script can do the same unseen: the
 //! sandbox is that.
 
+mod arguments;
+mod git;
 mod programs;
 mod shell;
 #[cfg(test)]
@@ -37,7 +39,7 @@ impl From<Risk> for Rule {
                 ("change_infrastructure", "change or delete things in a cluster or a cloud")
             }
             Risk::DropData => ("drop_data", "drop tables or databases, or overwrite data"),
-            Risk::Unreadable => ("unreadable_command", "run commands that cannot be read in advance"),
+            Risk::Unreadable => ("unreadable_command", "run a script that another command fetches or prints"),
         };
         Self { id: id.into(), description: description.into() }
     }

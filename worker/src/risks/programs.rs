@@ -4,6 +4,8 @@ use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use super::Risk::{self, *};
+use super::arguments::Arguments;
+use super::git;
 use super::shell::{self, MAX_DEPTH, UNKNOWN};
 
 /// What a command reads.
@@ -20,21 +22,24 @@ pub enum Input {
 const WRAPPERS: &[(&str, &[&str])] = &[
     ("sudo", &["-u", "-g"]), ("doas", &["-u"]), ("env", &["-u", "-C"]), ("nohup", &[]), ("time", &["-f", "-o"]),
     ("nice", &["-n"]), ("ionice", &["-c", "-n"]), ("timeout", &["-s", "-k"]), ("stdbuf", &["-i", "-o", "-e"]), ("setsid", &[]),
-    ("command", &[]), ("builtin", &[]), ("exec", &["-a"]), ("busybox", &[]), ("watch", &["-n"]), ("parallel", &["-j"]),
+    ("command", &[]), ("builtin", &[]), ("exec", &["-a"]), ("busybox", &[]), ("flock", &["-w", "-E"]), ("watch", &["-n"]), ("parallel", &["-j"]),
     ("xargs", &["-I", "-n", "-P", "-d", "-L", "-a", "-s", "-E"]), ("npx", &["-p"]), ("bunx", &[]), ("uvx", &["--from"]),
 ];
 
 const SHELLS: &[&str] = &["sh", "bash", "dash", "zsh", "ksh", "ash"];
-const DATABASES: &[&str] =
+/// Stands for the file that `<(…)` names.
+pub const FROM_A_COMMAND: &str = "/dev/fd/63";
+/// The grammar takes these for programs after `time`.
+const KEYWORDS: &[&str] = &["{", "!", "if", "then", "elif", "else", "while", "until", "do"];
+pub const DATABASES: &[&str] =
     &["psql", "mysql", "mariadb", "sqlite3", "duckdb", "redis-cli", "clickhouse-client"];
 
 /// Programs, the subcommands that matter, and the risk. A subcommand's words must follow each other.
 #[rustfmt::skip]
 const SUBCOMMANDS: &[(&[&str], &[&str], Risk)] = &[
-    (&["npm", "pnpm", "yarn", "bun", "cargo", "poetry", "uv", "flit", "hatch", "pdm", "deno", "vsce", "gradle", "gradlew"],
+    (&["npm", "pnpm", "yarn", "bun", "cargo", "poetry", "uv", "flit", "hatch", "pdm", "deno", "vsce"],
      &["publish", "unpublish", "yank", "npm publish", "run publish"], Publish),
     (&["twine"], &["upload"], Publish),
-    (&["mvn", "mvnw"], &["deploy", "clean deploy"], Publish),
     (&["gem", "docker", "podman", "buildah", "helm", "nuget"], &["push", "image push", "compose push"], Publish),
     (&["gh", "glab"], &["pr create", "pr merge", "mr create", "mr merge", "release create", "release upload", "repo create", "gist create"], Publish),
     (&["gh", "glab"], &["repo delete", "release delete"], DropData),
@@ -53,19 +58,28 @@ const OPTIONS_WITH_VALUE: &[&str] = &[
     "--repo", "--prefix", "--cwd", "--filter", "--workspace", "--registry", "--manifest-path", "--config",
 ];
 
-struct Arguments<'a>(&'a [String]);
-
 pub fn judge(words: &[String], input: &Input, depth: usize, risks: &mut BTreeSet<Risk>) {
     let Some((name, rest)) = words.split_first() else { return };
     let (program, arguments) = (name.rsplit('/').next().unwrap_or_default(), Arguments(rest));
-    if program.contains(UNKNOWN) || depth > MAX_DEPTH {
+    // As in `npx wrangler@latest`.
+    let program = program.split('@').next().unwrap_or_default();
+    if depth > MAX_DEPTH {
         risks.insert(Unreadable);
+    } else if KEYWORDS.contains(&program) {
+        judge(rest, input, depth + 1, risks);
+    } else if program.contains(UNKNOWN) {
+        // It is no better known than a script's file, and that runs unasked.
+        risks.extend((arguments.has("-rf") || arguments.has("-fr")).then_some(RecursiveDelete));
     } else if let Some((_, with_value)) = WRAPPERS.iter().find(|(wrapper, _)| *wrapper == program) {
         let only_looks_up =
             program == "command" && rest.first().is_some_and(|it| it.eq_ignore_ascii_case("-v"));
-        let wrapped =
-            arguments.after_options(with_value).get(usize::from(program == "timeout")..).unwrap_or_default();
+        let wrapped = arguments
+            .after_options(with_value)
+            .get(usize::from(matches!(program, "timeout" | "flock"))..)
+            .unwrap_or_default();
         let wrapped = &wrapped[wrapped.iter().take_while(|word| word.contains('=')).count()..];
+        let deletes_a_list = program == "xargs" && wrapped.first().is_some_and(|it| it == "rm");
+        risks.extend(deletes_a_list.then_some(RecursiveDelete));
         let is_fed = !matches!(program, "xargs" | "parallel");
         judge(
             if only_looks_up { &[] } else { wrapped },
@@ -75,9 +89,12 @@ pub fn judge(words: &[String], input: &Input, depth: usize, risks: &mut BTreeSet
         );
     } else if SHELLS.contains(&program) {
         match (arguments.after_options(&["-o", "-O", "-eo", "-euo"]).first(), input) {
+            (Some(script), _) if arguments.has_letter('c') && script.chars().eq([UNKNOWN]) => {
+                risks.insert(Unreadable);
+            }
             (Some(script), _) if arguments.has_letter('c') => read_inner(script, depth, risks),
             (Some(file), _) if !arguments.has_letter('s') => {
-                risks.extend((*file == UNKNOWN.to_string()).then_some(Unreadable))
+                risks.extend((file == FROM_A_COMMAND).then_some(Unreadable))
             }
             (_, Input::Text(script)) => read_inner(script, depth, risks),
             (_, input) => risks.extend(matches!(input, Input::Unknown).then_some(Unreadable)),
@@ -97,9 +114,18 @@ pub fn judge(words: &[String], input: &Input, depth: usize, risks: &mut BTreeSet
             );
             judge(action, &Input::Nothing, depth + 1, risks);
         }
+    } else if let ("git", [submodule, foreach, command @ ..]) =
+        (program, arguments.after_options(OPTIONS_WITH_VALUE))
+        && submodule == "submodule"
+        && foreach == "foreach"
+    {
+        read_inner(&Arguments(command).after_options(&[]).join(" "), depth, risks);
     } else if let Some(wrapped) = run_by(program, rest) {
         judge(wrapped, input, depth + 1, risks);
-    } else if !arguments.has("--help") && !arguments.has("--dry-run") {
+    } else if !arguments
+        .options()
+        .any(|it| it == "--help" || it.starts_with("--dry-run") && !it.ends_with("=none"))
+    {
         risks.extend(plain(program, &arguments, input));
     }
 }
@@ -111,7 +137,10 @@ fn read_inner(script: &str, depth: usize, risks: &mut BTreeSet<Risk>) {
 /// The command in `python -m twine …` or `uv run …`.
 fn run_by<'a>(program: &str, rest: &'a [String]) -> Option<&'a [String]> {
     match (program, rest.first()?.as_str()) {
-        (python, "-m") if python.starts_with("python") => Some(&rest[1..]),
+        (python, _) if python.starts_with("python") => {
+            let options = rest.iter().take_while(|word| word.starts_with('-'));
+            options.into_iter().position(|option| option == "-m").map(|at| &rest[at + 1..])
+        }
         ("uv" | "poetry" | "pipx" | "pdm", "run") | ("bundle" | "pnpm" | "npm", "exec") => {
             Some(Arguments(&rest[1..]).after_options(&["--with"]))
         }
@@ -121,10 +150,18 @@ fn run_by<'a>(program: &str, rest: &'a [String]) -> Option<&'a [String]> {
 
 fn plain(program: &str, arguments: &Arguments<'_>, input: &Input) -> Vec<Risk> {
     let only_if = |is_so: bool, risk| if is_so { vec![risk] } else { Vec::new() };
-    let subcommand = arguments.after_options(OPTIONS_WITH_VALUE);
+    let has_word = |wanted: &str| arguments.0.iter().any(|word| word == wanted);
+    let subcommand = match (program, arguments.after_options(OPTIONS_WITH_VALUE)) {
+        ("yarn", [workspace, _, rest @ ..]) if workspace == "workspace" => rest,
+        (_, subcommand) => subcommand,
+    };
     match program {
         "rm" => only_if(
-            arguments.has_letter('r') || arguments.has_letter('R') || arguments.has_long("--recursive"),
+            arguments.has_letter('r')
+                || arguments.has_letter('R')
+                || arguments.has_long("--recursive")
+                || has_word("*")
+                || has_word("./*"),
             RecursiveDelete,
         ),
         "rimraf" => vec![RecursiveDelete],
@@ -132,7 +169,20 @@ fn plain(program: &str, arguments: &Arguments<'_>, input: &Input) -> Vec<Risk> {
             arguments.options().any(|it| it.starts_with("--del")) && !arguments.has_letter('n'),
             RecursiveDelete,
         ),
-        "git" => git(subcommand),
+        "git" => git::risks_of(subcommand),
+        "mvn" | "mvnw" => only_if(has_word("deploy"), Publish),
+        "gradle" | "gradlew" => {
+            let publishes = |task: &str| task.starts_with("publish") && !task.ends_with("MavenLocal");
+            only_if(arguments.0.iter().filter_map(|word| word.rsplit(':').next()).any(publishes), Publish)
+        }
+        "vercel" if arguments.has("--prod") => vec![Publish],
+        "docker" | "podman" if arguments.has("--push") => vec![Publish],
+        "docker" | "podman" | "docker-compose" if has_word("down") => {
+            only_if(arguments.has("-v") || arguments.has("--volumes"), DropData)
+        }
+        "gh" | "glab" if has_word("api") => {
+            only_if(arguments.0.iter().any(|word| word.ends_with("DELETE")), DropData)
+        }
         "shred" | "dropdb" | "wipefs" => vec![DropData],
         "dd" => {
             only_if(arguments.0.iter().any(|it| it.starts_with("of=/dev/") && it != "of=/dev/null"), DropData)
@@ -164,39 +214,9 @@ fn plain(program: &str, arguments: &Arguments<'_>, input: &Input) -> Vec<Risk> {
     }
 }
 
-fn git(subcommand: &[String]) -> Vec<Risk> {
-    let Some((name, rest)) = subcommand.split_first() else { return Vec::new() };
-    let it = Arguments(rest);
-    let (is_forced, first) = (it.has_letter('f') || it.has("--force"), rest.first().map(String::as_str));
-    let discards = match name.as_str() {
-        "push" | "clean" if it.has_letter('n') => false,
-        "push" => {
-            let deletes =
-                it.has_letter('d') || ["--delete", "--mirror", "--prune"].iter().any(|option| it.has(option));
-            let overwrites =
-                rest.iter().any(|word| word.starts_with(['+', ':']) || word.starts_with("--force"));
-            return if is_forced || deletes || overwrites { vec![Push, ForcePush] } else { vec![Push] };
-        }
-        "clean" => return vec![RecursiveDelete],
-        "rm" if it.has_letter('r') && !it.has("--cached") => return vec![RecursiveDelete],
-        "reset" => it.has_long("--hard"),
-        "checkout" => is_forced || rest.iter().any(|word| word == "--" || word == "."),
-        "switch" => is_forced || it.has("--discard-changes"),
-        "restore" => {
-            !(it.has("--staged") || it.has_letter('S')) || it.has("--worktree") || it.has_letter('W')
-        }
-        "branch" => it.has_letter('D') || is_forced && (it.has_letter('d') || it.has("--delete")),
-        "stash" => matches!(first, Some("drop" | "clear")),
-        "reflog" => matches!(first, Some("expire" | "delete")),
-        "filter-branch" | "filter-repo" => true,
-        name if name.contains(UNKNOWN) => return vec![Unreadable],
-        _ => false,
-    };
-    if discards { vec![DiscardChanges] } else { Vec::new() }
-}
-
 fn drops_data(sql: &str) -> bool {
-    sql.to_lowercase().split(';').any(|statement| {
+    let lines: Vec<&str> = sql.lines().filter_map(|line| line.split("--").next()).collect();
+    lines.join("\n").to_lowercase().split(';').any(|statement| {
         let words: Vec<&str> = statement.split_whitespace().collect();
         match words.as_slice() {
             ["drop", "table" | "database" | "schema", ..] | ["truncate" | "flushall" | "flushdb", ..] => true,
@@ -204,36 +224,4 @@ fn drops_data(sql: &str) -> bool {
             _ => false,
         }
     })
-}
-
-impl<'a> Arguments<'a> {
-    fn options(&self) -> impl Iterator<Item = &'a str> {
-        self.0
-            .iter()
-            .map(String::as_str)
-            .take_while(|word| *word != "--")
-            .filter(|word| word.starts_with('-'))
-    }
-
-    fn has(&self, option: &str) -> bool {
-        self.options().any(|word| word == option)
-    }
-
-    /// Any beginning of a long option stands for it.
-    fn has_long(&self, option: &str) -> bool {
-        self.options().any(|word| word.len() > 2 && option.starts_with(word))
-    }
-
-    fn has_letter(&self, letter: char) -> bool {
-        self.options().any(|word| !word.starts_with("--") && word.contains(letter))
-    }
-
-    /// From the first word that is no option, no option's value and no `+toolchain`.
-    fn after_options(&self, with_value: &[&str]) -> &'a [String] {
-        let mut rest = self.0;
-        while let Some(word) = rest.first().filter(|word| word.starts_with(['-', '+'])) {
-            rest = rest.get(1 + usize::from(with_value.contains(&word.as_str()))..).unwrap_or_default();
-        }
-        rest
-    }
 }

@@ -27,7 +27,7 @@ pub fn read(text: &str, depth: usize, risks: &mut BTreeSet<Risk>) {
         return;
     };
     if tree.root_node().has_error() {
-        risks.insert(Risk::Unreadable);
+        read_roughly(text, depth, risks);
     }
     // Without recursion, since a model's text may nest as deeply as it likes.
     let (mut script, mut cursor) = (Script { text, variables: HashMap::new() }, tree.walk());
@@ -64,6 +64,27 @@ pub fn read(text: &str, depth: usize, risks: &mut BTreeSet<Risk>) {
                 _ => (*child, Input::Nothing, Vec::new()),
             });
         }
+    }
+}
+
+/// For what the grammar does not know, such as words after a here-document's start. Every piece between
+/// two operators is taken for a command, in quotes or not, so it errs toward asking.
+fn read_roughly(text: &str, depth: usize, risks: &mut BTreeSet<Risk>) {
+    const OPERATORS: [char; 7] = [';', '&', '|', '(', ')', '`', '\n'];
+    let (text, mut is_piped) = (text.replace("\\\n", " ").replace("||", ";"), false);
+    let statements = Input::Text(text.replace('\n', "\n;").into());
+    for piece in text.split_inclusive(OPERATORS) {
+        let words =
+            piece.trim_end_matches(OPERATORS).split_whitespace().map(|word| word.replace(['\'', '"'], ""));
+        let words: Vec<String> =
+            words.skip_while(|word| word.contains('=')).filter(|word| !word.contains(['<', '>'])).collect();
+        let input = match words.first() {
+            Some(program) if programs::DATABASES.contains(&&**program) => &statements,
+            _ if is_piped => &Input::Unknown,
+            _ => &Input::Nothing,
+        };
+        programs::judge(&words, input, depth, risks);
+        is_piped = piece.ends_with('|');
     }
 }
 
@@ -124,7 +145,11 @@ impl<'a> Script<'a> {
     fn piped_from(&self, writer: Node<'_>) -> Input {
         let words = self.words(writer, &writer.named_children(&mut writer.walk()).collect::<Vec<_>>());
         match words.split_first() {
-            Some((name, said)) if name == "echo" || name == "printf" => Input::Text(said.join(" ").into()),
+            Some((name, said)) if name == "echo" || name == "printf" => {
+                let said: Vec<&str> =
+                    said.iter().map(String::as_str).skip_while(|word| word.starts_with('-')).collect();
+                Input::Text(said.join(" ").replace("\\n", "\n").into())
+            }
             _ => Input::Unknown,
         }
     }
@@ -160,6 +185,7 @@ impl<'a> Script<'a> {
                     .flatten();
                 format!("{}{}", &text[..text.len() - name.len()], known.unwrap_or(UNKNOWN.into()))
             }
+            "process_substitution" => programs::FROM_A_COMMAND.into(),
             _ => UNKNOWN.into(),
         }
     }

@@ -14,7 +14,7 @@ use stoa_store::volume::blocking;
 use super::approvals::Leave;
 use super::{Halt, Run};
 use crate::prompt::instructions;
-use crate::tools::{Context, Effect, Output, ToolError, output_budget};
+use crate::tools::{Context, Effect, Output, STARTED_IN_BACKGROUND, ToolError, output_budget};
 
 const MAX_CALLS_AT_ONCE: usize = 8;
 const UNKNOWN_OUTCOME: &str = "Outcome unknown: the worker was lost after this call had started. It was not run again. \
@@ -98,6 +98,10 @@ impl Run<'_> {
         if output.is_interrupted {
             return self.account_for(output.call).await;
         }
+        let started_one = |it: &Message| it.tool.is_some() && it.text.starts_with(STARTED_IN_BACKGROUND);
+        if self.claim.waited_for.is_some() && self.own_messages().any(started_one) {
+            output.add_note("Any background process that was still running was ended before this, when the run began to wait");
+        }
         let step = Step { edit: output.edit.take(), call: output.call.take(), ..Step::default() };
         let message = self.result_of(call, output, duration_ms).await;
         if let Err(refusal) = self.try_commit(Step { message: Some(message), ..step }).await? {
@@ -162,7 +166,7 @@ impl Run<'_> {
                     .iter()
                     .any(|earlier| earlier.tool.is_some() && earlier.text.contains(&file.heading()))
                 {
-                    message.text = format!("{}\n\n{file}", message.text);
+                    message.text = format!("{}\n\n{}", message.text, presentable(file.to_string()));
                 }
             }
         }

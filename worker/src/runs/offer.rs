@@ -9,6 +9,9 @@ use stoa_store::runs::Claim;
 use crate::tools::{AnyTool, Effect, Entry, ToolError};
 use crate::{Worker, mcp};
 
+/// OpenAI refuses a request with more.
+const MAX_TOOLS: usize = 128;
+
 #[derive(Default)]
 pub struct Offer {
     pub specs: Vec<ToolSpec>,
@@ -37,7 +40,7 @@ impl Offer {
         let mut offer = Self::default();
         for entry in entries {
             // Two servers' names can run together, and a provider refuses a name that comes twice.
-            if !offer.has(&entry.spec.name) {
+            if !offer.has(&entry.spec.name) && offer.specs.len() < MAX_TOOLS {
                 offer.specs.push(entry.spec.clone());
                 offer.tools.push(entry.tool.clone());
                 offer.bytes += entry.bytes;

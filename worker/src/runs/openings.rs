@@ -65,6 +65,7 @@ impl Run<'_> {
             || Halt::fail(FailureCode::CommandFailed, format!("This chat no longer has the skill {name}."));
         let skill = all.iter().find(|skill| skill.name == name).ok_or_else(is_gone)?;
         let instructions = self.read(|| skill_view::instructions(store, skill, claim.session_id)).await?;
+        let instructions = instructions.replace("$ARGUMENTS", request);
         let text =
             format!("{instructions}\n\n[The person has started this skill. Follow it now.]\n{request}");
         self.append(Message::automatic(Origin::Skill, text.trim_end().to_owned())).await

@@ -210,7 +210,8 @@ impl Run<'_> {
             let known = self.read(|| Knowledge::load(&self.worker.store, &self.claim)).await?;
             let can_delegate =
                 self.offer.has("delegate_task") && self.claim.depth < self.worker.settings.subagent_depth;
-            self.claim.prompt = Some(prompt::system(&self.claim, can_delegate, &known, &files, window));
+            let prompt = prompt::system(&self.claim, can_delegate, &known, &files, window);
+            self.claim.prompt = Some(self.kit.mask.read().text(prompt));
             self.prompt_is_unsaved = true;
         }
         Ok(())

@@ -5,8 +5,7 @@ use std::io::Write;
 use stoa_core::changes::diff_lines;
 use stoa_store::volume::{FileError, Folder};
 
-use super::{Concern, Output};
-use crate::leases::Hold;
+use super::{Concern, Context, Output, ToolError};
 
 /// Larger files are changed without a diff.
 pub const MAX_DIFFED_BYTES: usize = 1 << 20;
@@ -22,12 +21,17 @@ pub struct Edit<'a> {
 }
 
 impl Edit<'_> {
-    pub fn save(&self, workspace: &Folder, hold: &Hold, report: String) -> Result<Output, FileError> {
+    pub fn save(&self, workspace: &Folder, context: &Context, report: String) -> Result<Output, FileError> {
+        if self.before.is_some_and(|before| context.kit.mask.read().would_be_overwritten(before, self.after))
+        {
+            let refusal = "Not saved: [secret] stands for a secret in this file, which would be lost. Use patch around it.";
+            return Ok(ToolError::from(refusal).into());
+        }
         let mut draft = workspace.draft(self.path)?;
         draft.file.write_all(self.after)?;
         draft.publish_if(|present| match self.based_on {
             // A worker that was frozen since the call began must not overwrite its successor's work.
-            _ if !hold.is_held() => Err(FileError::Other(std::io::ErrorKind::TimedOut.into())),
+            _ if !context.hold.is_held() => Err(FileError::Other(std::io::ErrorKind::TimedOut.into())),
             Some(version) if present != Some(version) => Err(FileError::Changed),
             _ => Ok(()),
         })?;

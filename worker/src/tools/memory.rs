@@ -60,12 +60,18 @@ impl Tool for MemoryTool {
         let content = content
             .map(|text| context.kit.mask.read().text(storable(tidy(&text))))
             .filter(|it| !it.is_empty());
+        let old_text = old_text.filter(|it| !it.trim().is_empty());
         let implied =
             content.as_ref().map(|_| if old_text.is_some() { Action::Replace } else { Action::Add });
         let content = content.ok_or("content is needed for this action.");
 
         let (change, done) = match action.or(implied) {
-            None => return Ok(Output::text(listed(&entries))),
+            None => {
+                return Ok(Output::text(format!(
+                    "No content was given, so nothing was saved.\n{}",
+                    listed(&entries)
+                )));
+            }
             Some(Action::Add) if entries.iter().any(|it| content.as_ref() == Ok(&it.current.text)) => {
                 return Ok(Output::text("That is remembered already."));
             }

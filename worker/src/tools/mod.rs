@@ -34,6 +34,7 @@ use stoa_core::approvals::Rule;
 use stoa_core::messages::ToolCall;
 use stoa_core::tools::{Need, ToolInfo, Toolset};
 use stoa_models::{ToolSpec, parse_arguments};
+pub use terminal::STARTED_IN_BACKGROUND;
 
 /// Always in the same order, so that providers' caches hit.
 pub fn built_in() -> Vec<Entry> {
@@ -188,11 +189,19 @@ pub fn arguments_of(
         format!("The arguments were cut off or are not a JSON object ({error}). Nothing was run. Send the call again, whole.")
     })?;
     let schema = schema();
+    let takes_text =
+        |name: &str| schema["properties"][name]["type"].as_str().is_none_or(|wanted| wanted == "string");
+    arguments.retain(|name, value| value != "" || takes_text(name));
     for (name, value) in &mut arguments {
         let (Some(text), Some(wanted)) = (value.as_str(), schema["properties"][name]["type"].as_str()) else {
             continue;
         };
-        match (wanted, (wanted != "string").then(|| text.parse::<Value>().ok()).flatten()) {
+        match (
+            wanted,
+            (wanted != "string")
+                .then(|| text.parse::<Value>().or_else(|_| text.to_lowercase().parse()).ok())
+                .flatten(),
+        ) {
             ("integer" | "number", Some(bare @ Value::Number(_)))
             | ("boolean", Some(bare @ Value::Bool(_)))
             | ("array", Some(bare @ Value::Array(_))) => *value = bare,

@@ -69,7 +69,12 @@ pub struct ToolError(pub String);
 impl ToolError {
     /// For `map_err`: says which path the error is about.
     pub fn at(path: &str) -> impl Fn(FileError) -> Self + Copy {
-        move |error| Self(format!("{path:?} {error}."))
+        let hint = if path.starts_with("$SKILLS") {
+            " Only commands know $SKILLS. Use skill_view or terminal."
+        } else {
+            ""
+        };
+        move |error| Self(format!("{path:?} {error}.{hint}"))
     }
 }
 
@@ -104,6 +109,17 @@ impl From<std::io::Error> for ToolError {
 impl From<ToolError> for Output {
     fn from(error: ToolError) -> Self {
         Self { outcome: ToolOutcome::Failed, ..Self::text(format!("Error: {}", error.0)) }
+    }
+}
+
+/// As much of a long text as fits, from a byte `offset`, and how to go on.
+pub fn page_of(text: &str, offset: usize, max_bytes: usize) -> String {
+    let start = text.ceil_char_boundary(offset.min(text.len()));
+    match text.floor_char_boundary(start.saturating_add(max_bytes)) {
+        end if end < text.len() => {
+            format!("{}\n[There is more. Go on with offset {end}.]", &text[start..end])
+        }
+        _ => text[start..].to_owned(),
     }
 }
 

@@ -71,7 +71,7 @@ impl Tool for Patch {
                     let report =
                         format!("Patched {path}: {count} replacement{}.", if count == 1 { "" } else { "s" });
                     let edit = Edit { path, before: Some(&before), after: &after, based_on: Some(&version) };
-                    match edit.save(workspace, &context.hold, report) {
+                    match edit.save(workspace, context, report) {
                         Err(FileError::Changed) => {}
                         saved => return saved.map_err(ToolError::at(path)),
                     }

@@ -29,6 +29,8 @@ enum Action {
     Wait,
     Kill,
     Write,
+    /// As Hermes has it: write, and then a line break.
+    Submit,
 }
 
 impl Tool for ProcessTool {
@@ -54,7 +56,9 @@ impl Tool for ProcessTool {
 
     /// The process may be a shell. Asking ends it, so only plainly risky input is asked about.
     fn concern(arguments: Arguments) -> Option<Concern> {
-        let mut concern = Concern::of_script(arguments.data.filter(|_| arguments.action == Action::Write)?);
+        let mut concern = Concern::of_script(
+            arguments.data.filter(|_| matches!(arguments.action, Action::Write | Action::Submit))?,
+        );
         concern.rules.retain(|rule| *rule != crate::risks::Risk::Unreadable.into());
         Some(concern).filter(|concern| !concern.rules.is_empty())
     }
@@ -75,8 +79,10 @@ impl Tool for ProcessTool {
         })?.process;
 
         match arguments.action {
-            Action::Write => {
-                let data = arguments.data.ok_or("data is needed for write.")?;
+            Action::Write | Action::Submit => {
+                let line = (arguments.action == Action::Submit)
+                    .then(|| format!("{}\n", arguments.data.as_deref().unwrap_or_default()));
+                let data = line.or(arguments.data).ok_or("data is needed for write.")?;
                 process
                     .write(data.as_bytes())
                     .await

@@ -16,6 +16,8 @@ const MAX_LIMIT: usize = 30;
 const CANDIDATES: i64 = 200;
 const MESSAGES_ON_EACH_SIDE: i64 = 15;
 const MESSAGE_CHARS: usize = 1_500;
+const MAX_ALTERNATIVES: usize = 8;
+const DATE_BYTES: usize = 10;
 const MAX_QUERY_CHARS: usize = 200;
 
 pub struct SessionSearch;
@@ -61,8 +63,19 @@ impl Tool for SessionSearch {
 }
 
 async fn find(context: &Context, typed: &str, limit: usize) -> Result<Vec<String>, ToolError> {
-    let query = Query::parse(&typed.chars().take(MAX_QUERY_CHARS).collect::<String>());
-    let found = search::find(context.store(), &[context.claim.scope], &query, None, CANDIDATES).await?;
+    let (typed, mut lines) = (typed.chars().take(MAX_QUERY_CHARS).collect::<String>(), Vec::new());
+    for alternative in typed.split(" OR ").take(MAX_ALTERNATIVES) {
+        lines.extend(find_all_of(context, &Query::parse(alternative), limit).await?);
+    }
+    // Each begins with its date.
+    lines.sort_by(|a, b| b[..DATE_BYTES].cmp(&a[..DATE_BYTES]));
+    lines.dedup();
+    lines.truncate(limit);
+    Ok(lines)
+}
+
+async fn find_all_of(context: &Context, query: &Query, limit: usize) -> Result<Vec<String>, ToolError> {
+    let found = search::find(context.store(), &[context.claim.scope], query, None, CANDIDATES).await?;
     let line = |hit: search::Candidate| {
         let snippet: String = query.snippet(&hit.text)?.into_iter().map(|part| part.text).collect();
         let place = hit

@@ -1,9 +1,11 @@
 use serde::Deserialize;
 use serde_json::{Value, json};
+use stoa_core::approvals::Rule;
 use stoa_core::names::slug;
 use stoa_core::skills::{Document, MAIN_FILE, MAX_FILE_BYTES, Skill, check_path};
 use stoa_core::text::{shorten, storable};
 use stoa_core::tools::Toolset;
+use stoa_store::profiles;
 use stoa_store::runs::edits;
 use stoa_store::skills::{self, Change, Edit};
 
@@ -22,6 +24,7 @@ pub struct Arguments {
     content: Option<String>,
     old_string: Option<String>,
     new_string: Option<String>,
+    replace_all: Option<bool>,
     category: Option<String>,
     file_path: Option<String>,
     file_content: Option<String>,
@@ -66,14 +69,29 @@ impl Tool for SkillManage {
             Action::Create | Action::Edit => Concern::new(it.content?, None),
             Action::WriteFile => Concern::new(it.file_content.or(it.content)?, None),
             Action::RemoveFile => Concern::new(format!("Remove {path}"), None),
-            Action::Delete => Concern::new(format!("Delete the skill {}", it.name), None),
+            Action::Delete => Concern {
+                rules: vec![Rule {
+                    id: "delete_skill".into(),
+                    description: "delete skills, with their files".into(),
+                }],
+                ..Concern::new(format!("Delete the skill {}", it.name), None)
+            },
         };
         Some(Concern { path: Some(path), ..concern })
     }
 
     async fn run(&self, context: Context, arguments: Arguments) -> Result<Output, ToolError> {
-        let Arguments { action, name, content, old_string, new_string, category, file_path, file_content } =
-            arguments;
+        let Arguments {
+            action,
+            name,
+            content,
+            old_string,
+            new_string,
+            replace_all,
+            category,
+            file_path,
+            file_content,
+        } = arguments;
         let category = category.map(|it| storable(shorten(it.trim(), MAX_CATEGORY_CHARS).replace('\n', " ")));
         let category = category.filter(|category| !category.is_empty());
         let path = file_path.filter(|it| !it.trim().is_empty()).map(|it| check_path(&it)).transpose();
@@ -84,9 +102,16 @@ impl Tool for SkillManage {
             let document = document(&content.ok_or_else(|| needed("content"))?, &name)?;
             let diff = diff(MAIN_FILE, b"", document.text.as_bytes());
             let change = Change::create(context.claim.scope, document, category);
+            let profile = profiles::get(context.store(), context.claim.profile.id).await?;
+            let is_hidden = profile.and_then(|it| it.skills).is_some_and(|listed| !listed.contains(&name));
+            let caveat = if is_hidden {
+                " You cannot use or change it until a person adds it to your profile's skills."
+            } else {
+                ""
+            };
             return Ok(Output {
                 diff,
-                ..Output::stored(edits::Edit::Skill(change), format!("Created the skill {name}."))
+                ..Output::stored(edits::Edit::Skill(change), format!("Created the skill {name}.{caveat}"))
             });
         }
 
@@ -96,7 +121,7 @@ impl Tool for SkillManage {
         }
         let path = match (action, path) {
             (Action::Delete, _) => return Ok(changed(&skill, Edit::Delete, "Deleted", None)),
-            (Action::Edit, _) | (Action::Patch, None) => MAIN_FILE.to_owned(),
+            (Action::Edit | Action::Patch, None) => MAIN_FILE.to_owned(),
             (_, path) => path.ok_or_else(|| needed("file_path"))?,
         };
         let before = skills::read(context.store(), skill.id, &path).await?;
@@ -109,7 +134,7 @@ impl Tool for SkillManage {
             Action::Patch => {
                 let (old, new) =
                     old_string.zip(new_string).ok_or_else(|| needed("old_string and new_string"))?;
-                Some(replace(before.as_ref().ok_or_else(missing)?, &old, &new, false)?.0)
+                Some(replace(before.as_ref().ok_or_else(missing)?, &old, &new, replace_all == Some(true))?.0)
             }
             Action::WriteFile => {
                 Some(file_content.or(content).ok_or_else(|| needed("file_content"))?.into_bytes())

@@ -6,6 +6,7 @@ use stoa_core::tools::Toolset;
 use stoa_store::{Store, skills};
 use uuid::Uuid;
 
+use super::output::page_of;
 use super::{Context, Effect, Output, Tool, ToolError};
 
 const MAX_FILES_NAMED: usize = 100;
@@ -16,6 +17,7 @@ pub struct SkillView;
 pub struct Arguments {
     name: String,
     file_path: Option<String>,
+    offset: Option<usize>,
 }
 
 impl Tool for SkillView {
@@ -28,7 +30,7 @@ impl Tool for SkillView {
     fn parameters() -> Value {
         json!({
             "type": "object",
-            "properties": { "name": { "type": "string" }, "file_path": { "type": "string" } },
+            "properties": { "name": { "type": "string" }, "file_path": { "type": "string" }, "offset": { "type": "integer" } },
             "required": ["name"],
         })
     }
@@ -36,11 +38,13 @@ impl Tool for SkillView {
     async fn run(
         &self,
         context: Context,
-        Arguments { name, file_path }: Arguments,
+        Arguments { name, file_path, offset }: Arguments,
     ) -> Result<Output, ToolError> {
         let skill = context.skill(&name).await?;
+        let page =
+            |text: &str| Output::text(page_of(text, offset.unwrap_or(0), context.output_budget * 9 / 10));
         let Some(path) = file_path.filter(|path| !path.trim().is_empty()) else {
-            return Ok(Output::text(instructions(context.store(), &skill, context.claim.session_id).await?));
+            return Ok(page(&instructions(context.store(), &skill, context.claim.session_id).await?));
         };
         let path = check_path(&path).map_err(|complaint| format!("file_path {complaint}."))?;
         let bytes = skills::read(context.store(), skill.id, &path).await?;
@@ -49,7 +53,7 @@ impl Tool for SkillView {
             text if is_binary(&text) => {
                 Err(format!("{path:?} is not text. Commands find it in $SKILLS/{}.", skill.name).into())
             }
-            text => Ok(Output::text(text)),
+            text => Ok(page(&text)),
         }
     }
 }
@@ -59,6 +63,8 @@ pub async fn instructions(store: &Store, skill: &Skill, session_id: Uuid) -> sto
     let (name, folder) = (&skill.name, format!("$SKILLS/{}", skill.name));
     let text = body(&skills::instructions(store, skill.id).await?)
         .replace("${HERMES_SKILL_DIR}", &folder)
+        .replace("${CLAUDE_SKILL_DIR}", &folder)
+        .replace("{baseDir}", &folder)
         .replace("${HERMES_SESSION_ID}", &session_id.to_string());
     let paths: Vec<String> = skills::files(store, skill.id)
         .await?

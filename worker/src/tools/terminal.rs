@@ -8,6 +8,7 @@ use super::{Concern, Context, Effect, Output, Tool, ToolError};
 use crate::commands::{self, MAX_TIMEOUT_SECONDS};
 use crate::kit::Background;
 
+pub const STARTED_IN_BACKGROUND: &str = "Started in the background";
 const MAX_RUNNING_IN_BACKGROUND: usize = 8;
 
 pub struct Terminal;
@@ -67,7 +68,7 @@ impl Tool for Terminal {
             1 => format!("proc_{}", background.len() + 1),
             attempt => format!("proc_{attempt}_{}", background.len() + 1),
         };
-        let text = format!("Started in the background, with the session_id {handle}.");
+        let text = format!("{STARTED_IN_BACKGROUND}, with the session_id {handle}.");
         background.push(Arc::new(Background { handle, command: arguments.command, process }));
         Ok(Output { touched_folder: Some(workdir), ..Output::text(text) })
     }

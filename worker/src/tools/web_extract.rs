@@ -13,6 +13,7 @@ use stoa_net::Fetched;
 use stoa_store::volume::blocking;
 use url::Url;
 
+use super::output::page_of;
 use super::{Context, Effect, Output, Tool, ToolError};
 
 const MAX_URLS: usize = 5;
@@ -30,6 +31,7 @@ pub struct WebExtract;
 pub struct Arguments {
     urls: Vec<String>,
     char_limit: Option<usize>,
+    offset: Option<usize>,
 }
 
 impl Tool for WebExtract {
@@ -45,6 +47,7 @@ impl Tool for WebExtract {
             "properties": {
                 "urls": { "type": "array", "items": { "type": "string" } },
                 "char_limit": { "type": "integer", "description": "For each page" },
+                "offset": { "type": "integer" },
             },
             "required": ["urls"],
         })
@@ -53,7 +56,7 @@ impl Tool for WebExtract {
     async fn run(
         &self,
         context: Context,
-        Arguments { urls, char_limit }: Arguments,
+        Arguments { urls, char_limit, offset }: Arguments,
     ) -> Result<Output, ToolError> {
         if !(1..=MAX_URLS).contains(&urls.len()) {
             return Err(format!("urls must have from 1 to {MAX_URLS} addresses.").into());
@@ -61,7 +64,10 @@ impl Tool for WebExtract {
         let share = context.output_budget * 9 / 10 / urls.len();
         let read = async |url: &String| {
             let page = fetch(&context, url, MAX_PAGE_BYTES).await?;
-            blocking(move || Ok::<_, ToolError>(excerpt(&page, &markdown(&page)?, share, char_limit))).await
+            blocking(move || {
+                Ok::<_, ToolError>(excerpt(&page, &markdown(&page)?, offset.unwrap_or(0), share, char_limit))
+            })
+            .await
         };
         let read_all = async {
             let pages = futures::future::join_all(urls.iter().map(read)).await;
@@ -140,11 +146,14 @@ fn is_deeper_than(node: &Node<'_>, levels: usize) -> bool {
     node.children().iter().any(|child| levels == 0 || is_deeper_than(&child, levels - 1))
 }
 
-fn excerpt(page: &Fetched, text: &str, max_bytes: usize, max_chars: Option<usize>) -> String {
+fn excerpt(page: &Fetched, text: &str, offset: usize, max_bytes: usize, max_chars: Option<usize>) -> String {
+    let rest = &text[text.ceil_char_boundary(offset.min(text.len()))..];
     let by_chars =
-        max_chars.filter(|it| *it > 0).and_then(|chars| text.char_indices().nth(chars)).map(|(at, _)| at);
-    let kept = &text[..text.floor_char_boundary(max_bytes.min(by_chars.unwrap_or(usize::MAX)))];
-    let note =
-        if kept.len() < text.len() || page.is_cut { "\n[The rest of the page is left out.]" } else { "" };
-    format!("[Page: {}]\n{kept}{note}", page.url)
+        max_chars.filter(|it| *it > 0).and_then(|chars| rest.char_indices().nth(chars)).map(|(at, _)| at);
+    let note = if page.is_cut { ", its first 5 MiB" } else { "" };
+    format!(
+        "[Page: {}{note}]\n{}",
+        page.url,
+        page_of(text, offset, max_bytes.min(by_chars.unwrap_or(usize::MAX)))
+    )
 }

@@ -58,7 +58,7 @@ impl Tool for WriteFile {
                     based_on: None,
                 };
                 let report = format!("{verb} {path} ({} bytes).", content.len());
-                edit.save(workspace, &context.hold, report).map_err(ToolError::at(&path))
+                edit.save(workspace, context, report).map_err(ToolError::at(&path))
             })
             .await
     }

@@ -59,10 +59,10 @@ pub enum Target {
     /// With `steers`, the message joins the run that is under way, if there is one.
     Existing { steers: bool },
     /// The message takes the place of the one numbered `from` and all that follow. The session must be
-    /// idle, and have none after `last_seen`.
-    Replacing { from: i32, last_seen: Option<i32> },
+    /// idle, and have none after `last_seen`. With `goal_turns` the message becomes its goal anew.
+    Replacing { from: i32, last_seen: Option<i32>, goal_turns: Option<i32> },
     /// It is the first turn toward a goal, which takes the place of the session's.
-    Goal { text: String, max_turns: i32 },
+    Goal { max_turns: i32 },
     /// Create the session too, with its sender's defaults.
     New { kind: SessionKind, profile_id: Uuid, history: Vec<Message> },
 }
@@ -123,7 +123,7 @@ async fn write(store: &Store, new: &NewRun) -> Result<Vec<Uuid>> {
         return Ok(admitted);
     }
     let mut transaction = store.pool().begin().await?;
-    if let Target::Replacing { from, last_seen } = new.target {
+    if let Target::Replacing { from, last_seen, .. } = new.target {
         sessions::lock_idle(&mut transaction, &[new.session_id]).await?;
         let last_replaced = messages::replace_from(&mut transaction, new.session_id, from).await?;
         if last_seen.is_some_and(|seen| last_replaced > Some(seen)) {
@@ -137,8 +137,13 @@ async fn write(store: &Store, new: &NewRun) -> Result<Vec<Uuid>> {
 
 /// Returns the runs that were admitted. The caller must [`await_disk`].
 pub(crate) async fn insert(store: &Store, connection: &mut PgConnection, new: &NewRun) -> Result<Vec<Uuid>> {
-    if let Target::Goal { text, max_turns } = &new.target {
-        goals::write(connection, new.session_id, Some(&Goal::new(text.clone(), *max_turns, new.id))).await?;
+    if let Target::Goal { max_turns } | Target::Replacing { goal_turns: Some(max_turns), .. } = new.target {
+        goals::write(
+            connection,
+            new.session_id,
+            Some(&Goal::new(new.message.text.clone(), max_turns, new.id)),
+        )
+        .await?;
     }
     tasks::progress::accept_run(connection, new, true).await?;
     insert_row(store, connection, new, true).await?.ok_or(Error::Missing("session"))

@@ -124,6 +124,7 @@ async fn relocate(
         "WITH revoked AS (DELETE FROM grants WHERE session_id = $1), forgotten AS (DELETE FROM file_changes WHERE session_id = $1),
               card AS (UPDATE tasks SET owner_id = $7, reviewer_id = NULL WHERE id = $1 AND $2 <> $3::uuid)
          UPDATE sessions s SET scope_id = $3, workspace_id = w.id, prompt = NULL,
+             toolsets = coalesce(toolsets, (SELECT toolsets FROM profiles WHERE id = s.profile_id AND scope_id NOT IN ($3, $5))),
              profile_id = coalesce((SELECT id FROM profiles WHERE id = s.profile_id AND scope_id IN ($3, $5)), $6)
          FROM workspaces w
          WHERE (s.id = $1 OR s.root_id = $1) AND s.scope_id = $2 AND w.scope_id = $3 AND coalesce(w.id = $4, w.is_default)

@@ -233,10 +233,10 @@ impl<'a> Change<'a> {
         text: String,
         goal_turns: Option<i32>,
     ) -> Result<()> {
-        let mut run = NewRun::of(self.by, self.id, self.scope, Message::new(MessageRole::User, text.clone()));
+        let mut run = NewRun::of(self.by, self.id, self.scope, Message::new(MessageRole::User, text));
         run.idempotency = self.idempotency.take();
         if let Some(max_turns) = goal_turns {
-            run.target = Target::Goal { text, max_turns };
+            run.target = Target::Goal { max_turns };
         }
         self.started = Some((run.id, runs::insert(self.store, connection, &run).await?));
         Ok(())

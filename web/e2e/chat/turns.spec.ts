@@ -83,7 +83,7 @@ test("a turn with steps reads the same live, after a reload in mid-stream and in
 
   // Folded, a turn still shows its trouble and its changes.
   await expect(page.getByRole("button", { name: /Ran echo 1 test failed.*exit 1/ })).toBeVisible();
-  await expect(page.getByRole("button", { name: "1 file changed +2 −1" })).toBeVisible();
+  await expect(page.getByRole("button", { name: "1 file changed +1 −0" })).toBeVisible();
   await expect(page.getByRole("button", { name: /Edited/ })).toBeHidden();
   await checkScreen(page, "chat-turn");
   await page.getByRole("button", { name: /^6 steps.*1 failed/ }).click();

@@ -13,6 +13,8 @@ CREATE TABLE users (
     role text NOT NULL CHECK (role IN ('admin', 'member')),
     status text NOT NULL DEFAULT 'active' CHECK (status IN ('active', 'disabled', 'removed')),
     password_hash text,
+    -- An admin or the identity provider has said that the address is theirs.
+    is_vouched_for boolean NOT NULL,
     sso_issuer text,
     sso_subject text,
     default_model_id uuid,

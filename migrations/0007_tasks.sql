@@ -29,6 +29,7 @@ $$;
 -- What one run did to one file. The versions name objects in the workspace's snapshots.
 CREATE TABLE file_changes (
     run_id uuid NOT NULL REFERENCES jobs ON DELETE CASCADE,
+    place bigint GENERATED ALWAYS AS IDENTITY,
     path text NOT NULL,
     session_id uuid NOT NULL,
     -- Never a copy, but its original.

@@ -183,3 +183,48 @@ async fn cleaning_removes_old_versions_that_nothing_names_and_no_other() {
     undo(&chat, json!({})).await.expect(200);
     assert_eq!(chat.read("kept").await.unwrap(), "original");
 }
+
+#[tokio::test]
+async fn what_a_person_does_during_a_run_is_neither_shown_nor_undone() {
+    let stack = stack().start().await;
+    let chat = Chat::of(&stack.admin().await).await;
+    let script = terminal(
+        "echo 1 > both; echo $$ > started; until [ -e go ]; do sleep 0.05; done; echo agent >> uploaded",
+    )
+    .call("clarify", json!({"question": "Go on?"}))
+    .call("terminal", json!({"command": "echo 2 >> both"}));
+    let run = chat.send(script).await;
+    chat.wait_for_file("started").await;
+    chat.write("uploaded", "mine\n").await;
+    chat.write("go", "").await;
+    let question = chat.approval().await;
+    Chat::of(&chat.person).await.shell("echo x > meanwhile").await;
+    chat.answer(&question, json!({"note": "Yes."})).await.expect(200);
+    chat.reply(&run).await;
+
+    assert_eq!(chat.changed("").await, ["added both", "added started", "modified uploaded"]);
+    undo(&chat, json!({"run_id": run})).await.expect(200);
+    assert_eq!(chat.shell("ls; cat uploaded").await, "go\nmeanwhile\nuploaded\nmine\n");
+}
+
+#[tokio::test]
+async fn links_folders_and_new_ignore_rules_neither_hide_a_change_nor_lose_a_file() {
+    let stack = stack().start().await;
+    let chat = Chat::of(&stack.admin().await).await;
+    for path in ["d/f", "src/a", "x"] {
+        chat.write(path, "kept").await;
+    }
+
+    turn(
+        &chat,
+        "mv d e; ln -s e d; echo '*' > src/.gitignore; echo hidden > src/a; rm x; mkdir x; touch x/inner",
+    )
+    .await;
+
+    assert!(chat.changed("").await.contains(&"modified src/a".to_owned()));
+    chat.write("x/mine", "").await;
+    assert_eq!(undo(&chat, json!({})).await.problem(409, "edited_since")["paths"], json!(["x"]));
+    chat.person.delete(&format!("/workspaces/{}/content?path=x/mine", chat.workspace)).await.expect(204);
+    undo(&chat, json!({})).await.expect(200);
+    assert_eq!(chat.shell("ls -A . src; cat d/f src/a x").await, ".:\nd\nsrc\nx\n\nsrc:\na\nkeptkeptkept");
+}

@@ -30,7 +30,10 @@ async fn copies_work_side_by_side_and_accepting_merges_each_back() {
         "{}; sed -i s/one/ONE/ text; rm doomed; echo x >> large; cat node_modules/a; echo $TOKEN",
         meeting("a", "b")
     );
-    let right = format!("{}; sed -i s/five/FIVE/ text; install -D /dev/null bin/tool", meeting("b", "a"));
+    let right = format!(
+        "{}; sed -i s/five/FIVE/ text; install -D /dev/null bin/tool; touch node_modules/built",
+        meeting("b", "a")
+    );
     let (left, right) = (in_a_copy(&admin, &left).await, in_a_copy(&admin, &right).await);
 
     assert_eq!(left.once_it_is("in_review").await["result"], "needed\n[secret]\n");
@@ -48,8 +51,10 @@ async fn copies_work_side_by_side_and_accepting_merges_each_back() {
         ["11534338 644", "0 755"]
     );
     assert_eq!(original.read("doomed").await, None);
-    let folder = std::path::PathBuf::from(original.shell("pwd").await.trim());
-    assert_eq!(folder.with_file_name("copies").read_dir().unwrap().count(), 0);
+    assert!(
+        right.read("node_modules/built").await.is_some()
+            && original.read("node_modules/built").await.is_none()
+    );
 
     assert_eq!(left.shell("tail -1 text; echo six >> text").await, "FIVE\n");
     assert!(!original.read("text").await.unwrap().contains("six"));
@@ -74,6 +79,7 @@ async fn conflicts_are_named_and_nothing_is_merged_until_they_are_settled() {
     assert_eq!(updated["conflicts"], json!(["removed", "text"]));
     assert_has(&task.read("text").await.unwrap(), "<<<<<<< this task\nmine\n");
     assert!(task.read("later").await.is_some());
+    assert_eq!(task.move_to("done").await.problem(409, "conflicts")["paths"], json!(["text"]));
     task.shell("sed -i '/^[<=>|]/d; /theirs/d' text").await;
 
     task.move_to("done").await.expect(200);
@@ -102,4 +108,18 @@ async fn a_merge_waits_for_the_task_that_has_the_turn_and_a_deleted_task_takes_i
     admin.delete(&task.path("")).await.expect(204);
     assert!(!std::path::Path::new(folder.trim()).exists());
     admin.get(&format!("/workspaces/{}", task.workspace)).await.problem(404, "not_found");
+}
+
+#[tokio::test]
+async fn neither_side_of_a_conflict_that_is_not_text_is_lost() {
+    let stack = stack().start().await;
+    let original = Chat::of(&stack.admin().await).await;
+    let task = in_a_copy(&original.person, r"printf '\0task' > logo").await;
+    task.once_it_is("in_review").await;
+    original.write("logo", "\0person").await;
+
+    task.person.post(&format!("/tasks/{}/update-copy", task.id), json!({})).await.expect(200);
+    task.move_to("done").await.expect(200);
+
+    assert_eq!(original.shell("cut -c2- logo logo.workspace").await, "task\nperson\n");
 }

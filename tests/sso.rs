@@ -160,3 +160,20 @@ async fn a_callback_works_once_in_its_own_browser_and_leads_only_into_the_app() 
         assert_eq!(browser.open(&callback).await, "/");
     }
 }
+
+#[tokio::test]
+async fn an_address_that_someone_gave_themselves_captures_nobodys_sign_on() {
+    let company = Company::start().await;
+    company.configure(json!({"admin_groups": ["ops"]})).await.expect(200);
+    let link = company.admin.post("/invitations", json!({})).await.expect(201);
+    let joining = json!({"token": link["token"], "name": "New", "email": "ceo@acme.org", "password": "a long password"});
+    let joined = company.stack.anonymous().post("/auth/join", joining).await.expect(200);
+    let ceo = || person("1", "ceo@acme.org", true, &["ops"]);
+
+    assert_eq!(company.sign_in(ceo()).await.unwrap_err(), "other_identity");
+
+    let mut their_own =
+        Browser { cookies: [("stoa_access".to_owned(), field(&joined, "access_token"))].into() };
+    let callback = company.visit_provider(&mut their_own, ceo(), "/").await;
+    assert_eq!(their_own.open(&callback).await, "/");
+}

@@ -226,3 +226,20 @@ async fn the_board_has_four_columns_with_what_needs_a_person_first() {
     assert_eq!(each(&items(&admin, &more).await, "title"), ["One"]);
     assert_eq!(each(&items(&admin, "/tasks?status=done&all=true").await, "title"), ["Old"]);
 }
+
+#[tokio::test]
+async fn a_message_adds_to_a_backlog_tasks_text_and_a_follow_up_hides_nothing_from_review() {
+    let stack = stack().start().await;
+    let chat =
+        Chat::of_task(&stack.admin().await, json!({"text": "The whole spec.", "status": "backlog"})).await;
+
+    let first = chat.run(terminal("touch made")).await;
+    chat.ask("Why so?").await;
+
+    assert!(field(&chat.messages().await[0], "text").starts_with("The whole spec.\n\n"));
+    assert_eq!(chat.changed("this_round=true").await, ["added made"]);
+    let path = format!("/tasks/{}", chat.id);
+    let accept = |run_id: &Value| chat.person.patch(&path, json!({"status": "done", "seen_run_id": run_id}));
+    accept(&first["id"]).await.problem(409, "changed");
+    accept(&chat.task().await["run_id"]).await.expect(200);
+}

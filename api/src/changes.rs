@@ -122,8 +122,9 @@ fn describe(
     let files = all.chunk_by(|a, b| a.delta.path == b.delta.path).count() as i64;
     let (mut totals, mut items, mut diff_bytes) =
         (ChangeTotals { files, ..ChangeTotals::default() }, Vec::new(), 0);
-    for (place, Stretch { delta, run_ids }) in all.into_iter().enumerate() {
+    for (place, Stretch { delta, mut run_ids }) in all.into_iter().enumerate() {
         let delta = if run_ids.len() > 1 { snapshots.counted(delta) } else { delta };
+        run_ids.dedup();
         totals.added += i64::from(delta.added);
         totals.removed += i64::from(delta.removed);
         if (offset..offset + limit).contains(&place) {

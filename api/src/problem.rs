@@ -28,11 +28,11 @@ pub struct Problem {
     /// For people.
     pub detail: String,
     /// The part of the request that is wrong.
-    pub field: Option<String>,
+    pub field: Option<Box<str>>,
     /// The files that stand against a merge or an undo.
     paths: Box<[String]>,
     #[serde(skip)]
-    retry_after: Option<Duration>,
+    retry_after_secs: Option<u32>,
 }
 
 impl Problem {
@@ -45,7 +45,7 @@ impl Problem {
             detail: shorten(&detail.to_string(), MAX_DETAIL_CHARS).into_owned(),
             field: None,
             paths: Box::default(),
-            retry_after: None,
+            retry_after_secs: None,
         }
     }
 
@@ -110,11 +110,11 @@ impl Problem {
     }
 
     pub fn about(self, field: &str) -> Self {
-        Self { field: Some(shorten(field, MAX_DETAIL_CHARS).into_owned()), ..self }
+        Self { field: Some(shorten(field, MAX_DETAIL_CHARS).into()), ..self }
     }
 
     pub fn retry_after(self, wait: Duration) -> Self {
-        Self { retry_after: Some(wait), ..self }
+        Self { retry_after_secs: Some(wait.as_secs_f64().ceil() as u32), ..self }
     }
 }
 
@@ -172,8 +172,8 @@ impl IntoResponse for Problem {
         if status == StatusCode::UNAUTHORIZED {
             response.headers_mut().insert(WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"));
         }
-        if let Some(wait) = self.retry_after {
-            response.headers_mut().insert(RETRY_AFTER, (wait.as_secs_f64().ceil() as u64).into());
+        if let Some(seconds) = self.retry_after_secs {
+            response.headers_mut().insert(RETRY_AFTER, seconds.into());
         }
         // For the request's log line, and for routes that word their errors in another protocol.
         response.extensions_mut().insert(self);

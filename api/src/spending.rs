@@ -172,7 +172,7 @@ pub async fn set_budget(
     let is_admin = caller.as_admin().is_ok();
     match id {
         _ if is_admin => {}
-        id if id == caller.actor.id => drop(caller.as_admin()?),
+        id if id == caller.actor.id => _ = caller.as_admin()?,
         id => caller.check(&app.store, caller.scope_named(Some(id)), Action::Manage, "project").await?,
     }
     if monthly_limit.is_some_and(|limit| !(0.0..=MAX_LIMIT).contains(&limit)) {

@@ -181,7 +181,7 @@ test("each refusal is put in plain words", { tag: "@any-size" }, async ({
   for (const [claims, words] of [
     [{ sub: "nobody" }, "gave no email address"],
     [{ sub: "new", email: "new@example.com", email_verified: false }, "has not verified"],
-    [{ sub: "not-ben", email: ben.email }, "linked to someone else"],
+    [{ sub: "not-ben", email: ben.email }, "not linked to you"],
     [{ sub: "cleo", email: cleo.email }, "has been disabled"],
   ] as const) {
     await signInAs(claims);

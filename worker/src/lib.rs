@@ -3,6 +3,9 @@
 //! It keeps nothing that matters. Whatever it has not committed, the next worker does again, except a
 //! tool call with outside effects, which is never repeated.
 
+// A run is one deeply nested future, whose layout an optimised build computes in one go.
+#![recursion_limit = "256"]
+
 mod commands;
 mod events;
 mod intake;

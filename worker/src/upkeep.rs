@@ -12,7 +12,8 @@ use crate::Worker;
 const SWEEPS_PER_LEASE: u32 = 3;
 const SUMMING_INTERVAL: Duration = Duration::from_secs(300);
 const SUMMINGS_PER_CLEANING: u32 = 72;
-const RECENT_WORK: TimeDelta = TimeDelta::days(3);
+/// Longer than a merged copy is kept.
+const RECENT_WORK: TimeDelta = TimeDelta::days(30);
 
 pub async fn sweep(worker: Arc<Worker>) {
     let period = worker.settings.lease / SWEEPS_PER_LEASE;

@@ -104,8 +104,10 @@ pub async fn finish_sso(
             .ok_or_else(|| anyhow::anyhow!("it answered {:?}", callback.error.unwrap_or_default()))?;
         Provider::discover(&sso, callback_url(&app, &headers)).await?.claims(attempt, code).await
     };
+    let login = cookies::access_token(&headers).and_then(|token| app.tokens.verify(&token));
+    let signed_in = logins::actor(&app.store, login.unwrap_or_default()).await?.map(|actor| actor.id);
     let admitted = match claims.await {
-        Ok(claims) => admit(&app, &sso, &claims, address).await?,
+        Ok(claims) => admit(&app, &sso, &claims, signed_in, address).await?,
         Err(error) => Err(provider_failed(&error)),
     };
     let login = match admitted {
@@ -117,12 +119,18 @@ pub async fn finish_sso(
     Ok((cookies::without_attempt(&app.settings, jar), Redirect::to(&page)).into_response())
 }
 
-async fn admit(app: &App, sso: &Sso, claims: &Value, address: IpAddr) -> Result<Result<Uuid, SsoRefusal>> {
+async fn admit(
+    app: &App,
+    sso: &Sso,
+    claims: &Value,
+    signed_in: Option<Uuid>,
+    address: IpAddr,
+) -> Result<Result<Uuid, SsoRefusal>> {
     let admitted = match sso.settings.admit(claims) {
         Ok(mut identity) => {
             identity.name =
                 label("name", &shorten(&identity.name, MAX_NAME_CHARS)).unwrap_or(identity.email.clone());
-            sso::sign_in(&app.store, &identity).await?
+            sso::sign_in(&app.store, &identity, signed_in).await?
         }
         Err(refusal) => Err(refusal),
     };

@@ -130,9 +130,9 @@ impl Provider {
             }
             // That one address is verified says nothing of another.
             if claims.get("email").is_some_and(|email| Some(email) != more.get("email")) {
-                more.remove("email_verified");
+                more.retain(|name, _| name != "email_verified" && name != "xms_edov");
             } else if !claims.contains_key("email") {
-                claims.remove("email_verified");
+                claims.retain(|name, _| name != "email_verified" && name != "xms_edov");
             }
             more.extend(claims);
             claims = more;

@@ -64,6 +64,8 @@ pub struct TaskPatch {
     goal_turns: Option<Option<i32>>,
     /// Refused while a run is unfinished, or the copy has changes that are not merged.
     own_copy: Option<bool>,
+    /// The `run_id` that you saw. If there has been later work, nothing is changed.
+    seen_run_id: Option<Uuid>,
 }
 
 /// Create a task, and start it unless it is for the backlog.
@@ -88,6 +90,7 @@ pub async fn create_task(
         text: Some(new.text),
         goal_turns: Some(new.goal_turns),
         own_copy: new.own_copy,
+        seen_run_id: None,
     };
     let patch = patch.checked(&app, scope, None).await?;
     let title =
@@ -152,7 +155,7 @@ pub async fn remove_task(State(app): State<App>, task: Writable<Task>) -> Result
 
 impl TaskPatch {
     async fn checked(self, app: &App, scope: Scope, old: Option<&Task>) -> Result<tasks::TaskPatch> {
-        let Self { status, owner_id, reviewer_id, text, goal_turns, own_copy } = self;
+        let Self { status, owner_id, reviewer_id, text, goal_turns, own_copy, seen_run_id } = self;
         for (field, id) in [("owner_id", owner_id), ("reviewer_id", reviewer_id.flatten())] {
             if let Some(id) = id
                 && !may_write(app, scope, id).await?
@@ -169,7 +172,7 @@ impl TaskPatch {
         if text.as_deref() == Some("") {
             return Err(Problem::invalid("text", "must not be empty"));
         }
-        Ok(tasks::TaskPatch { status, owner_id, reviewer_id, text, goal_turns, own_copy })
+        Ok(tasks::TaskPatch { status, owner_id, reviewer_id, text, goal_turns, own_copy, seen_run_id })
     }
 }
 

@@ -29,7 +29,8 @@ pub struct ChangeRequest {
 
 #[derive(Serialize, ToSchema)]
 pub struct CopyUpdate {
-    /// Those that are text now have conflict markers. In the others the task's version has stayed.
+    /// Those that are text now have conflict markers. In the others the task's version has stayed, with
+    /// the workspace's beside it as `<name>.workspace`.
     conflicts: Vec<String>,
 }
 
@@ -54,6 +55,7 @@ pub async fn request_changes(
     }
     let message = Message::new(MessageRole::User, prose("note", &change_request(note, comments), MAX_CHARS)?);
     let run = NewRun {
+        ends_review: true,
         idempotency: key.for_request((task.row.id, &request))?,
         ..NewRun::of(task.caller.actor.id, task.row.id, task.row.scope(), message)
     };

@@ -205,7 +205,8 @@ pub async fn join(
     auth::require_passwords(&app).await?;
     let email = invitation.email.clone().or(given.email).unwrap_or_default();
     let new = NewUser { email, name: given.name, password: given.password, role: invitation.role };
-    let user = links::accept_invitation(&app.store, &invitation, &new.checked().await?).await?;
+    let new = users::NewUser { is_vouched_for: invitation.email.is_some(), ..new.checked().await? };
+    let user = links::accept_invitation(&app.store, &invitation, &new).await?;
     let joined = Entry::new(
         Some(user.id),
         Deed::UserAdded,

@@ -39,6 +39,7 @@ impl NewUser {
             email,
             name,
             role: self.role,
+            is_vouched_for: true,
             password_hash: Some(passwords::hash(self.password).await?),
         })
     }

@@ -109,7 +109,7 @@ pub async fn write_file(
         }
         error => Problem::file(&path, error),
     })?;
-    workspaces::announce_files(&app.store, &workspace.row).await;
+    workspaces::announce_files(&app.store, &workspace.row, &[&path]).await;
     Ok((status, etag(&version)))
 }
 
@@ -124,7 +124,7 @@ pub async fn delete_file(
     in_folder(&app, &workspace.row, &path, |folder, path| folder.remove(path)).await?;
     let summary = format!("Deleted a file or a folder in the workspace {}", workspace.row.name);
     workspace.record(&app.store, Deed::Deleted, workspace.row.id, summary).await?;
-    workspaces::announce_files(&app.store, &workspace.row).await;
+    workspaces::announce_files(&app.store, &workspace.row, &[&path]).await;
     Ok(StatusCode::NO_CONTENT)
 }
 
@@ -137,7 +137,7 @@ pub async fn create_folder(
     Json(FilePath { path }): Json<FilePath>,
 ) -> Result<StatusCode> {
     in_folder(&app, &workspace.row, &path, |folder, path| folder.create_folder(path)).await?;
-    workspaces::announce_files(&app.store, &workspace.row).await;
+    workspaces::announce_files(&app.store, &workspace.row, &[]).await;
     Ok(StatusCode::NO_CONTENT)
 }
 
@@ -155,7 +155,7 @@ pub async fn move_file(
     moved.map_err(|error| {
         Problem::file(if matches!(error, FileError::NotFound) { &from } else { &to }, error)
     })?;
-    workspaces::announce_files(&app.store, &workspace.row).await;
+    workspaces::announce_files(&app.store, &workspace.row, &[&from, &to]).await;
     Ok(StatusCode::NO_CONTENT)
 }
 

@@ -219,7 +219,7 @@ async fn show(api: &mut Api, id: Uuid, with_diffs: bool, as_json: bool) -> Resul
     let commands: Vec<RanCommand> = serde_json::from_value(task["commands"].take())?;
     let task: Task = serde_json::from_value(task)?;
     output::line(
-        format!("{}\n{}, round {}  {}", task.title, task.status, task.round, cost(&task)).trim_end(),
+        format!("{}\n{}, round {}, cost {}", task.title, task.status, task.round, cost(&task)).trim_end(),
     )?;
     output::line(format!("\n{}", task.text.clone().unwrap_or_else(|| news(&task))))?;
     for command in commands {

@@ -129,6 +129,11 @@ pub struct Merged {
     pub is_conflicted: bool,
 }
 
+/// Those that [`merge_lines`] has marked, and nobody has settled.
+pub fn count_conflicts(text: &[u8]) -> usize {
+    memchr::memmem::find_iter(text, b"<<<<<<< this task").count()
+}
+
 /// `None` unless all three are UTF-8 text.
 pub fn merge_lines(base: &[u8], ours: &[u8], theirs: &[u8]) -> Option<Merged> {
     let [base, ours, theirs] =

@@ -88,7 +88,9 @@ impl SsoSettings {
     pub fn admit(&self, claims: &Value) -> Result<Identity, SsoRefusal> {
         let email = normalise_email(claims["email"].as_str().unwrap_or_default());
         check_email(&email).map_err(|_| SsoRefusal::NoEmail)?;
-        let is_verified = claims["email_verified"] == true || claims["email_verified"] == "true";
+        // The second is Entra's.
+        let is_verified =
+            ["email_verified", "xms_edov"].iter().any(|name| claims[name] == true || claims[name] == "true");
         let (groups, (local, domain)) = (self.groups_in(claims), email.rsplit_once('@').unwrap_or_default());
         let is_in = |wanted: &[String]| wanted.iter().any(|group| groups.contains(&group.as_str()));
         if !is_in(&self.allowed_groups) && !is_in(&self.admin_groups) {

@@ -59,7 +59,7 @@ async fn select(
            FROM file_changes
            WHERE session_id = $1 AND NOT undone AND coalesce(run_id = $2, true) AND coalesce(path = $3, true)
              AND created_at >= coalesce((SELECT round_began FROM tasks WHERE id = $1 AND $4), '-infinity')
-           ORDER BY created_at"#,
+           ORDER BY place"#,
         session_id,
         selection.run_id,
         selection.path,
@@ -126,8 +126,13 @@ pub async fn undo(store: &Store, session: &Session, by: Uuid, selection: &Select
     let mut transaction = store.pool().begin().await?;
     sessions::lock_idle(&mut transaction, &[session.id]).await?;
     let workspace = workspaces::of_session(&mut *transaction, session.id).await?;
-    let snapshots = store.volume.snapshots(&workspace.folder);
-    let written_id = workspace.copy_of.filter(|_| !snapshots.has_copy()).unwrap_or(workspace.id);
+    let (written_id, folder) = match workspace.copy_of {
+        Some(original) if !store.volume.snapshots(&workspace.folder).has_copy() => {
+            (original, workspace.folder.original())
+        }
+        _ => (workspace.id, workspace.folder),
+    };
+    let snapshots = store.volume.snapshots(&folder);
     take_turn(&mut transaction, written_id).await?;
     let deltas: Vec<Delta> =
         select(&mut *transaction, session.id, selection).await?.into_iter().map(|it| it.delta).collect();
@@ -205,7 +210,9 @@ pub async fn clean(store: &Store, worked_in_since: DateTime<Utc>) -> Result<()> 
             .fetch_all(store.pool())
             .await?;
         let snapshots = store.volume.snapshots(&workspace.folder);
-        blocking(move || snapshots.clean(hashes, &runs)).await?;
+        if let Err(error) = blocking(move || snapshots.clean(hashes, &runs)).await {
+            tracing::warn!(%error, workspace_id = %id, "could not clean a workspace's snapshots");
+        }
     }
     Ok(())
 }

@@ -56,7 +56,9 @@ pub enum Error {
     NothingToReview,
     #[error("This task has started. Send it a message instead.")]
     TaskStarted,
-    #[error("This task works in its own copy. Accept it or undo its changes, and then turn that off.")]
+    #[error(
+        "A task's own copy is in the way. Accept the task or undo its changes, and then turn the copy off."
+    )]
     HasCopy,
     #[error("The task “{0}” is working in this workspace. Try again when its run has ended.")]
     WorkspaceBusy(String),

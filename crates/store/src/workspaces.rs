@@ -136,6 +136,12 @@ pub async fn delete(store: &Store, workspace: &Workspace) -> Result<()> {
     if is_default.fetch_optional(&mut *transaction).await?.ok_or(Error::Missing("workspace"))? {
         return Err(Error::DefaultWorkspace);
     }
+    let unmerged = sqlx::query!(
+        "SELECT t.id FROM tasks t JOIN sessions s ON s.id = t.id JOIN workspaces w ON w.id = s.workspace_id
+         WHERE w.copy_of = $1 AND status IN ('in_progress', 'in_review') LIMIT 1",
+        workspace.id
+    );
+    unmerged.fetch_optional(&mut *transaction).await?.map_or(Ok(()), |_| Err(Error::HasCopy))?;
     let using = sqlx::query_scalar!(
         "SELECT id FROM sessions WHERE scope_id = $1 AND workspace_id IN (SELECT id FROM workspaces WHERE scope_id = $1 AND $2 IN (id, copy_of))",
         workspace.scope_id,
@@ -163,8 +169,17 @@ pub async fn delete(store: &Store, workspace: &Workspace) -> Result<()> {
     Ok(())
 }
 
-/// Tells those who can see the workspace that a file in it has changed.
-pub async fn announce_files(store: &Store, workspace: &Workspace) {
+/// Tells those who can see the workspace, and the runs under way in it, that a person has changed these paths.
+pub async fn announce_files(store: &Store, workspace: &Workspace, paths: &[&str]) {
+    let (snapshots, paths) = (
+        store.volume.snapshots(&workspace.folder),
+        paths.iter().map(ToString::to_string).collect::<Vec<_>>(),
+    );
+    if let Err(error) =
+        crate::volume::blocking(move || paths.iter().try_for_each(|path| snapshots.note_edit(path))).await
+    {
+        tracing::warn!(%error, "could not note a person's edit");
+    }
     store.redis.batch().change(ChangeKind::Files, workspace.id, workspace.scope()).send().await;
 }
 

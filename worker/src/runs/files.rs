@@ -31,6 +31,16 @@ impl Run<'_> {
         }
     }
 
+    /// Before it waits for a person. A subagent does not, since others may be at work beside it.
+    pub(super) async fn pause_tracking(&self) {
+        let (run_id, snapshots) = (self.claim.lease.run_id, self.snapshots());
+        if self.hold.is_held()
+            && let Err(error) = blocking(move || snapshots.pause_run(run_id)).await
+        {
+            tracing::warn!(%error, "could not save what a run has changed so far");
+        }
+    }
+
     /// `None` if there is nothing to record. A subagent's changes are found by the run at the top.
     pub(super) async fn find_changes(&self) -> Option<RunChanges> {
         let (run_id, snapshots) = (self.claim.lease.run_id, self.snapshots());
@@ -38,8 +48,7 @@ impl Run<'_> {
             return None;
         }
         let found = blocking(move || std::io::Result::Ok(snapshots.changes_of_run(run_id))).await;
-        found
-            .unwrap_or_else(|error| Some(Err(error.to_string())))
+        Some(found.unwrap_or_else(|error| Err(error.to_string())))
             .filter(|changes| changes != &Ok(Vec::new()))
     }
 

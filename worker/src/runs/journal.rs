@@ -155,6 +155,9 @@ impl<'a> Run<'a> {
     }
 
     pub(super) async fn park(&mut self, call_id: &str, wait: &Wait) -> Result<(), Halt> {
+        if matches!(wait, Wait::Person { .. }) {
+            self.pause_tracking().await;
+        }
         let (store, claim, reply_id) = (&self.worker.store, &self.claim, self.reply_id());
         let admitted = match self.write(|| parking::park(store, claim, reply_id, call_id, wait)).await {
             Ok(Parked::Yes(admitted)) => admitted,

@@ -105,7 +105,7 @@ pub struct Task {
     /// With it, `text` will be a goal with this many turns.
     pub goal_turns: Option<i32>,
     pub goal: Option<Goal>,
-    /// From 1. Each new work after a review begins another.
+    /// From 1. Requesting changes begins another, and so does work after it was done.
     pub round: i32,
     /// Whether its latest work has succeeded, so that it can be in review.
     pub has_result: bool,

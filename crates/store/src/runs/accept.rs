@@ -15,6 +15,7 @@ use crate::{Error, Result, Store, goals, messages, sessions, tasks};
 /// The sweep makes up for a Redis that is stuck, so the sender is not kept waiting for it.
 const PATIENCE_WITH_REDIS: std::time::Duration = std::time::Duration::from_secs(1);
 
+#[derive(Clone)]
 pub struct NewRun {
     pub id: Uuid,
     pub user_id: Uuid,
@@ -25,6 +26,8 @@ pub struct NewRun {
     pub opening: Option<Opening>,
     /// It is skipped unless this earlier run of its session succeeds.
     pub after_run_id: Option<Uuid>,
+    /// It requests changes, and so begins its task's next round.
+    pub ends_review: bool,
     pub idempotency: Option<Idempotency>,
 }
 
@@ -46,6 +49,7 @@ impl NewRun {
             message,
             opening: None,
             after_run_id: None,
+            ends_review: false,
             idempotency: None,
         }
     }
@@ -55,6 +59,7 @@ impl NewRun {
     }
 }
 
+#[derive(Clone)]
 pub enum Target {
     /// With `steers`, the message joins the run that is under way, if there is one.
     Existing { steers: bool },
@@ -137,6 +142,8 @@ async fn write(store: &Store, new: &NewRun) -> Result<Vec<Uuid>> {
 
 /// Returns the runs that were admitted. The caller must [`await_disk`].
 pub(crate) async fn insert(store: &Store, connection: &mut PgConnection, new: &NewRun) -> Result<Vec<Uuid>> {
+    let first = tasks::progress::accept_run(connection, new, true).await?;
+    let new = first.as_ref().unwrap_or(new);
     if let Target::Goal { max_turns } | Target::Replacing { goal_turns: Some(max_turns), .. } = new.target {
         goals::write(
             connection,
@@ -145,7 +152,6 @@ pub(crate) async fn insert(store: &Store, connection: &mut PgConnection, new: &N
         )
         .await?;
     }
-    tasks::progress::accept_run(connection, new, true).await?;
     insert_row(store, connection, new, true).await?.ok_or(Error::Missing("session"))
 }
 
@@ -175,6 +181,7 @@ async fn insert_row(
         opening,
         after_run_id,
         idempotency,
+        ..
     } = new;
     let (kind, profile_id, history) = match target {
         Target::New { kind, profile_id, history } => (Some(*kind), Some(*profile_id), history.as_slice()),

@@ -54,7 +54,7 @@ macro_rules! select_runs {
                           coalesce(sum(cache_write_tokens), 0)::bigint AS cache_write_tokens
                    FROM model_calls WHERE run_id = j.id
                ) spent, LATERAL (
-                   SELECT count(*) AS files, coalesce(sum(added), 0) AS added, coalesce(sum(removed), 0) AS removed
+                   SELECT count(DISTINCT path) AS files, coalesce(sum(added), 0) AS added, coalesce(sum(removed), 0) AS removed
                    FROM file_changes WHERE run_id = j.id AND NOT undone
                ) changes "# + $rest
             $(, $argument)*

@@ -52,6 +52,10 @@ pub async fn update(store: &Store, session: &Session, viewer: Uuid, patch: &Sess
     if scope != session.scope() || patch.workspace_id.is_some_and(|id| id != session.workspace_id) {
         relocate(&mut transaction, session, scope, patch.workspace_id, viewer).await?;
     }
+    // Off the board, it would keep its workspace's turn where nobody can see it.
+    if patch.archived == Some(true) && session.task_status.is_some() {
+        lock_idle(&mut transaction, &[session.id]).await?;
+    }
     apply(&mut transaction, session.id, patch).await?;
     transaction.commit().await?;
     if scope != session.scope() {

@@ -10,7 +10,7 @@ use uuid::Uuid;
 
 use super::progress::{advance, status_of};
 use super::{cards, copies};
-use crate::runs::{self, Idempotency, NewRun, Target};
+use crate::runs::{self, Idempotency, NewRun};
 use crate::sessions::{self, NewSession};
 use crate::{Error, Result, Store, comments, goals};
 
@@ -29,6 +29,8 @@ pub struct TaskPatch {
     pub text: Option<String>,
     pub goal_turns: Option<Option<i32>>,
     pub own_copy: Option<bool>,
+    /// Nothing is changed if the task has had, or has queued, later work than this run.
+    pub seen_run_id: Option<Uuid>,
 }
 
 /// One transaction's work on one task, and what is left to do once it has committed.
@@ -201,7 +203,7 @@ impl<'a> Change<'a> {
             r#"UPDATE tasks SET owner_id = coalesce($2, owner_id), reviewer_id = CASE WHEN $3 THEN $4 ELSE reviewer_id END,
                    brief = coalesce($5, brief), goal_turns = CASE WHEN $6 THEN $7 ELSE goal_turns END
                WHERE id = $1
-               RETURNING brief, goal_turns, EXISTS (SELECT FROM jobs WHERE session_id = $1 AND is_work) AS "has_started!""#,
+               RETURNING brief, EXISTS (SELECT FROM jobs WHERE session_id = $1 AND is_work) AS "has_started!""#,
             self.id,
             patch.owner_id,
             patch.reviewer_id.is_some(),
@@ -214,30 +216,27 @@ impl<'a> Change<'a> {
         if task.has_started && (patch.text.is_some() || patch.goal_turns.is_some()) {
             return Err(Error::TaskStarted);
         }
+        let later = sqlx::query!(
+            "SELECT id FROM jobs WHERE session_id = $1 AND is_work AND (attempt > 0 OR finished_at IS NULL)
+               AND position > (SELECT position FROM jobs WHERE id = $2 AND session_id = $1) LIMIT 1",
+            self.id,
+            patch.seen_run_id,
+        );
+        later.fetch_optional(&mut *connection).await?.map_or(Ok(()), |_| Err(Error::Changed))?;
         if let Some(own_copy) = patch.own_copy {
             self.spent_copy = copies::set(self.store, connection, self.id, own_copy).await?;
         }
         let old = status_of(connection, self.id).await?;
         match (patch.status.filter(|status| *status != old), task.brief) {
             (None, _) => Ok(()),
-            (Some(TaskStatus::InProgress), Some(brief)) => {
-                self.start(connection, brief, task.goal_turns).await
-            }
+            (Some(TaskStatus::InProgress), Some(brief)) => self.start(connection, brief).await,
             (Some(status), _) => self.move_to(connection, status, old).await,
         }
     }
 
-    async fn start(
-        &mut self,
-        connection: &mut PgConnection,
-        text: String,
-        goal_turns: Option<i32>,
-    ) -> Result<()> {
+    async fn start(&mut self, connection: &mut PgConnection, text: String) -> Result<()> {
         let mut run = NewRun::of(self.by, self.id, self.scope, Message::new(MessageRole::User, text));
         run.idempotency = self.idempotency.take();
-        if let Some(max_turns) = goal_turns {
-            run.target = Target::Goal { max_turns };
-        }
         self.started = Some((run.id, runs::insert(self.store, connection, &run).await?));
         Ok(())
     }

@@ -53,16 +53,14 @@ pub async fn set(
     Ok(Some(workspace))
 }
 
-/// Merges the task's copy into its original, if it has one, and removes its folder. Returns that copy.
+/// Merges the task's copy into its original, if it has one. Returns that copy.
 pub async fn merge(store: &Store, connection: &mut PgConnection, id: Uuid) -> Result<Option<Workspace>> {
     let copy = workspaces::of_session(&mut *connection, id).await?;
     let Some(original) = copy.copy_of else { return Ok(None) };
     sessions::lock_idle(connection, &[id]).await?;
     let snapshots = store.volume.snapshots(&copy.folder);
-    if snapshots.has_copy() {
-        take_turn(connection, original).await?;
-        blocking(move || snapshots.merge_copy().and_then(|()| Ok(snapshots.retire_copy()?))).await?;
-    }
+    take_turn(connection, original).await?;
+    blocking(move || snapshots.merge_copy()).await?;
     Ok(Some(copy))
 }
 
@@ -75,11 +73,12 @@ pub async fn update_copy(store: &Store, task: &Task, by: Uuid) -> Result<Vec<Str
     if !snapshots.has_copy() {
         return Err(Error::Missing("copy"));
     }
+    take_turn(&mut transaction, task.workspace_id).await?;
     let conflicts = blocking(move || snapshots.update_copy()).await?;
     let note = match conflicts.as_slice() {
         [] => "Brought the workspace's latest changes into this copy.".to_owned(),
         paths => format!(
-            "Brought the workspace's latest changes into this copy. These conflict, and have markers if they are text: {}",
+            "Brought the workspace's latest changes into this copy. These conflict. Text has markers; for other files the workspace's version, if it has one, is beside yours as <name>.workspace: {}",
             changes::some_of(paths)
         ),
     };

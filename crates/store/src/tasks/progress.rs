@@ -5,7 +5,7 @@ use stoa_core::goals::GoalStatus;
 use stoa_core::tasks::{NothingToReview, Progress, TaskEvent, TaskStatus};
 use uuid::Uuid;
 
-use crate::runs::{Claim, NewRun};
+use crate::runs::{Claim, NewRun, Target};
 use crate::{Error, Result, Store, comments};
 
 /// The session must be locked. `by` is `None` for the agent. Does nothing unless the session is a task.
@@ -22,14 +22,12 @@ pub async fn advance(
     let is_work = event == TaskEvent::WorkAccepted;
     sqlx::query!(
         "UPDATE tasks SET status = $2, has_result = $3, since = CASE WHEN status = $2 THEN since ELSE now() END,
-             brief = CASE WHEN NOT $4 THEN brief END, goal_turns = CASE WHEN NOT $4 THEN goal_turns END,
-             round = round + $5::bool::int, round_began = CASE WHEN $5 THEN now() ELSE round_began END
+             brief = CASE WHEN NOT $4 THEN brief END, goal_turns = CASE WHEN NOT $4 THEN goal_turns END
          WHERE id = $1",
         id,
         new.status as _,
         new.has_result,
         is_work,
-        is_work && old.has_result,
     )
     .execute(&mut *connection)
     .await?;
@@ -40,19 +38,43 @@ pub async fn advance(
 }
 
 /// Before a run is inserted. The workspace's lock makes the order of its runs the order of their commits.
-pub async fn accept_run(connection: &mut PgConnection, new: &NewRun, is_a_persons: bool) -> Result<()> {
+/// Returns the run as it is to be instead, if it starts a task whose own text has not been sent.
+pub async fn accept_run(
+    connection: &mut PgConnection,
+    new: &NewRun,
+    is_a_persons: bool,
+) -> Result<Option<NewRun>> {
     let lock = sqlx::query!(
         "SELECT workspace_id, is_task FROM sessions WHERE id = $1 FOR NO KEY UPDATE",
         new.session_id
     );
     let Some(session) = lock.fetch_optional(&mut *connection).await?.filter(|it| it.is_task) else {
-        return Ok(());
+        return Ok(None);
     };
     lock_workspace(connection, session.workspace_id).await?;
-    if is_a_persons && new.is_work() {
-        advance(connection, new.session_id, TaskEvent::WorkAccepted, Some(new.user_id)).await?;
+    if !is_a_persons || !new.is_work() {
+        return Ok(None);
     }
-    Ok(())
+    // A mere follow-up begins no round, which would hide changes that nobody has reviewed.
+    let task = sqlx::query!(
+        "UPDATE tasks SET round = round + (has_result AND ($2 OR status = 'done'))::int,
+             round_began = CASE WHEN has_result AND ($2 OR status = 'done') THEN now() ELSE round_began END
+         WHERE id = $1 RETURNING brief, goal_turns",
+        new.session_id,
+        new.ends_review,
+    );
+    let task = task.fetch_one(&mut *connection).await?;
+    advance(connection, new.session_id, TaskEvent::WorkAccepted, Some(new.user_id)).await?;
+    Ok(task.brief.map(|brief| {
+        let mut first = new.clone();
+        if brief != new.message.text {
+            first.message.text = format!("{brief}\n\n{}", new.message.text);
+        }
+        if let (Some(max_turns), Target::Existing { .. }) = (task.goal_turns, &new.target) {
+            first.target = Target::Goal { max_turns };
+        }
+        first
+    }))
 }
 
 /// After the statement that ends a run, which has locked its session.

@@ -17,6 +17,8 @@ pub struct NewUser {
     pub email: String,
     pub name: String,
     pub role: Role,
+    /// False if nobody but they themselves say that the address is theirs.
+    pub is_vouched_for: bool,
     pub password_hash: Option<String>,
 }
 
@@ -56,12 +58,13 @@ async fn insert(connection: &mut PgConnection, new: &NewUser) -> Result<User> {
     let id = Uuid::now_v7();
     workspaces::create_scope(connection, Scope::user(id)).await?;
     sqlx::query!(
-        "INSERT INTO users (id, email, name, role, password_hash) VALUES ($1, $2, $3, $4, $5)",
+        "INSERT INTO users (id, email, name, role, password_hash, is_vouched_for) VALUES ($1, $2, $3, $4, $5, $6)",
         id,
         new.email,
         new.name,
         new.role as _,
         new.password_hash,
+        new.is_vouched_for,
     )
     .execute(&mut *connection)
     .await?;
@@ -132,7 +135,7 @@ pub async fn update(store: &Store, id: Uuid, name: Option<&str>, role: Option<Ro
 /// Ends every sign-in of theirs but the one that is kept.
 pub async fn set_password(store: &Store, id: Uuid, password_hash: &str, kept_login: Uuid) -> Result<()> {
     sqlx::query!(
-        "WITH ended AS (DELETE FROM logins WHERE user_id = $1 AND id <> $3)
+        "WITH ended AS (DELETE FROM logins WHERE user_id = $1 AND id <> $3), reset AS (DELETE FROM password_resets WHERE user_id = $1)
          UPDATE users SET password_hash = $2 WHERE id = $1",
         id,
         password_hash,

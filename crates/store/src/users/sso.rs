@@ -37,9 +37,10 @@ pub async fn get(store: &Store) -> Result<Option<Sso>> {
 pub async fn set(store: &Store, sso: Option<&Sso>) -> Result<()> {
     let secret = sso.and_then(|sso| sso.client_secret.as_ref());
     sqlx::query!(
-        "UPDATE team SET sso = $1, sealed_sso_secret = $2",
+        "WITH resets AS (DELETE FROM password_resets WHERE $3) UPDATE team SET sso = $1, sealed_sso_secret = $2",
         sso.map(|sso| Json(&sso.settings)) as _,
         secret.map(|secret| store.keys.seal(SECRET_ROW, secret)).transpose()?,
+        sso.is_some_and(|sso| sso.settings.passwords_off),
     )
     .execute(store.pool())
     .await?;
@@ -52,13 +53,18 @@ pub async fn is_linked(store: &Store, user_id: Uuid, issuer: &str) -> Result<boo
     Ok(select.fetch_optional(store.pool()).await?.is_some())
 }
 
-/// Finds, links or creates their account. An address leads to an existing one only if it is verified.
-pub async fn sign_in(store: &Store, identity: &Identity) -> Result<Result<Admitted, SsoRefusal>> {
+/// Finds, links or creates their account. An address leads to an existing one only if it is verified,
+/// and the account's own is vouched for or they are `signed_in` to it.
+pub async fn sign_in(
+    store: &Store,
+    identity: &Identity,
+    signed_in: Option<Uuid>,
+) -> Result<Result<Admitted, SsoRefusal>> {
     let mut transaction = store.pool().begin().await?;
     lock_team(&mut transaction).await?;
     let select = sqlx::query!(
         r#"SELECT id, role AS "role: Role", status AS "status: UserStatus", coalesce(sso_issuer = $1, false) AS "is_linked!",
-                  coalesce(sso_issuer = $1 AND sso_subject = $2, false) AS "is_theirs!"
+                  coalesce(sso_issuer = $1 AND sso_subject = $2, false) AS "is_theirs!", is_vouched_for
            FROM users WHERE sso_issuer = $1 AND sso_subject = $2 OR email = $3 ORDER BY 5 DESC LIMIT 1"#,
         identity.issuer,
         identity.subject,
@@ -66,7 +72,11 @@ pub async fn sign_in(store: &Store, identity: &Identity) -> Result<Result<Admitt
     );
     let (user_id, old_role) = match select.fetch_optional(&mut *transaction).await? {
         Some(user) if !user.is_theirs && !identity.is_verified => return Ok(Err(SsoRefusal::Unverified)),
-        Some(user) if !user.is_theirs && user.is_linked => return Ok(Err(SsoRefusal::OtherIdentity)),
+        Some(user)
+            if !user.is_theirs && (user.is_linked || !user.is_vouched_for && signed_in != Some(user.id)) =>
+        {
+            return Ok(Err(SsoRefusal::OtherIdentity));
+        }
         Some(user) if user.status != UserStatus::Active => return Ok(Err(SsoRefusal::Disabled)),
         Some(user) => (user.id, Some(user.role)),
         None => {
@@ -78,6 +88,7 @@ pub async fn sign_in(store: &Store, identity: &Identity) -> Result<Result<Admitt
                 name: identity.name.clone(),
                 role: Role::Member,
                 password_hash: None,
+                is_vouched_for: identity.is_verified,
             };
             let id = insert(&mut transaction, &new).await?.id;
             if let Some(invitation) = invitation

@@ -66,10 +66,13 @@ export function invalidateFor(notice: Notice): void {
 }
 
 function invalidate(queryKey: QueryKey) {
-  // A query's first fetch is never restarted, though its answer may be from before the change.
+  // A query's first fetch is never restarted, though its answer may be from before the change. Nor is an
+  // overview's, or on a slow link it would never finish while the team is busy.
+  const cancelRefetch = !OVERVIEWS.includes(String(queryKey[0]));
   for (const query of queryClient.getQueryCache().findAll({ queryKey, fetchStatus: "fetching" })) {
-    const again = () => queryClient.invalidateQueries({ queryKey: query.queryKey, exact: true });
-    if (query.state.data === undefined) query.promise?.then(again, () => {});
+    const again = () =>
+      queryClient.invalidateQueries({ queryKey: query.queryKey, exact: true }, { cancelRefetch });
+    if (query.state.data === undefined || !cancelRefetch) query.promise?.then(again, () => {});
   }
-  void queryClient.invalidateQueries({ queryKey });
+  void queryClient.invalidateQueries({ queryKey }, { cancelRefetch });
 }

@@ -11,7 +11,7 @@ const REFUSALS = new Map(
     not_admitted:
       "Your account is not in a domain or a group that may use this Stoa. Ask an admin for access.",
     other_identity:
-      "Your email address belongs to an account that is linked to someone else at the identity provider. Ask an admin.",
+      "An account with your email address exists, and is not linked to you at the identity provider. If it is yours, sign in to it first. Otherwise ask an admin.",
     disabled: "Your account has been disabled. Ask an admin to enable it.",
   }),
 );

@@ -63,7 +63,7 @@ function Brief({ task, canEdit }: { task: Task; canEdit: boolean }) {
     <div className={`${styles.card} ${styles.brief}`}>
       <TextArea
         label={label}
-        hint={canEdit && "A message sent below starts the task in place of this."}
+        hint={canEdit && "A message sent below is added to this, and starts the task."}
         rows={3}
         readOnly={!canEdit || save.isPending}
         value={text}

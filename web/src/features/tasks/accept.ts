@@ -10,12 +10,14 @@ export interface Acceptable {
   title: string;
   /** Where Undo puts it back. Review unless given. */
   status?: TaskStatus;
+  /** The work that was reviewed. If the task has done more since, it is not accepted. */
+  run_id?: string | null;
 }
 
 /** Moves a task to Done, and offers Undo. If its own copy conflicts, a dialog says so and the answer is false. */
-export async function acceptTask({ id, title, status = "in_review" }: Acceptable): Promise<boolean> {
+export async function acceptTask({ id, title, status = "in_review", run_id }: Acceptable): Promise<boolean> {
   try {
-    const { own_copy } = await setStatus(id, "done");
+    const { own_copy } = await setStatus(id, "done", status === "in_review" ? run_id : undefined);
     const undo = () => attempt("The task is still in Done.", () => setStatus(id, status));
     toast(`Accepted${own_copy ? " and merged" : ""}: ${title}`, { label: "Undo", run: undo });
     return true;

@@ -5,7 +5,7 @@ import { patchTask, refreshTask, type Task, type TaskStatus } from "./queries";
 export const pendingMoves = createStore<ReadonlyMap<string, { status: TaskStatus }>>(new Map());
 
 /** Shows a move at once, and takes it back if the server refuses. */
-export async function setStatus(id: string, status: TaskStatus): Promise<Task> {
+export async function setStatus(id: string, status: TaskStatus, seenRunId?: string | null): Promise<Task> {
   const move = { status };
   const forget = () => {
     // A later move of the same card stands.
@@ -13,7 +13,7 @@ export async function setStatus(id: string, status: TaskStatus): Promise<Task> {
   };
   pendingMoves.set(new Map(pendingMoves.get()).set(id, move));
   try {
-    const task = await patchTask(id, move);
+    const task = await patchTask(id, { status, seen_run_id: seenRunId });
     void refreshTask(id).finally(forget);
     return task;
   } catch (error) {

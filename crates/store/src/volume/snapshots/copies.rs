@@ -1,51 +1,61 @@
-//! A task's own copy of a workspace: making it, and merging one into the other.
+//! A task's own copy of a workspace: making it, and removing it.
 //!
-//! Its folder exists from the task's first run until it is accepted. Without one, the original stands in.
+//! Its folder exists from the task's first run until a week after it is accepted, since what is not tracked
+//! is not merged. Without one, the original stands in.
 
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use cap_std::fs::MetadataExt;
-use stoa_core::changes::{Delta, FileVersion, MAX_DIFFED_BYTES, merge_lines};
+use stoa_core::workspaces::WorkspaceFolder;
 
-use super::restore::{Put, Source, refuse};
 use super::scan::{Snapshot, scan};
 use super::{Snapshots, read, write_beside};
 use crate::volume::{Folder, create_private, remove_tree};
-use crate::{Error, Result};
 
 /// The scan of what the copy and its original last had in common.
 pub const BASE: &str = "base";
+/// Marks a copy that has been merged, and in which no run has begun since.
+pub const MERGED: &str = "merged";
+const KEPT_AFTER_MERGE: Duration = Duration::from_secs(7 * 24 * 3600);
 const RETIRED: &str = "retired-";
-
-#[derive(Clone, Copy, PartialEq)]
-enum Direction {
-    IntoOriginal,
-    IntoCopy,
-}
 
 impl Snapshots {
     /// Copies everything, ignored files too, since a build needs them. It appears whole or not at all.
+    /// One that has been merged is brought up to date instead.
     pub fn make_copy(&self, is_stopped: impl Fn() -> bool) -> io::Result<()> {
-        let Some(copy) = self.copy().filter(|copy| !copy.exists()) else { return Ok(()) };
+        let Some(copy) = self.copy() else { return Ok(()) };
+        if copy.join(MERGED).exists() {
+            return self.update_copy().map(drop).map_err(io::Error::other);
+        } else if copy.exists() {
+            return Ok(());
+        }
+        // It refuses a workspace that could never be merged, before all of that is copied.
+        self.original().scan(&Snapshot::default())?;
         create_private(&self.copies())?;
         let draft = tempfile::tempdir_in(self.copies())?;
         let files = draft.path().join("files");
         copy_tree(&self.volume.workspace(&self.folder.original())?, &files, is_stopped)?;
-        let base = scan(&Folder::open(files)?, &Snapshot::default(), &self.objects)?;
+        let base = scan(&Folder::open(files)?, &Snapshot::default(), &Snapshot::default(), &self.objects)?;
         write_beside(&draft.path().join(BASE), &base)?.persist(draft.path().join(BASE))?;
         rustix::fs::syncfs(File::open(draft.path())?)?;
         fs::rename(draft.path(), &copy).or_else(|error| if copy.exists() { Ok(()) } else { Err(error) })
     }
 
+    /// Whether the task's work is in its copy, and not in the original.
     pub fn has_copy(&self) -> bool {
-        self.copy().is_some_and(|copy| copy.exists())
+        self.copy().is_some_and(|copy| copy.exists() && !copy.join(MERGED).exists())
+    }
+
+    pub(super) fn original(&self) -> Self {
+        self.volume.snapshots(&self.folder.original())
     }
 
     pub fn has_unmerged_changes(&self) -> io::Result<bool> {
-        self.base()?.map_or(Ok(false), |base| Ok(!base.changes_to(&self.scan()?).is_empty()))
+        self.base()?.map_or(Ok(false), |base| Ok(!base.differences_to(&self.scan(&base)?).is_empty()))
     }
 
     /// Takes it out of use in one step. Half of a copy would be taken for one in which the rest has been deleted.
@@ -53,6 +63,17 @@ impl Snapshots {
         let Some(copy) = self.copy().filter(|copy| copy.exists()) else { return Ok(()) };
         let _ = fs::remove_file(self.index());
         fs::rename(copy, self.copies().join(format!("{RETIRED}{}", uuid::Uuid::now_v7().simple())))
+    }
+
+    pub(super) fn remove_spent_copies(&self) -> io::Result<()> {
+        for copy in self.copies().read_dir().into_iter().flatten().flatten() {
+            let merged_at = fs::metadata(copy.path().join(MERGED)).and_then(|it| it.modified());
+            if merged_at.is_ok_and(|at| at.elapsed().is_ok_and(|age| age > KEPT_AFTER_MERGE)) {
+                let copy = copy.file_name().into_string().ok();
+                self.volume.snapshots(&WorkspaceFolder { copy, ..self.folder.clone() }).retire_copy()?;
+            }
+        }
+        self.remove_retired_copies()
     }
 
     /// And the drafts of workers that died while copying.
@@ -65,88 +86,7 @@ impl Snapshots {
             .try_for_each(|it| remove_tree(&it.path()))
     }
 
-    /// Writes nothing if there is a conflict. What has been merged already is no conflict, so it can be repeated.
-    pub fn merge_copy(&self) -> Result<()> {
-        let Some(base) = self.base()? else { return Ok(()) };
-        let original = self.volume.workspace(&self.folder.original())?;
-        let (plan, conflicts) =
-            self.plan(base.changes_to(&self.scan()?), &original, Direction::IntoOriginal)?;
-        refuse(conflicts, Error::Conflicts)?;
-        self.carry_out(plan, &original, &self.files()?)
-    }
-
-    /// Brings in what has changed in the original, and returns the conflicts. Those in text get markers,
-    /// and in the others the copy's version stays.
-    pub fn update_copy(&self) -> Result<Vec<String>> {
-        let Some((base, copy)) = self.base()?.zip(self.copy()) else { return Ok(Vec::new()) };
-        let (original, files) = (self.volume.snapshots(&self.folder.original()), self.files()?);
-        let new_base = original.scan()?;
-        let (plan, conflicts) = self.plan(base.changes_to(&new_base), &files, Direction::IntoCopy)?;
-        self.carry_out(plan, &files, &original.files()?)?;
-        let written = write_beside(&copy.join(BASE), &new_base)?;
-        written.as_file().sync_data()?;
-        written.persist(copy.join(BASE)).map_err(io::Error::from)?;
-        Ok(conflicts)
-    }
-
-    fn plan(
-        &self,
-        deltas: Vec<Delta>,
-        target: &Folder,
-        direction: Direction,
-    ) -> Result<(Vec<Put>, Vec<String>)> {
-        let (mut plan, mut conflicts) = (Vec::new(), Vec::new());
-        for delta in deltas {
-            let (path, found) = (delta.path.clone(), target.version_at(&delta.path));
-            match found {
-                Ok(found) if found == delta.after => {}
-                Ok(found) if found == delta.before => {
-                    let source = |it: &FileVersion| {
-                        if it.is_kept() { Source::Object(it.hash.clone()) } else { Source::Counterpart }
-                    };
-                    plan.push(Put { path, found, content: delta.after.map(|it| (source(&it), it.mode)) });
-                }
-                Ok(Some(found))
-                    if let Some((text, mode, is_conflicted)) =
-                        self.merged(&delta, &found, target, direction) =>
-                {
-                    conflicts.extend(is_conflicted.then(|| path.clone()));
-                    plan.push(Put { path, found: Some(found), content: Some((Source::Merged(text), mode)) });
-                }
-                _ => conflicts.push(path),
-            }
-        }
-        let obstacles = target.obstacles_to(&plan);
-        plan.retain(|put| !obstacles.contains(&put.path));
-        conflicts.extend(obstacles);
-        Ok((plan, conflicts))
-    }
-
-    /// The text, its mode, and whether it has a conflict. `None` unless both sides have text.
-    fn merged(
-        &self,
-        delta: &Delta,
-        found: &FileVersion,
-        target: &Folder,
-        direction: Direction,
-    ) -> Option<(String, u32, bool)> {
-        let after = delta.after.as_ref()?;
-        let is_plain = |it: &FileVersion| !it.is_link() && it.bytes <= MAX_DIFFED_BYTES;
-        if !delta.before.iter().chain([after, found]).all(is_plain) {
-            return None;
-        }
-        let base = delta.before.as_ref().map_or(Ok(Vec::new()), |it| self.objects.read(&it.hash)).ok()?;
-        let (brought, present) =
-            (self.objects.read(&after.hash).ok()?, target.read(&delta.path, MAX_DIFFED_BYTES).ok()?);
-        let merged = match direction {
-            Direction::IntoOriginal => merge_lines(&base, &brought, &present),
-            Direction::IntoCopy => merge_lines(&base, &present, &brought),
-        }?;
-        let keeps_mode = delta.before.as_ref().is_some_and(|before| before.mode == after.mode);
-        Some((merged.text, if keeps_mode { found.mode } else { after.mode }, merged.is_conflicted))
-    }
-
-    fn base(&self) -> io::Result<Option<Snapshot>> {
+    pub(super) fn base(&self) -> io::Result<Option<Snapshot>> {
         self.copy().filter(|copy| copy.exists()).map(|copy| read(&copy.join(BASE))).transpose()
     }
 
@@ -154,7 +94,7 @@ impl Snapshots {
         self.volume.beside_workspace(&self.folder, "copies")
     }
 
-    fn copy(&self) -> Option<PathBuf> {
+    pub(super) fn copy(&self) -> Option<PathBuf> {
         self.folder.copy.as_ref().map(|name| self.copies().join(name))
     }
 }

@@ -3,12 +3,14 @@
 //! ```text
 //! objects/ab/cdef…     a file's content, by its SHA-256; shared with the workspace's copies
 //! index, index-<copy>  the last scan, which spares the next from reading what has not been touched
-//! runs/<run>           the scan before a run's first change, until that run ends
+//! runs/<copy>/<run>    what is needed to tell a run's changes, until it ends
 //! ```
 
 mod copies;
+mod merge;
 mod objects;
 mod restore;
+mod runs;
 mod scan;
 
 use std::collections::HashSet;
@@ -22,6 +24,7 @@ use tempfile::NamedTempFile;
 use uuid::Uuid;
 
 use self::objects::Objects;
+pub use self::runs::RunChanges;
 use self::scan::Snapshot;
 use super::{Folder, Volume, create_private};
 
@@ -31,9 +34,6 @@ pub struct Snapshots {
     root: PathBuf,
     objects: Objects,
 }
-
-/// What a run changed, or why that is not known.
-pub type RunChanges = Result<Vec<Delta>, String>;
 
 impl Volume {
     pub fn snapshots(&self, folder: &WorkspaceFolder) -> Snapshots {
@@ -48,37 +48,6 @@ impl Volume {
 }
 
 impl Snapshots {
-    /// Scans, unless that has been done for this run: by an earlier worker, or by another of its subagents.
-    pub fn begin_run(&self, run_id: Uuid) -> io::Result<()> {
-        let path = self.of_run(run_id);
-        if path.exists() {
-            return Ok(());
-        }
-        let scanned = self.scan().map_err(|error| error.to_string());
-        let written = write_beside(&path, &scanned)?;
-        written.as_file().sync_data()?;
-        match written.persist_noclobber(&path) {
-            Err(failure) if failure.error.kind() != io::ErrorKind::AlreadyExists => Err(failure.error),
-            _ => Ok(()),
-        }
-    }
-
-    /// `None` if the run never began to change anything.
-    pub fn changes_of_run(&self, run_id: Uuid) -> Option<RunChanges> {
-        let before = match read::<Result<Snapshot, String>>(&self.of_run(run_id)) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => return None,
-            read => read.unwrap_or_else(|error| Err(error.to_string())),
-        };
-        Some(before.and_then(|before| {
-            let after = self.scan().map_err(|error| error.to_string())?;
-            Ok(before.changes_to(&after).into_iter().map(|delta| self.counted(delta)).collect())
-        }))
-    }
-
-    pub fn end_run(&self, run_id: Uuid) {
-        let _ = fs::remove_file(self.of_run(run_id));
-    }
-
     /// `None` for a file that is not text, or is too large.
     pub fn diff(&self, delta: &Delta) -> Option<LineDiff> {
         let content = |version: &Option<FileVersion>| match version {
@@ -99,13 +68,17 @@ impl Snapshots {
         let names =
             |folder: PathBuf| folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
         let mut kept: Vec<Snapshot> = Vec::new();
-        for path in names(self.root.join("runs")) {
-            if unfinished_runs.iter().all(|id| path != self.of_run(*id)) && objects::is_old(&path) {
-                fs::remove_file(path)?;
-            } else {
-                kept.extend(read::<Result<Snapshot, String>>(&path).into_iter().flatten());
+        for run in names(self.root.join("runs")).flat_map(names) {
+            if unfinished_runs.iter().all(|id| !run.ends_with(id.to_string())) && objects::is_old(&run) {
+                fs::remove_dir_all(run)?;
+                continue;
             }
+            kept.extend(read::<Result<Snapshot, String>>(&run.join(runs::BEFORE)).into_iter().flatten());
+            let earlier = read::<RunChanges>(&run.join(runs::EARLIER)).into_iter().flatten().flatten();
+            referenced
+                .extend(earlier.flat_map(|delta| [delta.before, delta.after]).flatten().map(|it| it.hash));
         }
+        self.remove_spent_copies()?;
         let bases = names(self.copies()).map(|copy| copy.join(copies::BASE));
         kept.extend(names(self.root.clone()).chain(bases).filter_map(|path| read(&path).ok()));
         referenced.extend(kept.into_iter().flat_map(Snapshot::into_hashes));
@@ -116,10 +89,11 @@ impl Snapshots {
         self.volume.workspace(&self.folder)
     }
 
-    fn scan(&self) -> io::Result<Snapshot> {
+    /// What `earlier` tracks stays tracked, so that no run hides an edit behind a new ignore rule.
+    fn scan(&self, earlier: &Snapshot) -> io::Result<Snapshot> {
         let path = self.index();
         let index = read(&path).unwrap_or_default();
-        let snapshot = scan::scan(&self.files()?, &index, &self.objects)?;
+        let snapshot = scan::scan(&self.files()?, &index, earlier, &self.objects)?;
         if snapshot != index {
             write_beside(&path, &snapshot)?.persist(&path)?;
         }
@@ -128,10 +102,6 @@ impl Snapshots {
 
     fn index(&self) -> PathBuf {
         self.root.join(self.folder.copy.as_ref().map_or("index".to_owned(), |copy| format!("index-{copy}")))
-    }
-
-    fn of_run(&self, run_id: Uuid) -> PathBuf {
-        self.root.join("runs").join(run_id.simple().to_string())
     }
 }
 

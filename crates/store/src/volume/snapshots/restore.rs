@@ -1,9 +1,10 @@
 //! Putting versions of files in place: all of them, or none if someone has edited one since.
 
+use std::collections::HashSet;
 use std::ffi::OsStr;
 use std::io::{self, Read, Write};
 use std::os::unix::ffi::OsStrExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use cap_std::fs::{Permissions, PermissionsExt};
 use stoa_core::changes::{Delta, FileVersion};
@@ -33,7 +34,8 @@ impl Snapshots {
     /// `deltas` are in the order of their paths. A file that is already as it was is left alone, so an undo that was cut off can be repeated.
     pub fn undo(&self, deltas: &[Delta]) -> Result<()> {
         let (folder, mut plan, mut edited) = (self.files()?, Vec::new(), Vec::new());
-        let not_kept = deltas.iter().filter(|it| it.before.as_ref().is_some_and(|before| !before.is_kept()));
+        let not_kept =
+            deltas.iter().filter(|it| it.before.iter().chain(&it.after).any(|version| !version.is_kept()));
         refuse(not_kept.map(|it| it.path.clone()).collect(), Error::NotKept)?;
         for of_file in deltas.chunk_by(|a, b| a.path == b.path) {
             let (Delta { path, before, after, .. }, is_split) = (&of_file[0], of_file.len() > 1);
@@ -77,9 +79,10 @@ pub(super) fn refuse(mut paths: Vec<String>, error: fn(Vec<String>) -> Error) ->
 }
 
 impl Folder {
-    /// A folder is no file, and so is `None`.
+    /// A folder is no file, and so is `None`. So is what lies beyond a link, which has a path of its own.
     pub(super) fn version_at(&self, path: &str) -> Result<Option<FileVersion>, FileError> {
         match self.dir.symlink_metadata(path) {
+            _ if self.first_non_folder_above(Path::new(path)).is_some() => Ok(None),
             Ok(file) if file.is_dir() => Ok(None),
             Ok(file) => Ok(Some(read_version(self, path, &file)?.0)),
             Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => {
@@ -91,18 +94,38 @@ impl Folder {
 
     /// The paths to be written where a folder stays, or beneath a file that does.
     pub(super) fn obstacles_to(&self, plan: &[Put]) -> Vec<String> {
-        let deleted: Vec<&Path> =
+        let deleted: HashSet<&Path> =
             plan.iter().filter(|it| it.content.is_none()).map(|it| Path::new(&it.path)).collect();
-        let is_folder = |path: &Path| self.dir.symlink_metadata(path).ok().map(|it| it.is_dir());
-        let is_blocked = |path: &Path| {
-            is_folder(path) == Some(true) && !deleted.iter().any(|it| it.starts_with(path))
-                || path
-                    .ancestors()
-                    .skip(1)
-                    .any(|above| is_folder(above) == Some(false) && !deleted.contains(&above))
+        let is_blocked = |path: &Path| match self.first_non_folder_above(path) {
+            Some(above) => !deleted.contains(above),
+            None => {
+                self.dir.symlink_metadata(path).is_ok_and(|it| it.is_dir()) && !self.goes_with(path, &deleted)
+            }
         };
         let written = plan.iter().filter(|it| it.content.is_some()).map(|it| it.path.clone());
         written.filter(|path| is_blocked(Path::new(path))).collect()
+    }
+
+    fn first_non_folder_above<'a>(&self, path: &'a Path) -> Option<&'a Path> {
+        let above: Vec<&Path> = path.ancestors().skip(1).collect();
+        above.into_iter().rev().find(|above| self.dir.symlink_metadata(above).is_ok_and(|it| !it.is_dir()))
+    }
+
+    /// Whether deleting these files takes the whole folder along.
+    fn goes_with(&self, folder: &Path, deleted: &HashSet<&Path>) -> bool {
+        let inside: Vec<PathBuf> = self
+            .dir
+            .read_dir(folder)
+            .into_iter()
+            .flatten()
+            .flatten()
+            .map(|it| folder.join(it.file_name()))
+            .collect();
+        let goes = |path: &PathBuf| {
+            deleted.contains(&**path)
+                || deleted.iter().any(|it| it.starts_with(path)) && self.goes_with(path, deleted)
+        };
+        !inside.is_empty() && inside.iter().all(goes)
     }
 
     fn remove_with_empty_folders(&self, path: &str) -> Result<(), FileError> {

@@ -37,11 +37,16 @@ struct Stamp(u64, u64, i64, i64);
 impl Snapshot {
     /// What either has skipped is unknown, and so a change to the ignore rules adds and deletes nothing.
     pub fn changes_to(&self, after: &Self) -> Vec<Delta> {
+        let mut deltas = self.differences_to(after);
+        deltas.retain(|delta| !self.skips(&delta.path));
+        deltas
+    }
+
+    /// Like [`Self::changes_to`], but what is no longer skipped counts as added.
+    pub fn differences_to(&self, after: &Self) -> Vec<Delta> {
         let paths =
             self.files.keys().chain(after.files.keys().filter(|path| !self.files.contains_key(*path)));
-        let changed = paths.filter(|path| {
-            self.version(path) != after.version(path) && !self.skips(path) && !after.skips(path)
-        });
+        let changed = paths.filter(|path| self.version(path) != after.version(path) && !after.skips(path));
         let delta = |path: &String| Delta {
             path: path.clone(),
             before: self.version(path).cloned(),
@@ -60,15 +65,26 @@ impl Snapshot {
         self.files.get(path).map(|(version, _)| version)
     }
 
+    fn tracks_at_or_under(&self, path: &str) -> bool {
+        let inside = format!("{path}/");
+        self.files.contains_key(path)
+            || self.files.range(inside.clone()..).next().is_some_and(|(it, _)| it.starts_with(&inside))
+    }
+
     fn skips(&self, path: &str) -> bool {
         Path::new(path).ancestors().filter_map(Path::to_str).any(|above| self.skipped.contains(above))
     }
 }
 
-pub fn scan(folder: &Folder, index: &Snapshot, objects: &Objects) -> io::Result<Snapshot> {
+pub fn scan(
+    folder: &Folder,
+    index: &Snapshot,
+    earlier: &Snapshot,
+    objects: &Objects,
+) -> io::Result<Snapshot> {
     let settled_before = chrono::Utc::now().timestamp() - CLOCK_TICK_SECONDS;
     let (mut snapshot, mut new_objects) = (Snapshot::default(), Vec::new());
-    for (path, file) in list(folder, &mut snapshot.skipped)? {
+    for (path, file) in list(folder, earlier, &mut snapshot.skipped)? {
         let stamp = Stamp(file.ino(), file.len(), file.ctime(), file.ctime_nsec());
         let version = match index.files.get(&path).filter(|(_, known)| *known == Some(stamp)) {
             Some((version, _)) => version.clone(),
@@ -110,14 +126,20 @@ pub fn read_version(
 }
 
 /// Every file and link. It fails, before anything is read, if there is too much.
-fn list(root: &Folder, skipped: &mut BTreeSet<String>) -> io::Result<Vec<(String, Metadata)>> {
+fn list(
+    root: &Folder,
+    earlier: &Snapshot,
+    skipped: &mut BTreeSet<String>,
+) -> io::Result<Vec<(String, Metadata)>> {
     let (mut files, mut bytes, mut seen) = (Vec::new(), 0, 0);
-    let mut unvisited = vec![(PathBuf::new(), Rules::default())];
-    while let Some((folder, mut rules)) = unvisited.pop() {
+    let mut unvisited = vec![(PathBuf::new(), Rules::default(), false)];
+    while let Some((folder, mut rules, is_ignored)) = unvisited.pop() {
         let entries = root.dir.read_dir(Path::new(".").join(&folder));
         let entries = entries.and_then(|all| all.take(MAX_ENTRIES + 1).collect::<io::Result<Vec<_>>>());
         let has = |name: &&str| entries.iter().flatten().any(|entry| entry.file_name() == *name);
-        if !folder.as_os_str().is_empty() && (entries.is_err() || MARKS_OF_TOOLS.iter().any(has)) {
+        let is_a_tools = !folder.as_os_str().is_empty() && MARKS_OF_TOOLS.iter().any(has);
+        let is_unreadable = !folder.as_os_str().is_empty() && entries.is_err();
+        if is_unreadable || is_a_tools && !earlier.tracks_at_or_under(&folder.to_string_lossy()) {
             skipped.extend(folder.to_str().map(str::to_owned));
             continue;
         }
@@ -128,13 +150,16 @@ fn list(root: &Folder, skipped: &mut BTreeSet<String>) -> io::Result<Vec<(String
             let (Ok(name), Ok(file)) = (entry.file_name().into_string(), entry.metadata()) else { continue };
             let path = folder.join(&name);
             let text = path.to_string_lossy().into_owned();
-            if NEVER_TRACKED.contains(&&*name)
-                || name.starts_with(draft::PREFIX)
-                || rules.ignore(&path, file.is_dir())
-            {
+            let is_named = !IGNORE_FILES.contains(&&*name) && rules.ignore(&path, file.is_dir());
+            let is_ignored = is_ignored
+                || is_a_tools
+                || is_named
+                || NEVER_TRACKED.contains(&&*name)
+                || name.starts_with(draft::PREFIX);
+            if is_ignored && !earlier.tracks_at_or_under(&text) {
                 skipped.insert(text);
             } else if file.is_dir() {
-                unvisited.push((path, rules.clone()));
+                unvisited.push((path, rules.clone(), is_ignored));
             } else if file.is_file() || file.is_symlink() {
                 bytes += if file.len() <= MAX_KEPT_BYTES { file.len() } else { 0 };
                 files.push((text, file));

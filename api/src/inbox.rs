@@ -8,7 +8,7 @@ use stoa_core::access::{Action, ScopeKind};
 use stoa_core::inbox::{InboxItem, InboxKind};
 use stoa_core::spending::BudgetState;
 use stoa_store::keys::sha256;
-use stoa_store::{inbox, spending};
+use stoa_store::{inbox, notifications, spending};
 use utoipa::ToSchema;
 use uuid::Uuid;
 
@@ -22,6 +22,8 @@ pub struct Inbox {
     items: Vec<InboxItem>,
     next_cursor: Option<String>,
     total: usize,
+    /// How many of your notifications you have not read.
+    unread_notifications: i64,
 }
 
 /// What needs you: budgets, then what holds a run up, then reviews, and then failures and mentions.
@@ -32,7 +34,13 @@ pub async fn get_inbox(State(app): State<App>, caller: Caller, paging: Paging) -
     let (all, offset) = (all_of(&app, caller).await?, paging.cursor::<u32>()?.unwrap_or(0) as usize);
     let (total, end) = (all.len(), offset + paging.limit());
     let items = all.into_iter().take(end).skip(offset).collect();
-    Ok(Json(Inbox { items, next_cursor: (end < total).then(|| end.to_string()), total }))
+    let unread_notifications = notifications::count_unread(&app.store, caller.actor.id).await?;
+    Ok(Json(Inbox {
+        items,
+        next_cursor: (end < total).then(|| end.to_string()),
+        total,
+        unread_notifications,
+    }))
 }
 
 /// Take a failure, a stopped task, a mention or a budget's warning out of your inbox.

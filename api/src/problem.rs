@@ -148,6 +148,9 @@ impl From<stoa_store::Error> for Problem {
             Error::NotKept(ref paths) => Self::in_files("not_kept", &error, paths),
             Error::File(path, error) => Self::file(&path, error),
             Error::WrongLink => Self::new(StatusCode::FORBIDDEN, "wrong_link", error),
+            Error::ScheduleOver => Self::new(StatusCode::CONFLICT, "schedule_over", error),
+            Error::StillFiring => Self::new(StatusCode::CONFLICT, "busy", error),
+            Error::Invalid(field, complaint) => Self::invalid(field, complaint),
             Error::Missing(thing) => Self::not_found(thing),
             _ if error.is_transient() => {
                 tracing::warn!(%error, "a store is out of reach");

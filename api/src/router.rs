@@ -13,16 +13,18 @@ use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
 use crate::commands::listing;
+use crate::notifications::{mail, targets};
 use crate::problem::Problem;
+use crate::schedules::{firings, preview};
 use crate::sessions::{export, fork, import};
 use crate::tasks::{board, review};
 use crate::users::links;
 use crate::workspaces::{archive, files};
 use crate::{
     App, activity, api_keys, approvals, attachments, auth, changes, commands, comments, events, goals,
-    health, inbox, mcp, memory, messages, middleware, models, network, openai, profiles, projects, providers,
-    runs, search, sessions, settings, setup, skills, spec, spending, sso, subagents, tasks, tools, users,
-    viewer, web, workspaces,
+    health, inbox, mcp, memory, messages, middleware, models, network, notifications, openai, profiles,
+    projects, providers, runs, schedules, search, sessions, settings, setup, skills, spec, spending, sso,
+    subagents, tasks, tools, users, viewer, web, workspaces,
 };
 
 pub fn documented() -> OpenApiRouter<App> {
@@ -109,6 +111,7 @@ pub fn documented() -> OpenApiRouter<App> {
         .routes(routes!(links::describe_link))
         .routes(routes!(links::join))
         .routes(routes!(links::reset_password))
+        .routes(routes!(auth::forgotten::forgot_password))
         .routes(routes!(sso::get_sign_in_methods))
         .routes(routes!(sso::begin_sso))
         .routes(routes!(sso::finish_sso))
@@ -126,6 +129,24 @@ pub fn documented() -> OpenApiRouter<App> {
         .routes(routes!(comments::mark_read, comments::mark_unread))
         .routes(routes!(inbox::get_inbox))
         .routes(routes!(inbox::dismiss_item))
+        .routes(routes!(schedules::list_schedules, schedules::create_schedule))
+        .routes(routes!(schedules::get_schedule, schedules::update_schedule, schedules::delete_schedule))
+        .routes(routes!(schedules::pause_schedule))
+        .routes(routes!(schedules::resume_schedule))
+        .routes(routes!(preview::preview_schedule))
+        .routes(routes!(firings::list_firings))
+        .routes(routes!(firings::run_schedule))
+        .routes(routes!(firings::get_heartbeat))
+        .routes(routes!(notifications::list_notifications))
+        .routes(routes!(notifications::read_notifications))
+        .routes(routes!(notifications::test_notifications))
+        .routes(routes!(notifications::get_notification_settings, notifications::choose_notifications))
+        .routes(routes!(notifications::list_deliveries))
+        .routes(routes!(targets::list_webhooks, targets::create_webhook))
+        .routes(routes!(targets::delete_webhook))
+        .routes(routes!(targets::list_push_subscriptions, targets::create_push_subscription))
+        .routes(routes!(targets::delete_push_subscription))
+        .routes(routes!(mail::get_mail, mail::set_mail, mail::remove_mail))
         .routes(routes!(spending::get_usage))
         .routes(routes!(spending::export_usage))
         .routes(routes!(spending::list_budgets))

@@ -91,7 +91,6 @@ pub async fn update_team_settings(
 }
 
 fn iana_name(typed: &str) -> Result<String> {
-    let zone = chrono_tz::Tz::from_str_insensitive(&typed.trim().replace(' ', "_"));
-    zone.map(|zone| zone.name().to_owned())
-        .map_err(|_| Problem::invalid("time_zone", "must be a name such as Europe/Berlin"))
+    let zone = stoa_core::schedules::time_zone(typed).map_err(|it| Problem::invalid("time_zone", it))?;
+    Ok(zone.name().to_owned())
 }

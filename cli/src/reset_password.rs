@@ -17,10 +17,10 @@ pub async fn print_link(email: &str) -> Result<()> {
     let email = normalise_email(email);
     let (id, ..) =
         users::by_email(&store, &email).await?.with_context(|| format!("nobody has the address {email}"))?;
-    let token = links::issue_reset(&store, id).await?;
+    let path = links::issue_reset(&store, id, false).await?.path;
     let summary = format!("A link that resets the password of {email} was made on the server's command line");
     Entry::new(None, Deed::PasswordResetIssued, summary).about(id).record(&store).await?;
     let api = settings::Api::read()?;
     let base = api.settings.public_url.map_or(format!("http://{}/", api.listen), |url| url.to_string());
-    Ok(writeln!(std::io::stdout(), "{base}reset/{token}")?)
+    Ok(writeln!(std::io::stdout(), "{base}{path}")?)
 }

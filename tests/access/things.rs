@@ -25,6 +25,30 @@ pub async fn things(owner: &Client, project_id: Option<&str>, route: &str) -> Id
     ];
     ids.extend(of_the_agent(owner, project_id, route).await);
     ids.extend(in_the_chat(&chat, route).await);
+    ids.extend(scheduled(owner, project_id, route).await);
+    ids
+}
+
+/// A schedule that has fired, and so has told its owner.
+async fn scheduled(owner: &Client, project_id: Option<&str>, route: &str) -> Ids {
+    if !["/schedules", "/notifications", "/deliveries", "/webhooks", "/push"].iter().any(|it| route.contains(it)) {
+        return Ids::new();
+    }
+    let new = json!({"name": SECRET, "prompt": SECRET, "schedule": "in 9 days", "project_id": project_id});
+    let schedule = created(owner, "/schedules", new).await;
+    let mut ids = vec![("schedule", schedule.clone())];
+    if !route.contains("/schedules") {
+        // Stoa's own address, which its guard refuses to post to.
+        let site = format!("{}/{schedule}", owner.url());
+        let subscription = json!({"endpoint": site, "keys": {"p256dh": "A".repeat(87), "auth": "A".repeat(22)}});
+        let mut named = subscription.clone();
+        named["name"] = json!(SECRET);
+        ids.push(("webhook", created(owner, "/me/webhooks", json!({"url": site, "name": SECRET})).await));
+        ids.push(("browser", created(owner, "/me/push-subscriptions", named).await));
+        ids.extend([("site", site), ("subscription", subscription.to_string())]);
+    }
+    let fired = owner.post(&format!("/schedules/{schedule}/run"), json!({})).await.expect(202);
+    owner.wait_for_run(&field(&fired, "run_id")).await;
     ids
 }
 

@@ -7,6 +7,7 @@
 #![recursion_limit = "256"]
 
 mod commands;
+mod deliveries;
 mod events;
 mod intake;
 mod kit;
@@ -17,6 +18,7 @@ mod model_calls;
 mod prompt;
 mod risks;
 mod runs;
+mod schedules;
 mod titles;
 mod tools;
 mod upkeep;
@@ -53,6 +55,10 @@ pub struct Settings {
     /// 1 lets a chat delegate, 2 its subagents too, and so on.
     pub subagent_depth: i32,
     pub subagents_per_run: i32,
+    /// The wait after a delivery's first failure.
+    pub delivery_retry: Duration,
+    /// For links in notifications.
+    pub public_url: Option<url::Url>,
     pub sandbox: Sandbox,
 }
 
@@ -77,6 +83,7 @@ struct Worker {
     offers: Mutex<HashMap<Vec<bool>, Arc<Offer>>>,
     skill_folders: SkillFolders,
     checks_wanted: Notify,
+    deliveries_due: Notify,
     leases: Leases,
     outbox: Arc<Outbox>,
     shutdown: Shutdown,
@@ -109,6 +116,7 @@ pub async fn work(
         offers: Mutex::default(),
         skill_folders: SkillFolders::default(),
         checks_wanted: Notify::new(),
+        deliveries_due: Notify::new(),
         shutdown,
     });
 
@@ -117,12 +125,14 @@ pub async fn work(
     duties.spawn(upkeep::sweep(worker.clone()));
     duties.spawn(upkeep::clean(worker.clone()));
     duties.spawn(mcp::checks::keep_up(worker.clone()));
+    duties.spawn(schedules::keep_time(worker.clone()));
+    duties.spawn(upkeep::watch_budgets(worker.clone()));
     let last_event = CancellationToken::new();
     let publisher =
         tokio::spawn(worker.outbox.clone().publish(worker.store.redis.clone(), last_event.clone()));
 
     tracing::info!(concurrency = worker.settings.concurrency, "worker ready");
-    intake::take_runs(&worker).await;
+    tokio::join!(intake::take_runs(&worker), deliveries::keep_up(worker.clone()));
     last_event.cancel();
     let _ = publisher.await;
     tracing::info!("worker stopped");

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use chrono::{TimeDelta, Utc};
-use stoa_store::{changes, logins, runs, spending};
+use stoa_store::{changes, logins, notifications, runs, schedules, spending};
 use tokio::time::MissedTickBehavior;
 
 use crate::Worker;
@@ -29,6 +29,15 @@ pub async fn sweep(worker: Arc<Worker>) {
     }
 }
 
+pub async fn watch_budgets(worker: Arc<Worker>) {
+    loop {
+        tokio::time::sleep(worker.settings.lease / SWEEPS_PER_LEASE).await;
+        if let Err(error) = spending::warn(&worker.store).await {
+            tracing::warn!(%error, "could not look at the budgets");
+        }
+    }
+}
+
 /// Apart from the sweep, which it must never delay.
 pub async fn clean(worker: Arc<Worker>) {
     let (store, mut ticks) = (&worker.store, tokio::time::interval(SUMMING_INTERVAL));
@@ -37,7 +46,9 @@ pub async fn clean(worker: Arc<Worker>) {
         ticks.tick().await;
         let cleaned = async {
             spending::sum_up(store).await?;
+            schedules::history::prune(store, Utc::now()).await?;
             if tick == 0 {
+                notifications::forget_old(store).await?;
                 logins::forget_expired(store).await?;
                 changes::clean(store, Utc::now() - RECENT_WORK).await?;
             }

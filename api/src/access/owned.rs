@@ -7,12 +7,13 @@ use stoa_core::memory::Memory;
 use stoa_core::profiles::Profile;
 use stoa_core::projects::Project;
 use stoa_core::runs::Run;
+use stoa_core::schedules::Schedule;
 use stoa_core::sessions::Session;
 use stoa_core::skills::Skill;
 use stoa_core::tasks::Task;
 use stoa_core::workspaces::Workspace;
 use stoa_store::{
-    Store, approvals, mcp, memory, profiles, projects, runs, sessions, skills, tasks, workspaces,
+    Store, approvals, mcp, memory, profiles, projects, runs, schedules, sessions, skills, tasks, workspaces,
 };
 use uuid::Uuid;
 
@@ -63,6 +64,7 @@ owned! {
     Approval, "approval", approvals::get, |approval| approval.scope;
     Memory, "memory", memory::get, |memory| memory.scope;
     Skill, "skill", skills::get, |skill| skill.scope;
+    Schedule, "schedule", schedules::get, |schedule| schedule.scope();
     McpServer, "server", mcp::get, |server| server.scope;
 }
 

@@ -1,6 +1,7 @@
 //! Signing in and out.
 
 pub mod cookies;
+pub mod forgotten;
 mod limits;
 pub mod passwords;
 mod tokens;

@@ -16,6 +16,7 @@ use stoa_core::text::{shorten, storable};
 use stoa_store::activity::Entry;
 use stoa_store::keys::random_token;
 use stoa_store::logins;
+use stoa_store::notifications::mail;
 use stoa_store::users::sso::{self, Sso};
 use utoipa::{IntoParams, ToSchema};
 use uuid::Uuid;
@@ -32,6 +33,8 @@ const MAX_NAME_CHARS: usize = 100;
 #[derive(Serialize, ToSchema)]
 pub struct SignInMethods {
     passwords: bool,
+    /// Whether `/auth/forgot-password` works.
+    password_reset: bool,
     /// The identity provider's label, if there is one. Send the browser to `/auth/sso`.
     sso: Option<String>,
 }
@@ -55,8 +58,10 @@ pub struct Callback {
 #[utoipa::path(get, path = "/auth/methods", tag = "auth", security(()), responses((status = OK, body = SignInMethods)))]
 pub async fn get_sign_in_methods(State(app): State<App>) -> Result<Json<SignInMethods>> {
     let settings = sso::get(&app.store).await?.map(|sso| sso.settings);
+    let passwords = settings.as_ref().is_none_or(|it| !it.passwords_off);
     Ok(Json(SignInMethods {
-        passwords: settings.as_ref().is_none_or(|it| !it.passwords_off),
+        passwords,
+        password_reset: passwords && mail::server(&app.store).await?.is_some(),
         sso: settings.map(|it| it.label),
     }))
 }

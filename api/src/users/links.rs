@@ -45,6 +45,21 @@ pub struct Link {
     url: String,
     token: String,
     expires_at: DateTime<Utc>,
+    /// Whether it is also on its way by mail.
+    mailed: bool,
+}
+
+impl Link {
+    fn of(
+        app: &App,
+        headers: &HeaderMap,
+        id: Uuid,
+        issued: links::Issued,
+        expires_at: DateTime<Utc>,
+    ) -> Self {
+        let url = app.settings.address_of(headers, &issued.path);
+        Self { id, url, token: issued.token, expires_at, mailed: issued.is_mailed }
+    }
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -93,7 +108,7 @@ pub async fn list_invitations(
     Ok(paging.page(links::invitations(&app.store, paging.cursor()?, paging.rows()).await?, |it| it.id))
 }
 
-/// Make a link with which one person can join within seven days. For admins.
+/// Make a link with which one person can join within seven days, and mail it if it has an address. For admins.
 #[utoipa::path(post, path = "/invitations", tag = "users", request_body = NewInvitation, responses((status = CREATED, body = Link)))]
 pub async fn create_invitation(
     State(app): State<App>,
@@ -122,22 +137,14 @@ pub async fn create_invitation(
         created_by: caller.actor.id,
         expires_at,
     };
-    let token = links::invite(&app.store, &invitation).await?;
+    let issued = links::invite(&app.store, &invitation).await?;
     caller
         .did(Deed::Invited, summary)
         .about(id)
         .within(Scope::of(caller.actor.id, new.project_id))
         .record(&app.store)
         .await?;
-    Ok((
-        StatusCode::CREATED,
-        Json(Link {
-            id,
-            url: app.settings.address_of(&headers, &format!("invite/{token}")),
-            token,
-            expires_at,
-        }),
-    ))
+    Ok((StatusCode::CREATED, Json(Link::of(&app, &headers, id, issued, expires_at))))
 }
 
 /// Revoke an invitation. For admins.
@@ -154,7 +161,7 @@ pub async fn revoke_invitation(
     Ok(StatusCode::NO_CONTENT)
 }
 
-/// Make a link with which someone can choose a new password within a day. For admins.
+/// Make a link with which someone can choose a new password within a day, and mail it to them. For admins.
 #[utoipa::path(post, path = "/users/{id}/password-reset", tag = "users", params(("id" = Uuid, Path)),
     responses((status = CREATED, body = Link)))]
 pub async fn issue_password_reset(
@@ -164,14 +171,11 @@ pub async fn issue_password_reset(
     headers: HeaderMap,
 ) -> Result<(StatusCode, Json<Link>)> {
     auth::require_passwords(&app).await?;
-    let (user, token) = (super::load(&app, id).await?, links::issue_reset(&app.store, id).await?);
+    let (user, issued) = (super::load(&app, id).await?, links::issue_reset(&app.store, id, true).await?);
     let summary = format!("Made a link that resets the password of {}", user.email);
     caller.did(Deed::PasswordResetIssued, summary).about(id).record(&app.store).await?;
-    let (url, expires_at) = (
-        app.settings.address_of(&headers, &format!("reset/{token}")),
-        Utc::now() + TimeDelta::hours(links::RESET_HOURS),
-    );
-    Ok((StatusCode::CREATED, Json(Link { id, url, token, expires_at })))
+    let expires_at = Utc::now() + TimeDelta::hours(links::RESET_HOURS);
+    Ok((StatusCode::CREATED, Json(Link::of(&app, &headers, id, issued, expires_at))))
 }
 
 /// What an invitation or a password reset is for. This does not use it up.

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use reqwest::{Method, RequestBuilder, Response, StatusCode};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
@@ -91,6 +91,28 @@ impl Api {
             found.next_cursor = page.next_cursor;
         }
         Ok(found)
+    }
+
+    /// The one in that list that has this name, address or id.
+    pub async fn id_of(&mut self, list: &str, typed: Option<String>) -> Result<Option<String>> {
+        let Some(typed) = typed.map(|typed| typed.trim().to_lowercase()) else { return Ok(None) };
+        if typed.parse::<uuid::Uuid>().is_ok() {
+            return Ok(Some(typed));
+        }
+        let all = self.list(&format!("{list}?"), usize::MAX).await?.items;
+        let is_it = |item: &&Value| {
+            ["id", "name", "email"]
+                .iter()
+                .any(|key| item[key].as_str().is_some_and(|it| it.to_lowercase() == typed))
+        };
+        match all.iter().filter(is_it).collect::<Vec<_>>().as_slice() {
+            [only] => Ok(Some(only["id"].as_str().context("it has no id")?.to_owned())),
+            [] => bail!("none of the {list} that you can see is called {typed:?}"),
+            several => bail!(
+                "several {list} are called {typed:?}. Give one of these ids: {}",
+                json!(several.iter().map(|it| &it["id"]).collect::<Vec<_>>())
+            ),
+        }
     }
 
     /// `path` is under `/api/v1/`. Anything but success is an error.

@@ -4,6 +4,7 @@ mod http;
 mod login;
 mod output;
 mod run;
+mod schedules;
 mod sessions;
 mod tasks;
 mod transcript;
@@ -27,6 +28,8 @@ pub enum Command {
     /// Hand work to agents, and review it
     #[command(subcommand)]
     Task(tasks::Command),
+    /// Have the agent work at set times
+    Schedule(schedules::Arguments),
 }
 
 pub async fn run(command: Command) -> Result<ExitCode> {
@@ -35,6 +38,7 @@ pub async fn run(command: Command) -> Result<ExitCode> {
         Command::Login(arguments) => login::login(arguments).await?,
         Command::Logout => login::logout().await?,
         Command::Session(command) => sessions::run(command).await?,
+        Command::Schedule(arguments) => schedules::run(arguments).await?,
         Command::Task(command) => tasks::run(command).await?,
     }
     Ok(ExitCode::SUCCESS)

@@ -1,6 +1,6 @@
 //! `stoa task`.
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 use clap::Subcommand;
 use reqwest::Method;
 use serde::Deserialize;
@@ -109,7 +109,7 @@ pub async fn run(command: Command) -> Result<()> {
     let api = &mut Api::signed_in()?;
     match command {
         Command::List { project, status, all, limit, json } => {
-            let [project, status] = [id_of(api, "projects", project).await?, status.map(|it| it.to_string())]
+            let [project, status] = [api.id_of("projects", project).await?, status.map(|it| it.to_string())]
                 .map(Option::unwrap_or_default);
             let found = api
                 .list(&format!("tasks?project_id={project}&status={status}&all={all}"), limit.get())
@@ -123,10 +123,10 @@ pub async fn run(command: Command) -> Result<()> {
             let new = json!({
                 "text": text.join(" "),
                 "status": backlog.then_some(TaskStatus::Backlog),
-                "project_id": id_of(api, "projects", project).await?,
-                "reviewer_id": id_of(api, "users", reviewer).await?,
-                "profile_id": id_of(api, "profiles", profile).await?,
-                "model_id": id_of(api, "models", model).await?,
+                "project_id": api.id_of("projects", project).await?,
+                "reviewer_id": api.id_of("users", reviewer).await?,
+                "profile_id": api.id_of("profiles", profile).await?,
+                "model_id": api.id_of("models", model).await?,
                 "effort": effort, "goal_turns": goal, "own_copy": own_copy,
             });
             print_line(api.post("tasks", new).await?, json)
@@ -144,25 +144,6 @@ pub async fn run(command: Command) -> Result<()> {
                 json,
             )
         }
-    }
-}
-
-/// The one in that list that has this name, address or id.
-async fn id_of(api: &mut Api, list: &str, typed: Option<String>) -> Result<Option<String>> {
-    let Some(typed) = typed.map(|typed| typed.trim().to_lowercase()) else { return Ok(None) };
-    let all = api.list(&format!("{list}?"), usize::MAX).await?.items;
-    let is_it = |item: &&Value| {
-        ["id", "name", "email"]
-            .iter()
-            .any(|key| item[key].as_str().is_some_and(|it| it.to_lowercase() == typed))
-    };
-    match all.iter().filter(is_it).collect::<Vec<_>>().as_slice() {
-        [only] => Ok(Some(only["id"].as_str().context("it has no id")?.to_owned())),
-        [] => bail!("none of the {list} that you can see is called {typed:?}"),
-        several => bail!(
-            "several {list} are called {typed:?}. Give one of these ids: {}",
-            json!(several.iter().map(|it| &it["id"]).collect::<Vec<_>>())
-        ),
     }
 }
 

@@ -190,6 +190,8 @@ impl Worker {
             patience_with_people: env::seconds("STOA_APPROVAL_SECONDS", 1.0..=31_536_000.0, 604_800.0)?,
             subagent_depth: env::number("STOA_SUBAGENT_DEPTH", 1..=10)?.unwrap_or(2),
             subagents_per_run: env::number("STOA_SUBAGENTS_PER_RUN", 1..=1000)?.unwrap_or(10),
+            delivery_retry: env::seconds("STOA_DELIVERY_RETRY_SECONDS", 0.01..=3600.0, 5.0)?,
+            public_url: env::read("STOA_PUBLIC_URL", base_url)?,
             sandbox,
         };
         Ok(Self {

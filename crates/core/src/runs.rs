@@ -33,6 +33,10 @@ pub enum Opening {
         name: String,
         request: String,
     },
+    /// Give the model these skills of a schedule's.
+    Skills {
+        names: Vec<String>,
+    },
     Compact {
         request: String,
     },
@@ -50,7 +54,7 @@ pub struct SessionChange {
 impl Opening {
     /// Whether its run goes on to ask the model, as an ordinary message's does.
     pub fn is_work(&self) -> bool {
-        matches!(self, Self::Skill { .. })
+        matches!(self, Self::Skill { .. } | Self::Skills { .. })
     }
 }
 

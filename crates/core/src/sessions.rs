@@ -32,6 +32,8 @@ pub struct Session {
     pub workspace_id: Uuid,
     /// For a subagent: the session that started it.
     pub parent_id: Option<Uuid>,
+    /// For a firing: its schedule.
+    pub schedule_id: Option<Uuid>,
     pub profile_id: Uuid,
     /// Null means the profile's.
     pub toolsets: Option<Vec<Toolset>>,

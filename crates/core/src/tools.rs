@@ -7,11 +7,11 @@ use crate::named_enum;
 
 named_enum! {
     #[derive(PartialOrd, Ord)]
-    pub enum Toolset { File, Terminal, Code, Memory, Planning, Skills, Delegation, Web, Vision, Mcp }
+    pub enum Toolset { File, Terminal, Code, Memory, Planning, Skills, Delegation, Web, Vision, Cron, Mcp }
 }
 
 impl Toolset {
-    pub const ALL: [Self; 10] = [
+    pub const ALL: [Self; 11] = [
         Self::File,
         Self::Terminal,
         Self::Code,
@@ -21,6 +21,7 @@ impl Toolset {
         Self::Delegation,
         Self::Web,
         Self::Vision,
+        Self::Cron,
         Self::Mcp,
     ];
 
@@ -35,6 +36,7 @@ impl Toolset {
             Self::Delegation => "Hand work to subagents",
             Self::Web => "Search and read the web",
             Self::Vision => "Look at pictures",
+            Self::Cron => "Set up and manage schedules",
             Self::Mcp => "Use the tools of MCP servers",
         }
     }
@@ -47,6 +49,8 @@ pub enum Need {
     SearchEngine,
     /// A subagent has nobody to ask, and too little context to keep notes.
     TopSession,
+    /// A run that a schedule started must not start more.
+    Person,
 }
 
 #[derive(Debug, Clone, Serialize, ToSchema)]
@@ -67,6 +71,7 @@ pub struct Standing {
     pub toolsets: Option<Vec<Toolset>>,
     pub has_search_engine: bool,
     pub is_subagent: bool,
+    pub is_firing: bool,
 }
 
 impl Standing {
@@ -75,12 +80,16 @@ impl Standing {
     }
 
     pub fn offers(&self, tool: &ToolInfo) -> bool {
-        self.has(tool.toolset)
-            && match tool.need {
-                Need::Nothing => true,
-                Need::SearchEngine => self.has_search_engine,
-                Need::TopSession => !self.is_subagent,
-            }
+        self.has(tool.toolset) && self.meets(tool.need)
+    }
+
+    pub fn meets(&self, need: Need) -> bool {
+        match need {
+            Need::Nothing => true,
+            Need::SearchEngine => self.has_search_engine,
+            Need::TopSession => !self.is_subagent,
+            Need::Person => !self.is_subagent && !self.is_firing,
+        }
     }
 }
 

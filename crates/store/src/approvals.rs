@@ -143,6 +143,8 @@ async fn close(
                FROM closed JOIN sessions s ON s.id = root_session_id, jsonb_populate_recordset(NULL::grants, $7) g
                ON CONFLICT DO NOTHING
                RETURNING workspace_id
+           ), settled AS (
+               UPDATE notifications SET is_read = true, is_announced = false FROM closed WHERE cause_id = $1 AND NOT is_read
            ), woken AS (
                UPDATE jobs SET status = 'queued' FROM closed WHERE id = run_id AND status = 'waiting'
                RETURNING user_id, session_id

@@ -8,6 +8,7 @@ use stoa_core::sessions::Session;
 use stoa_core::tasks::TaskStatus;
 use uuid::Uuid;
 
+use crate::notifications::causes;
 use crate::{Error, Result, Store};
 
 /// Oldest first.
@@ -59,7 +60,10 @@ pub async fn add(
         mentions,
         session.scope_id,
     );
-    let comment = insert.fetch_optional(store.pool()).await?.ok_or(Error::Missing("session"))?;
+    let mut transaction = store.pool().begin().await?;
+    let comment = insert.fetch_optional(&mut *transaction).await?.ok_or(Error::Missing("session"))?;
+    causes::mentioned(&mut transaction, session, &comment).await?;
+    transaction.commit().await?;
     store.redis.batch().task_changed(session.id, session.scope()).send().await;
     Ok(comment)
 }
@@ -67,7 +71,8 @@ pub async fn add(
 /// Never a move.
 pub async fn delete(store: &Store, session: &Session, id: Uuid) -> Result<()> {
     let delete = sqlx::query!(
-        "DELETE FROM comments WHERE id = $1 AND session_id = $2 AND moved_to IS NULL",
+        "WITH told AS (DELETE FROM notifications WHERE cause_id = $1 AND session_id = $2 AND kind = 'mention')
+         DELETE FROM comments WHERE id = $1 AND session_id = $2 AND moved_to IS NULL",
         id,
         session.id
     );
@@ -99,7 +104,10 @@ pub(crate) async fn record_move(
 
 pub async fn set_read(store: &Store, session_id: Uuid, user_id: Uuid, is_read: bool) -> Result<()> {
     sqlx::query!(
-        "INSERT INTO read_marks SELECT $1, id, CASE WHEN $3 THEN updated_at ELSE '-infinity' END FROM sessions WHERE id = $2
+        "WITH told AS (
+             UPDATE notifications SET is_read = true, is_announced = false WHERE $3 AND session_id = $2 AND user_id = $1 AND NOT is_read
+         )
+         INSERT INTO read_marks SELECT $1, id, CASE WHEN $3 THEN updated_at ELSE '-infinity' END FROM sessions WHERE id = $2
          ON CONFLICT (user_id, session_id) DO UPDATE SET read_at = excluded.read_at",
         user_id,
         session_id,

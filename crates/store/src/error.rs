@@ -72,6 +72,13 @@ pub enum Error {
     File(String, FileError),
     #[error("This link is wrong, has been used or has expired. Ask an admin for a new one.")]
     WrongLink,
+    #[error("This schedule has no time left. Give it a new time or more repeats, or use Run now.")]
+    ScheduleOver,
+    #[error("This schedule's last run has not ended. Wait for it, or stop it.")]
+    StillFiring,
+    /// A field, and the complaint that follows its name.
+    #[error("{0} {1}.")]
+    Invalid(&'static str, String),
     /// The request names a thing of this kind that does not exist.
     #[error("There is no such {0}.")]
     Missing(&'static str),
@@ -92,15 +99,22 @@ impl From<sqlx::Error> for Error {
             Some("jobs_idempotency_key") => Self::IdempotencyKeyReused,
             Some("project_members_user_id_fkey") => Self::Missing("user"),
             Some("models_provider_fkey") => Self::Missing("provider"),
-            Some("sessions_model_fkey" | "users_model_fkey" | "team_model_fkey" | "profiles_model_fkey") => {
-                Self::Missing("model")
-            }
-            Some("sessions_profile_fkey" | "users_profile_fkey" | "memories_profile_fkey") => {
-                Self::Missing("profile")
-            }
-            Some("sessions_workspace_fkey" | "workspace_secrets_workspace_fkey") => {
-                Self::Missing("workspace")
-            }
+            Some(
+                "sessions_model_fkey"
+                | "users_model_fkey"
+                | "team_model_fkey"
+                | "profiles_model_fkey"
+                | "schedules_model_fkey",
+            ) => Self::Missing("model"),
+            Some(
+                "sessions_profile_fkey"
+                | "users_profile_fkey"
+                | "memories_profile_fkey"
+                | "schedules_profile_fkey",
+            ) => Self::Missing("profile"),
+            Some(
+                "sessions_workspace_fkey" | "workspace_secrets_workspace_fkey" | "schedules_workspace_fkey",
+            ) => Self::Missing("workspace"),
             Some("pins_session_fkey" | "read_marks_session_fkey") => Self::Missing("session"),
             Some(
                 "sessions_scope_id_fkey"
@@ -110,6 +124,7 @@ impl From<sqlx::Error> for Error {
                 | "skills_scope_fkey"
                 | "budgets_scope_fkey"
                 | "memories_scope_fkey"
+                | "schedules_scope_fkey"
                 | "mcp_servers_scope_fkey",
             ) => Self::Missing("project"),
             _ => Self::Database(error),
@@ -122,7 +137,14 @@ impl Error {
     pub fn is_refusal(&self) -> bool {
         matches!(
             self,
-            Self::Changed | Self::NameTaken | Self::SkillTooLarge | Self::PathTaken | Self::Missing(_)
+            Self::Changed
+                | Self::NameTaken
+                | Self::SkillTooLarge
+                | Self::PathTaken
+                | Self::Missing(_)
+                | Self::Invalid(..)
+                | Self::ScheduleOver
+                | Self::StillFiring
         )
     }
 

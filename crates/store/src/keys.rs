@@ -4,6 +4,7 @@ use aws_lc_rs::aead::{AES_256_GCM, Aad, NONCE_LEN, Nonce, RandomizedNonceKey};
 use aws_lc_rs::{digest, hmac, rand};
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD as BASE64;
+use p256::elliptic_curve::sec1::ToEncodedPoint;
 use secrecy::{ExposeSecret, SecretString};
 use uuid::Uuid;
 
@@ -37,6 +38,16 @@ impl Keys {
     /// A secret that every process derives alike, and that is unrelated to any other purpose's.
     pub fn derive(&self, purpose: &'static str, input: &str) -> String {
         BASE64.encode(derive(&self.root, purpose, input))
+    }
+
+    /// The key by which push services know this Stoa (VAPID).
+    pub fn push_key(&self) -> Result<p256::SecretKey> {
+        p256::SecretKey::from_slice(derive(&self.root, "push", "").as_ref()).map_err(|_| Error::WrongKey)
+    }
+
+    /// Its public half, as browsers and push services want it.
+    pub fn public_push_key(&self) -> Result<String> {
+        Ok(BASE64.encode(self.push_key()?.public_key().to_encoded_point(false)))
     }
 
     /// Encrypts a secret as `key id.nonce.ciphertext`. It opens only in the row that it was sealed for.

@@ -5,7 +5,7 @@ use stoa_core::events::ChangeKind;
 use stoa_core::projects::{Member, Project, ProjectColor, ProjectRole};
 use uuid::Uuid;
 
-use crate::{Error, Result, Store, runs, search, sessions, workspaces};
+use crate::{Error, Result, Store, runs, schedules, search, sessions, workspaces};
 
 macro_rules! select_projects {
     ($rest:literal $(, $argument:expr)*) => {
@@ -82,7 +82,7 @@ pub async fn members(store: &Store, id: Uuid, after: Option<Uuid>, limit: i64) -
 }
 
 /// Gives the user this role, or with `None` removes them. If they can then no longer write, their runs here
-/// are cancelled and their tasks go to an owner.
+/// are cancelled, their schedules pause and their tasks go to an owner.
 pub async fn set_member(
     store: &Store,
     id: Uuid,
@@ -127,6 +127,7 @@ pub async fn set_member(
         )
         .execute(&mut *transaction)
         .await?;
+        schedules::pause_all_of(&mut transaction, user_id, Some(id)).await?;
     }
     transaction.commit().await?;
 
@@ -217,6 +218,7 @@ impl Contents {
 }
 
 /// Moves a project's profiles, skills, memories and MCP servers. A name that the heir has too gets a suffix.
+/// Its schedules go along, paused unless they were the heir's already.
 async fn bequeath_agents(connection: &mut sqlx::PgConnection, id: Uuid, heir: Uuid) -> Result<()> {
     sqlx::query!(
         "WITH profile AS (
@@ -230,6 +232,11 @@ async fn bequeath_agents(connection: &mut sqlx::PgConnection, id: Uuid, heir: Uu
          ), server AS (
              UPDATE mcp_servers old SET scope_id = $2,
                  name = coalesce((SELECT left(name, 55) || $3 FROM mcp_servers WHERE scope_id = $2 AND name = old.name), name)
+             WHERE scope_id = $1
+         ), schedule AS (
+             UPDATE schedules SET scope_id = $2, owner_id = $2, idempotency_key = NULL,
+                 status = CASE WHEN owner_id <> $2 AND status = 'active' THEN 'paused' ELSE status END,
+                 next_run_at = CASE WHEN owner_id = $2 THEN next_run_at END
              WHERE scope_id = $1
          )
          UPDATE memories SET scope_id = $2 WHERE scope_id = $1",

@@ -48,13 +48,21 @@ pub async fn list(store: &Store, scopes: &[Scope], after: Option<Uuid>, limit: i
 
 /// What a profile can use in a scope, by name. The scope's own hide the team's.
 pub async fn usable(store: &Store, scope: Scope, profile_id: Uuid) -> Result<Vec<Skill>> {
+    usable_in(&mut *store.pool().acquire().await?, scope, profile_id).await
+}
+
+pub(crate) async fn usable_in(
+    connection: &mut PgConnection,
+    scope: Scope,
+    profile_id: Uuid,
+) -> Result<Vec<Skill>> {
     let select = select_skills!(
         "WHERE scope_id = ANY ($1) AND coalesce(name = ANY ((SELECT skills FROM profiles WHERE id = $2)::text[]), true)
          ORDER BY name, scope_id DESC",
         &[scope.id, Scope::TEAM.id],
         profile_id
     );
-    let mut skills = select.fetch_all(store.pool()).await?;
+    let mut skills = select.fetch_all(connection).await?;
     skills.dedup_by(|later, earlier| later.name == earlier.name);
     Ok(skills)
 }

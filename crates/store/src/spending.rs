@@ -6,6 +6,7 @@ use stoa_core::events::ChangeKind;
 use stoa_core::spending::{Budget, BudgetState, Spending, Spent};
 use uuid::Uuid;
 
+use crate::notifications::causes;
 use crate::{Result, Store};
 
 pub struct Filter {
@@ -113,6 +114,40 @@ pub async fn set_budget(
     transaction.commit().await?;
     store.announce(ChangeKind::Budget, scope.id, scope).await;
     Ok(true)
+}
+
+/// Tells people, once each month, when a budget runs low and when it is used up.
+pub async fn warn(store: &Store) -> Result<()> {
+    let month = sqlx::query_scalar!(
+        r#"SELECT to_char(now() AT TIME ZONE 'UTC', 'YYYY-MM') AS "month!" FROM budgets
+           WHERE checked IS NULL OR (SELECT max(created_at) FROM model_calls) > now() - interval '10 minutes' LIMIT 1"#
+    );
+    let Some(month) = month.fetch_optional(store.pool()).await? else { return Ok(()) };
+    let known = sqlx::query!("SELECT scope_id, checked FROM budgets").fetch_all(store.pool()).await?;
+    for budget in budgets(store, None, true).await? {
+        // It only ever rises, so a worker with older figures cannot take a warning back and repeat it.
+        let found = format!("{month} {}", budget.state as u8);
+        if known.iter().any(|it| it.scope_id == budget.scope.id && it.checked.as_ref() >= Some(&found)) {
+            continue;
+        }
+        let mut transaction = store.pool().begin().await?;
+        let update = sqlx::query!(
+            "UPDATE budgets SET checked = $2 WHERE scope_id = $1 AND monthly_limit = $3 AND coalesce(checked < $2, true)",
+            budget.scope.id,
+            found,
+            budget.monthly_limit,
+        );
+        let is_news =
+            update.execute(&mut *transaction).await?.rows_affected() > 0 && budget.state > BudgetState::Fine;
+        if is_news {
+            causes::budget_low(&mut transaction, &budget).await?;
+        }
+        transaction.commit().await?;
+        if is_news {
+            store.announce(ChangeKind::Budget, budget.scope.id, budget.scope).await;
+        }
+    }
+    Ok(())
 }
 
 /// Adds the ledger's older rows to the daily sums, so that a budget's check reads few. It stays ten minutes

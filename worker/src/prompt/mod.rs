@@ -5,14 +5,17 @@
 pub mod attachments;
 pub mod instructions;
 
+use chrono::{SubsecRound, Utc};
+use chrono_tz::Tz;
 use stoa_core::access::{Scope, ScopeKind};
 use stoa_core::memory::{Memory, MemoryTarget};
+use stoa_core::schedules::on_the_clock;
 use stoa_core::skills::Skill;
 use stoa_core::text::shorten;
-use stoa_core::tools::Toolset;
+use stoa_core::tools::{Need, Toolset};
 use stoa_core::usage::BYTES_PER_TOKEN;
 use stoa_store::runs::Claim;
-use stoa_store::{Store, memory, network, skills};
+use stoa_store::{Store, memory, network, schedules, skills};
 
 use self::instructions::Instructions;
 
@@ -35,6 +38,14 @@ const AS_SUBAGENT: &str = "\
 - You are a subagent, and nobody can answer you. Do the task that you are given and no more. Only your last reply reaches \
 the agent that sent you, so make it a whole report.";
 
+const SCHEDULING: &str = "\
+- When the person wants something done later or regularly, or to be reminded, use cronjob, never sleep or crontab. \
+Write its prompt so that it stands alone, and tell them when it will next run.";
+
+const AS_FIRING: &str = "\
+- A schedule started this run, and nobody is watching. Your last reply is sent to its owner, so make it the result itself. \
+If there is nothing worth telling, reply with only [SILENT]. If you cannot go on without a person, ask with clarify; do not guess.";
+
 const IN_A_PROJECT: &str =
     "- This chat is shared by a project's members, and so is all that you remember here.";
 
@@ -49,6 +60,8 @@ pub struct Knowledge {
     memories: Vec<Memory>,
     skills: Vec<Skill>,
     secret_names: Vec<String>,
+    /// For a firing: its schedule's.
+    zone: Option<Tz>,
 }
 
 impl Knowledge {
@@ -63,6 +76,10 @@ impl Knowledge {
         if claim.has.secrets {
             known.secret_names =
                 network::secrets(store, claim.workspace_id).await?.into_iter().map(|it| it.name).collect();
+        }
+        if let Some(id) = claim.schedule_id {
+            known.zone =
+                schedules::get(store, id).await?.map(|schedule| schedules::stored_zone(&schedule.timezone));
         }
         Ok(known)
     }
@@ -79,6 +96,8 @@ pub fn system(
     let rules = [
         Some(BASE),
         can_delegate.then_some(DELEGATING),
+        (claim.standing.has(Toolset::Cron) && claim.standing.meets(Need::Person)).then_some(SCHEDULING),
+        claim.standing.is_firing.then_some(AS_FIRING),
         claim.standing.is_subagent.then_some(AS_SUBAGENT),
         (claim.scope.kind == ScopeKind::Project).then_some(IN_A_PROJECT),
     ];
@@ -103,10 +122,12 @@ pub fn system(
             .map(|(title, text)| format!("# {title}\n\n{text}")),
     );
     parts.extend(files.iter().map(ToString::to_string));
-    parts.push(format!(
-        "This chat began or was last summarised on {} (UTC).",
-        chrono::Utc::now().format("%A, %-d %B %Y")
-    ));
+    parts.push(match known.zone {
+        Some(zone) => format!("It is {} ({zone}).", on_the_clock(Utc::now().trunc_subsecs(0), zone)),
+        None => {
+            format!("This chat began or was last summarised on {} (UTC).", Utc::now().format("%A, %-d %B %Y"))
+        }
+    });
     parts.join("\n\n")
 }
 

@@ -51,23 +51,31 @@ impl Run<'_> {
                 }
             },
             Some(Opening::Skill { name, request }) if own.len() == 1 => {
-                self.hand_over_skill(&name, &request).await?
+                self.hand_over_skills(&[name], "The person has started this skill. Follow it now.", &request)
+                    .await?
             }
-            Some(Opening::Skill { .. }) | None => return Ok(false),
+            Some(Opening::Skills { names }) if own.len() == 1 => {
+                let request = own[0].text.clone();
+                self.hand_over_skills(&names, "This schedule has those skills. Follow them now.", &request)
+                    .await?
+            }
+            Some(Opening::Skill { .. } | Opening::Skills { .. }) | None => return Ok(false),
         }
         Ok(true)
     }
 
-    async fn hand_over_skill(&mut self, name: &str, request: &str) -> Result<(), Halt> {
-        let (store, claim) = (&self.worker.store, &self.claim);
+    async fn hand_over_skills(&mut self, names: &[String], cue: &str, request: &str) -> Result<(), Halt> {
+        let (store, claim, mut text) = (&self.worker.store, &self.claim, String::new());
         let all = self.read(|| skills::usable(store, claim.scope, claim.profile.id)).await?;
-        let is_gone =
-            || Halt::fail(FailureCode::CommandFailed, format!("This chat no longer has the skill {name}."));
-        let skill = all.iter().find(|skill| skill.name == name).ok_or_else(is_gone)?;
-        let instructions = self.read(|| skill_view::instructions(store, skill, claim.session_id)).await?;
-        let instructions = instructions.replace("$ARGUMENTS", request);
-        let text =
-            format!("{instructions}\n\n[The person has started this skill. Follow it now.]\n{request}");
+        for name in names {
+            let is_gone = || {
+                Halt::fail(FailureCode::CommandFailed, format!("This chat no longer has the skill {name}."))
+            };
+            let skill = all.iter().find(|skill| skill.name == *name).ok_or_else(is_gone)?;
+            let instructions = self.read(|| skill_view::instructions(store, skill, claim.session_id)).await?;
+            text += &format!("{}\n\n", instructions.replace("$ARGUMENTS", request));
+        }
+        text += &format!("[{cue}]\n{request}");
         self.append(Message::automatic(Origin::Skill, text.trim_end().to_owned())).await
     }
 }

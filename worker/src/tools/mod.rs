@@ -2,6 +2,7 @@
 
 mod clarify;
 mod context;
+mod cronjob;
 mod delegate_task;
 mod edit;
 mod execute_code;
@@ -57,6 +58,7 @@ pub fn built_in() -> Vec<Entry> {
         entry(web_search::WebSearch),
         entry(web_extract::WebExtract),
         entry(vision_analyze::VisionAnalyze),
+        entry(cronjob::Cronjob),
     ]
 }
 

@@ -35,6 +35,8 @@ pub struct Claim {
     /// Whether its sender's account is active.
     pub is_active: bool,
     pub is_task: bool,
+    /// Set if this run is a firing.
+    pub schedule_id: Option<Uuid>,
     /// The run at the top, whose changes to files this one's are. `None` where nobody would review them.
     pub tracked_run_id: Option<Uuid>,
     /// Whose network, secrets and grants apply.
@@ -106,6 +108,7 @@ pub async fn claim(store: &Store, run_id: Uuid, length: Duration) -> Result<Opti
                   s.scope_id AS "scope_id!", s.context_tokens, s.parent_id, s.root_id, s.depth AS "depth!",
                   coalesce((SELECT kind FROM sessions WHERE id = s.root_id), s.kind) <> 'api' AS "can_ask!",
                   s.todos AS "todos: Json<Vec<Todo>>", coalesce(s.goal ->> 'run_id' = $1::text, false) AS "carries_goal!",
+                  firing.schedule_id AS "schedule_id?", firing.run_id IS NOT NULL AS "is_firing!",
                   basis AS "basis!", CASE WHEN s.prompt_basis = basis THEN s.prompt END AS prompt,
                   (SELECT id FROM projects WHERE id = s.scope_id) AS project_id,
                   w.id AS "workspace_id!", w.folder AS "folder!", w.registered_path, nullif(own.id, w.id) AS copy_id,
@@ -133,7 +136,8 @@ pub async fn claim(store: &Store, run_id: Uuid, length: Duration) -> Result<Opti
            JOIN profiles a ON a.id = s.profile_id
            CROSS JOIN LATERAL (SELECT CASE WHEN s.root_id IS NULL THEN s.toolsets ELSE (
                SELECT toolsets FROM sessions WHERE id = s.root_id) END AS toolsets) top
-           CROSS JOIN concat_ws(' ', a.id, a.version, top.toolsets) basis
+           LEFT JOIN firings firing ON firing.run_id = $1 AND s.kind = 'cron'
+           CROSS JOIN concat_ws(' ', a.id, a.version, top.toolsets, firing.run_id) basis
            JOIN (SELECT * FROM team LIMIT 1) team ON true
            LEFT JOIN models m ON m.id = coalesce(s.model_id, a.model_id, team.default_model_id)
            LEFT JOIN providers p ON p.id = m.provider_id"#,
@@ -178,6 +182,7 @@ pub async fn claim(store: &Store, run_id: Uuid, length: Duration) -> Result<Opti
         copy_id: row.copy_id,
         is_active: row.is_active,
         is_task: row.is_task,
+        schedule_id: row.schedule_id,
         tracked_run_id: row.root_run_id.filter(|_| row.can_ask),
         profile: ClaimedProfile {
             id: row.profile_id,
@@ -189,6 +194,7 @@ pub async fn claim(store: &Store, run_id: Uuid, length: Duration) -> Result<Opti
             toolsets: row.toolsets.map(|toolsets| toolsets.0),
             has_search_engine: row.has_search_engine,
             is_subagent: row.parent_id.is_some(),
+            is_firing: row.is_firing,
         },
         has: Belongings {
             memories: row.has_memories,

@@ -11,13 +11,14 @@ use uuid::Uuid;
 use super::Claim;
 use super::steps::Step;
 use crate::sessions::{self, SessionPatch};
-use crate::{Author, Result, Store, goals, memory, skills};
+use crate::{Author, Result, Store, goals, memory, schedules, skills};
 
 #[derive(Debug)]
 pub enum Edit {
     Todos(Vec<Todo>),
     Memory(memory::Change),
     Skill(skills::Change),
+    Schedule(Box<schedules::Change>),
     Session(SessionChange),
     /// The run was a turn toward the session's goal. `None` if the judge gave no verdict.
     GoalTurn(Option<Judgement>),
@@ -45,6 +46,7 @@ impl Edit {
             }
             Self::Memory(change) => change.apply(connection, author).await?,
             Self::Skill(change) => change.apply(connection, author).await?,
+            Self::Schedule(change) => change.apply(connection, claim.actor.id).await?,
             Self::Session(change) => {
                 sessions::apply(connection, claim.session_id, &SessionPatch::from(change.clone())).await?
             }
@@ -61,6 +63,7 @@ impl Edit {
         match self {
             Self::Memory(change) => (ChangeKind::Memory, change.id),
             Self::Skill(change) => (ChangeKind::Skill, change.id),
+            Self::Schedule(change) => (ChangeKind::Schedule, change.id),
             Self::Todos(_) | Self::Session(_) | Self::GoalTurn(_) => (ChangeKind::Session, claim.session_id),
         }
     }

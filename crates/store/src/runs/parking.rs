@@ -12,6 +12,7 @@ use uuid::Uuid;
 
 use super::Claim;
 use super::await_disk;
+use crate::notifications::causes;
 use crate::{Result, Store, messages, search};
 
 #[derive(Debug)]
@@ -70,10 +71,11 @@ pub async fn park(
     }
     match wait {
         Wait::Person { request, patience } => {
+            let id = Uuid::now_v7();
             sqlx::query!(
                 "INSERT INTO approvals (id, run_id, root_session_id, reply_id, tool_call_id, request, expires_at)
                  VALUES ($1, $2, $3, $4, $5, $6, now() + make_interval(secs => $7))",
-                Uuid::now_v7(),
+                id,
                 run_id,
                 claim.root_session_id,
                 reply_id,
@@ -83,6 +85,7 @@ pub async fn park(
             )
             .execute(&mut *transaction)
             .await?;
+            causes::asked(&mut transaction, claim, id, request).await?;
         }
         Wait::Subagents(tasks) => {
             for task in tasks {

@@ -17,7 +17,7 @@ use super::leases::Lease;
 use super::{Claim, await_disk};
 use crate::tasks::progress;
 use crate::volume::RunChanges;
-use crate::{Result, Store, changes, messages};
+use crate::{Result, Store, changes, messages, schedules};
 
 /// One row of the ledger.
 #[derive(Debug, Serialize)]
@@ -59,7 +59,9 @@ pub struct Committed {
 
 /// `None` if the lease is no longer held.
 pub async fn commit(store: &Store, claim: &Claim, step: &Step) -> Result<Option<Committed>> {
-    let is_plain = step.edit.is_none() && step.changes.is_none();
+    let is_plain = step.edit.is_none()
+        && step.changes.is_none()
+        && step.ending.as_ref().and(claim.schedule_id).is_none();
     let committed = if is_plain { write(store, store.pool(), claim, step, false).await? } else { None };
     // The one statement refuses to end a task's run, which may have become one since it was claimed.
     let (mut committed, turn_in) = match committed {
@@ -76,6 +78,9 @@ pub async fn commit(store: &Store, claim: &Claim, step: &Step) -> Result<Option<
         if turn_in.is_some() {
             batch.task_changed(claim.session_id, claim.scope);
         }
+    }
+    if let Some(id) = step.ending.as_ref().and(claim.schedule_id) {
+        batch.change(ChangeKind::Schedule, id, claim.scope);
     }
     if step.changes.is_some() {
         batch.change(ChangeKind::Changes, claim.session_id, claim.scope);
@@ -108,6 +113,10 @@ async fn write_in_transaction(
     };
     if let Some(run_changes) = &step.changes {
         changes::record(&mut transaction, claim, run_changes).await?;
+    }
+    if let Some((id, ending)) = claim.schedule_id.zip(step.ending.as_ref()) {
+        let reply = step.message.as_ref().map(|message| message.text.as_str());
+        schedules::firing::end(&mut transaction, claim, id, ending, reply).await?;
     }
     let Some(mut committed) = write(store, &mut *transaction, claim, step, true).await? else {
         return Ok(None);

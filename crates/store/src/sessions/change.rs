@@ -102,7 +102,7 @@ pub(crate) async fn apply(connection: &mut PgConnection, id: Uuid, patch: &Sessi
 }
 
 /// A session's profile is its own scope's or the team's.
-pub(super) async fn check_profile(connection: &mut PgConnection, id: Uuid, scope_id: Uuid) -> Result<()> {
+pub(crate) async fn check_profile(connection: &mut PgConnection, id: Uuid, scope_id: Uuid) -> Result<()> {
     let select = sqlx::query!(
         "SELECT id FROM profiles WHERE id = $1 AND scope_id IN ($2, $3)",
         id,
@@ -113,6 +113,7 @@ pub(super) async fn check_profile(connection: &mut PgConnection, id: Uuid, scope
 }
 
 /// Its subagents go along. Its prompt, its grants and its changes belonged to the old place, and so may its profile.
+/// A firing that leaves its schedule's scope becomes an ordinary chat.
 async fn relocate(
     connection: &mut PgConnection,
     session: &Session,
@@ -126,8 +127,10 @@ async fn relocate(
     }
     let update = sqlx::query_scalar!(
         "WITH revoked AS (DELETE FROM grants WHERE session_id = $1), forgotten AS (DELETE FROM file_changes WHERE session_id = $1),
-              card AS (UPDATE tasks SET owner_id = $7, reviewer_id = NULL WHERE id = $1 AND $2 <> $3::uuid)
+              card AS (UPDATE tasks SET owner_id = $7, reviewer_id = NULL WHERE id = $1 AND $2 <> $3::uuid),
+              firing AS (DELETE FROM firings WHERE session_id = $1 AND $2 <> $3::uuid RETURNING session_id)
          UPDATE sessions s SET scope_id = $3, workspace_id = w.id, prompt = NULL,
+             kind = CASE WHEN s.id IN (SELECT session_id FROM firing) THEN 'chat' ELSE kind END,
              toolsets = coalesce(toolsets, (SELECT toolsets FROM profiles WHERE id = s.profile_id AND scope_id NOT IN ($3, $5))),
              profile_id = coalesce((SELECT id FROM profiles WHERE id = s.profile_id AND scope_id IN ($3, $5)), $6)
          FROM workspaces w

@@ -4,7 +4,7 @@ mod change;
 mod create;
 
 pub use change::{SessionPatch, clear, delete, save_generated_title, set_pinned, update};
-pub(crate) use change::{apply, lock_idle};
+pub(crate) use change::{apply, check_profile, lock_idle};
 use chrono::{DateTime, Utc};
 pub(crate) use create::insert;
 pub use create::{NewSession, create};
@@ -33,6 +33,7 @@ macro_rules! select_sessions {
                           SELECT FROM jobs WHERE id = (s.goal ->> 'run_id')::uuid AND finished_at IS NULL) AS "has_goal_turn!",
                       EXISTS (SELECT FROM approvals WHERE root_session_id = s.id AND status = 'waiting') AS "needs_answer!",
                       (SELECT id FROM projects WHERE id = s.scope_id) AS project_id,
+                      (SELECT schedule_id FROM firings WHERE session_id = s.id AND s.kind = 'cron') AS schedule_id,
                       (SELECT max(number) FROM messages WHERE session_id = s.id) AS message_count,
                       EXISTS (SELECT FROM pins WHERE user_id = $1 AND session_id = s.id) AS "pinned!",
                       (SELECT status FROM tasks WHERE id = s.id AND s.is_task) AS "task_status: TaskStatus",
@@ -52,6 +53,7 @@ macro_rules! select_sessions {
             project_id: row.project_id,
             workspace_id: row.workspace_id,
             parent_id: row.parent_id,
+            schedule_id: row.schedule_id,
             profile_id: row.profile_id,
             toolsets: row.toolsets.map(|toolsets| toolsets.0),
             todos: row.todos.map(|todos| todos.0).unwrap_or_default(),
@@ -89,6 +91,7 @@ pub async fn standing(store: &Store, session: &Session) -> Result<Standing> {
         toolsets: session.toolsets.clone().or(row.toolsets.map(|toolsets| toolsets.0)),
         has_search_engine: row.search_engine.is_some(),
         is_subagent: session.parent_id.is_some(),
+        is_firing: false,
     })
 }
 

@@ -10,6 +10,7 @@ use uuid::Uuid;
 
 use super::progress::{advance, status_of};
 use super::{cards, copies};
+use crate::notifications::causes;
 use crate::runs::{self, Idempotency, NewRun};
 use crate::sessions::{self, NewSession};
 use crate::{Error, Result, Store, comments, goals};
@@ -200,10 +201,12 @@ impl<'a> Change<'a> {
 
     async fn apply(&mut self, connection: &mut PgConnection, patch: TaskPatch) -> Result<()> {
         let update = sqlx::query!(
-            r#"UPDATE tasks SET owner_id = coalesce($2, owner_id), reviewer_id = CASE WHEN $3 THEN $4 ELSE reviewer_id END,
+            r#"WITH old AS (SELECT coalesce(reviewer_id, owner_id) AS reviewer_id FROM tasks WHERE id = $1)
+               UPDATE tasks SET owner_id = coalesce($2, owner_id), reviewer_id = CASE WHEN $3 THEN $4 ELSE reviewer_id END,
                    brief = coalesce($5, brief), goal_turns = CASE WHEN $6 THEN $7 ELSE goal_turns END
                WHERE id = $1
-               RETURNING brief, EXISTS (SELECT FROM jobs WHERE session_id = $1 AND is_work) AS "has_started!""#,
+               RETURNING brief, EXISTS (SELECT FROM jobs WHERE session_id = $1 AND is_work) AS "has_started!",
+                         coalesce(reviewer_id, owner_id) <> (SELECT reviewer_id FROM old) AS "has_new_reviewer!""#,
             self.id,
             patch.owner_id,
             patch.reviewer_id.is_some(),
@@ -227,6 +230,10 @@ impl<'a> Change<'a> {
             self.spent_copy = copies::set(self.store, connection, self.id, own_copy).await?;
         }
         let old = status_of(connection, self.id).await?;
+        if task.has_new_reviewer && patch.status.is_none_or(|status| status == old) {
+            causes::settled(connection, self.id).await?;
+            causes::review_wanted(connection, self.id, Some(self.by)).await?;
+        }
         match (patch.status.filter(|status| *status != old), task.brief) {
             (None, _) => Ok(()),
             (Some(TaskStatus::InProgress), Some(brief)) => self.start(connection, brief).await,

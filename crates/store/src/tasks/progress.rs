@@ -5,6 +5,7 @@ use stoa_core::goals::GoalStatus;
 use stoa_core::tasks::{NothingToReview, Progress, TaskEvent, TaskStatus};
 use uuid::Uuid;
 
+use crate::notifications::causes;
 use crate::runs::{Claim, NewRun, Target};
 use crate::{Error, Result, Store, comments};
 
@@ -33,6 +34,11 @@ pub async fn advance(
     .await?;
     if new.status != old.status {
         comments::record_move(connection, id, new.status, by).await?;
+        if old.status == TaskStatus::InReview {
+            causes::settled(connection, id).await?;
+        } else if new.status == TaskStatus::InReview {
+            causes::review_wanted(connection, id, by).await?;
+        }
     }
     Ok(())
 }

@@ -8,9 +8,9 @@ use stoa_core::users::{User, UserStatus};
 use uuid::Uuid;
 
 use super::{announce, get, lock_team, require_admin};
-use crate::{Error, Result, Store, projects, runs};
+use crate::{Error, Result, Store, projects, runs, schedules};
 
-/// Disabling ends their sign-ins, keys, links, streams and runs. Enabling brings none of those back.
+/// Disabling ends their sign-ins, keys, links, streams and runs, and pauses their schedules. Enabling brings none of those back.
 pub async fn set_disabled(store: &Store, id: Uuid, is_disabled: bool, by: Uuid) -> Result<User> {
     let mut transaction = store.pool().begin().await?;
     set_status(&mut transaction, id, if is_disabled { UserStatus::Disabled } else { UserStatus::Active })
@@ -53,7 +53,9 @@ pub async fn remove(store: &Store, id: Uuid, by: Uuid) -> Result<()> {
     let contents = projects::empty_scope(&mut transaction, id).await?;
     sqlx::query!(
         "WITH skill AS (DELETE FROM skills WHERE scope_id = $1), memory AS (DELETE FROM memories WHERE scope_id = $1),
-              budget AS (DELETE FROM budgets WHERE scope_id = $1)
+              budget AS (DELETE FROM budgets WHERE scope_id = $1), schedule AS (DELETE FROM schedules WHERE scope_id = $1),
+              told AS (DELETE FROM notifications WHERE user_id = $1), webhook AS (DELETE FROM webhooks WHERE user_id = $1),
+              browser AS (DELETE FROM push_subscriptions WHERE user_id = $1)
          UPDATE users SET email = id || '@removed.invalid', role = 'member', password_hash = NULL, sso_issuer = NULL,
              sso_subject = NULL, default_profile_id = NULL
          WHERE id = $1",
@@ -81,6 +83,9 @@ async fn set_status(connection: &mut PgConnection, id: Uuid, status: UserStatus)
     );
     if update.execute(&mut *connection).await?.rows_affected() == 0 {
         return Err(Error::Missing("user"));
+    }
+    if status != UserStatus::Active {
+        schedules::pause_all_of(connection, id, None).await?;
     }
     require_admin(connection).await
 }

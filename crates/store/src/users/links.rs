@@ -8,6 +8,7 @@ use uuid::Uuid;
 
 use super::{NewUser, announce, insert};
 use crate::keys::{random_token, sha256};
+use crate::notifications::mail::{self, Letter};
 use crate::{Error, Result, Store};
 
 pub const INVITATION_DAYS: i64 = 7;
@@ -24,11 +25,19 @@ macro_rules! select_invitations {
     };
 }
 
-/// Returns its token, for the only time.
-pub async fn invite(store: &Store, new: &Invitation) -> Result<String> {
-    let token = random_token()?;
-    let insert = sqlx::query!(
-        "INSERT INTO invitations SELECT $1, $2, $3, $4, $5, $6, $7, $8 WHERE NOT EXISTS (SELECT FROM users WHERE email = $3)",
+/// A new link, which is known this once.
+pub struct Issued {
+    pub token: String,
+    pub path: String,
+    /// Whether a letter with it is on its way.
+    pub is_mailed: bool,
+}
+
+pub async fn invite(store: &Store, new: &Invitation) -> Result<Issued> {
+    let (token, mut transaction) = (random_token()?, store.pool().begin().await?);
+    let insert = sqlx::query_scalar!(
+        r#"INSERT INTO invitations SELECT $1, $2, $3, $4, $5, $6, $7, $8 WHERE NOT EXISTS (SELECT FROM users WHERE email = $3)
+           RETURNING (SELECT name FROM users WHERE id = created_by) AS "inviter!""#,
         new.id,
         sha256(&token),
         new.email,
@@ -38,7 +47,19 @@ pub async fn invite(store: &Store, new: &Invitation) -> Result<String> {
         new.created_by,
         new.expires_at,
     );
-    if insert.execute(store.pool()).await?.rows_affected() == 0 { Err(Error::EmailTaken) } else { Ok(token) }
+    let inviter = insert.fetch_optional(&mut *transaction).await?.ok_or(Error::EmailTaken)?;
+    let (path, mut is_mailed) = (format!("invite/{token}"), false);
+    if let Some(address) = &new.email {
+        let text = format!(
+            "{inviter} has invited you to their team's Stoa, where people give work to agents.\n\n\
+             Join with this link. It works once, within {INVITATION_DAYS} days."
+        );
+        let (subject, letter) =
+            (format!("{inviter} invited you to Stoa"), Letter { text, path: path.clone() });
+        is_mailed = mail::post(store, &mut transaction, (new.id, address), &subject, letter).await?;
+    }
+    transaction.commit().await?;
+    Ok(Issued { token, path, is_mailed })
 }
 
 /// Those that can still be used, oldest first.
@@ -102,21 +123,28 @@ pub(super) async fn use_up(
     used.fetch_optional(connection).await?.map(drop).ok_or(Error::WrongLink)
 }
 
-/// Returns the token of a link that takes the place of any earlier one. The old password works until it is used.
-pub async fn issue_reset(store: &Store, user_id: Uuid) -> Result<String> {
-    let token = random_token()?;
-    let insert = sqlx::query!(
-        "INSERT INTO password_resets SELECT id, $2, now() + make_interval(hours => $3) FROM users WHERE id = $1 AND status = 'active'
-         ON CONFLICT (user_id) DO UPDATE SET hash = excluded.hash, expires_at = excluded.expires_at",
+/// The link takes the place of any earlier one. The old password works until it is used.
+pub async fn issue_reset(store: &Store, user_id: Uuid, by_mail: bool) -> Result<Issued> {
+    let (token, mut transaction) = (random_token()?, store.pool().begin().await?);
+    let insert = sqlx::query_scalar!(
+        r#"INSERT INTO password_resets SELECT id, $2, now() + make_interval(hours => $3) FROM users WHERE id = $1 AND status = 'active'
+           ON CONFLICT (user_id) DO UPDATE SET hash = excluded.hash, expires_at = excluded.expires_at
+           RETURNING (SELECT email FROM users WHERE id = $1) AS "email!""#,
         user_id,
         sha256(&token),
         RESET_HOURS as i32,
     );
-    if insert.execute(store.pool()).await?.rows_affected() == 0 {
-        Err(Error::Missing("active user"))
-    } else {
-        Ok(token)
-    }
+    let address = insert.fetch_optional(&mut *transaction).await?.ok_or(Error::Missing("active user"))?;
+    let (path, subject) = (format!("reset/{token}"), "Choose a new password for Stoa");
+    let text = format!(
+        "Someone has asked for a new password for {address}. If you do not want one, ignore this mail: your password still works.\n\n\
+         Choose it with this link. It works once, within {RESET_HOURS} hours."
+    );
+    let letter = Letter { text, path: path.clone() };
+    let is_mailed =
+        by_mail && mail::post(store, &mut transaction, (user_id, &address), subject, letter).await?;
+    transaction.commit().await?;
+    Ok(Issued { token, path, is_mailed })
 }
 
 pub async fn reset_is_for(store: &Store, token: &str) -> Result<User> {

@@ -1,0 +1,278 @@
+//! Firing a schedule, and what follows from the end of its run.
+//!
+//! A firing's row, its chat, its run and the schedule's next time are written by one transaction. So a
+//! worker that dies leaves all or nothing, and the next one finds the schedule fired or still due.
+
+use chrono::{DateTime, SubsecRound, Utc};
+use chrono_tz::Tz;
+use serde::Serialize;
+use sqlx::PgConnection;
+use sqlx::types::Json;
+use stoa_core::access::{self, Action, Actor, Scope};
+use stoa_core::events::ChangeKind;
+use stoa_core::notifications::{Channel, NotificationKind};
+use stoa_core::projects::ProjectRole;
+use stoa_core::runs::{Ending, Opening};
+use stoa_core::schedules::{FAILURES_BEFORE_PAUSE, PauseReason, Schedule, Timing, is_silent};
+use stoa_core::users::Role;
+use uuid::Uuid;
+
+use super::change::pause;
+use super::stored_zone;
+use crate::notifications::{self, News};
+use crate::runs::{self, Accepted, Claim, Idempotency};
+use crate::{Error, Result, Store, search};
+
+/// Few enough that workers share a burst.
+const AT_A_TIME: i64 = 200;
+
+#[derive(Serialize)]
+struct NewFiring {
+    run_id: Uuid,
+    session_id: Uuid,
+    message_id: Uuid,
+    schedule_id: Uuid,
+    due_at: DateTime<Utc>,
+    triggered_by: Option<Uuid>,
+    missed: i32,
+    missed_since: Option<DateTime<Utc>>,
+    title: String,
+    title_words: String,
+    opening: Option<Opening>,
+}
+
+impl NewFiring {
+    fn of(schedule_id: Uuid, name: &str, skills: Vec<String>, due_at: DateTime<Utc>, zone: Tz) -> Self {
+        Self {
+            run_id: Uuid::now_v7(),
+            session_id: Uuid::now_v7(),
+            message_id: Uuid::now_v7(),
+            schedule_id,
+            due_at,
+            triggered_by: None,
+            missed: 0,
+            missed_since: None,
+            title: format!("{name} · {}", due_at.with_timezone(&zone).format("%-d %b %H:%M")),
+            title_words: search::title_words(name),
+            opening: (!skills.is_empty()).then_some(Opening::Skills { names: skills }),
+        }
+    }
+}
+
+/// Fires some of the schedules that are due at `now`, and returns how many it has dealt with.
+pub async fn fire_due(store: &Store, now: DateTime<Utc>) -> Result<usize> {
+    let mut transaction = store.pool().begin().await?;
+    let lock = sqlx::query_scalar!(
+        "SELECT id FROM schedules WHERE next_run_at <= $1 ORDER BY next_run_at LIMIT $2 FOR NO KEY UPDATE SKIP LOCKED",
+        now,
+        AT_A_TIME
+    );
+    let ids = lock.fetch_all(&mut *transaction).await?;
+    if ids.is_empty() {
+        return Ok(0);
+    }
+    // A statement of its own, so that it sees the run of a Run now that held the lock a moment ago.
+    let select = sqlx::query!(
+        r#"SELECT s.id, s.name, scope_id, (SELECT id FROM projects WHERE id = scope_id) AS project_id, owner_id, skills,
+                  timing AS "timing: Json<Timing>", s.time_zone, next_run_at AS "next_run_at!", repeat - runs AS left, workspace_id,
+                  (SELECT id FROM jobs WHERE id = last_run_id AND finished_at IS NULL) AS unfinished_run_id,
+                  u.role AS "role: Role", u.status = 'active' AS "is_active!",
+                  (SELECT role FROM project_members WHERE project_id = scope_id AND user_id = owner_id) AS "membership: ProjectRole"
+           FROM schedules s JOIN users u ON u.id = owner_id WHERE s.id = ANY ($1) ORDER BY next_run_at, s.id"#,
+        &ids
+    );
+    let rows = select.fetch_all(&mut *transaction).await?;
+    // After a long downtime there are many missed times to count.
+    let plan = move || {
+        let due = rows.iter().map(|row| row.timing.due(row.next_run_at, now, stored_zone(&row.time_zone)));
+        std::io::Result::Ok(due.collect::<Vec<_>>().into_iter().zip(rows))
+    };
+
+    let (mut firings, mut batch) = (Vec::new(), store.redis.batch());
+    let (mut moved, mut next_times, mut skips) = (Vec::new(), Vec::new(), Vec::new());
+    for (due, row) in crate::volume::blocking(plan).await? {
+        let (scope, owner) =
+            (Scope::of(row.scope_id, row.project_id), Actor { id: row.owner_id, role: row.role });
+        batch.change(ChangeKind::Schedule, row.id, scope);
+        if !row.is_active || access::check(owner, scope, row.membership, Action::Write).is_err() {
+            pause(&mut transaction, row.id, PauseReason::AccessLost).await?;
+        } else if row.workspace_id.is_none() {
+            pause(&mut transaction, row.id, PauseReason::WorkspaceGone).await?;
+        } else if row.unfinished_run_id.is_some() {
+            moved.push(row.id);
+            next_times.push(due.next);
+            skips.push(due.missed + 1);
+        } else {
+            moved.push(row.id);
+            next_times.push(due.next.filter(|_| row.left != Some(1)));
+            skips.push(0);
+            firings.push(NewFiring {
+                missed: due.missed,
+                missed_since: (due.missed > 0).then_some(row.next_run_at),
+                ..NewFiring::of(row.id, &row.name, row.skills, due.at, stored_zone(&row.time_zone))
+            });
+        }
+    }
+    sqlx::query!(
+        "WITH moved AS (
+             UPDATE schedules s SET next_run_at = next, status = CASE WHEN next IS NULL THEN 'finished' ELSE status END
+             FROM unnest($1::uuid[], $2::timestamptz[], $3::int[]) m (id, next, skips) WHERE s.id = m.id
+             RETURNING last_run_id, skips
+         )
+         UPDATE firings SET skipped = skipped + skips FROM moved WHERE run_id = last_run_id AND skips > 0",
+        &moved,
+        &next_times as _,
+        &skips,
+    )
+    .execute(&mut *transaction)
+    .await?;
+    let admitted = insert(store, &mut transaction, &firings, None, None).await?;
+    // It need not wait for the disk: if the commit is lost, the schedules are due again, and a claim does wait.
+    transaction.commit().await?;
+    batch.enqueue(&admitted).send().await;
+    Ok(ids.len())
+}
+
+/// Run now. It acts for whoever asks, and neither counts toward `repeat` nor moves the next time.
+pub async fn fire(
+    store: &Store,
+    schedule: &Schedule,
+    by: Uuid,
+    text: Option<&str>,
+    idempotency: Option<&Idempotency>,
+) -> Result<Accepted> {
+    let due_at = Utc::now().trunc_subsecs(6);
+    let firing = NewFiring {
+        triggered_by: Some(by),
+        ..NewFiring::of(
+            schedule.id,
+            &schedule.name,
+            schedule.skills.clone(),
+            due_at,
+            stored_zone(&schedule.timezone),
+        )
+    };
+    let (run_id, session_id) = (firing.run_id, firing.session_id);
+    let written = async {
+        let mut transaction = store.pool().begin().await?;
+        let lock = sqlx::query!(
+            "SELECT last_run_id, workspace_id FROM schedules WHERE id = $1 AND scope_id = $2 FOR NO KEY UPDATE",
+            schedule.id,
+            schedule.scope_id
+        );
+        let row = lock.fetch_optional(&mut *transaction).await?.ok_or(Error::Missing("schedule"))?;
+        row.workspace_id.ok_or(Error::Missing("workspace"))?;
+        let unfinished =
+            sqlx::query!("SELECT id FROM jobs WHERE id = $1 AND finished_at IS NULL", row.last_run_id);
+        unfinished.fetch_optional(&mut *transaction).await?.map_or(Ok(()), |_| Err(Error::StillFiring))?;
+        let admitted = insert(store, &mut transaction, &[firing], text, idempotency).await?;
+        transaction.commit().await?;
+        Ok(admitted)
+    };
+    let admitted = match (written.await, idempotency) {
+        (Err(error @ (Error::IdempotencyKeyReused | Error::StillFiring)), Some(idempotency)) => {
+            return runs::earlier_run(store, by, idempotency).await?.ok_or(error);
+        }
+        (written, _) => written?,
+    };
+    runs::await_disk(store, run_id, false).await?;
+    store
+        .redis
+        .batch()
+        .enqueue(&admitted)
+        .change(ChangeKind::Schedule, schedule.id, schedule.scope())
+        .send()
+        .await;
+    Ok(Accepted { run_id, session_id, repeated: false })
+}
+
+/// The schedules must be locked. Returns the runs that were admitted.
+async fn insert(
+    store: &Store,
+    connection: &mut PgConnection,
+    firings: &[NewFiring],
+    text: Option<&str>,
+    idempotency: Option<&Idempotency>,
+) -> Result<Vec<Uuid>> {
+    let insert = sqlx::query_scalar!(
+        r#"WITH given AS (
+               SELECT * FROM jsonb_to_recordset($1) f (run_id uuid, session_id uuid, message_id uuid, schedule_id uuid, due_at timestamptz,
+                   triggered_by uuid, missed int, missed_since timestamptz, title text, title_words text, opening jsonb)
+           ), won AS (
+               INSERT INTO firings (run_id, session_id, schedule_id, due_at, triggered_by, missed, missed_since)
+               SELECT run_id, session_id, schedule_id, due_at, triggered_by, missed, missed_since FROM given
+               ON CONFLICT DO NOTHING RETURNING run_id
+           ), fired AS (
+               UPDATE schedules s SET last_run_id = given.run_id, runs = runs + (triggered_by IS NULL)::int
+               FROM given JOIN won USING (run_id) WHERE s.id = schedule_id
+               RETURNING given.*, coalesce(triggered_by, owner_id) AS user_id, owner_id, scope_id, workspace_id, profile_id, toolsets,
+                         model_id, effort, prompt
+           ), session AS (
+               INSERT INTO sessions (id, scope_id, workspace_id, kind, title, title_words, profile_id, toolsets, model_id, effort)
+               SELECT session_id, f.scope_id, workspace_id, 'cron', title, title_words::tsvector, profile_id, f.toolsets,
+                      coalesce(f.model_id, CASE WHEN p.model_id IS NULL THEN default_model_id END),
+                      coalesce(f.effort, CASE WHEN p.effort IS NULL THEN default_effort END)
+               FROM fired f JOIN profiles p ON p.id = profile_id JOIN users u ON u.id = owner_id
+           ), message AS (
+               INSERT INTO messages (id, session_id, run_id, role, author_id, text, tool_calls, attachments, created_at)
+               SELECT message_id, session_id, run_id, 'user', user_id, concat_ws(E'\n\n', prompt, $2::text), '[]', '[]', now() FROM fired
+           ), job AS (
+               INSERT INTO jobs (id, session_id, user_id, message_id, opening, idempotency_key, request_hash, created_at)
+               SELECT run_id, session_id, user_id, message_id, opening, $3, $4, clock_timestamp() FROM fired ORDER BY run_id
+               RETURNING user_id
+           )
+           SELECT admit_runs(user_id, NULL, $5) AS "admitted!" FROM (SELECT DISTINCT user_id FROM job ORDER BY 1) people"#,
+        Json(firings) as _,
+        text.map(|text| format!("Sent with this run:\n{text}")),
+        idempotency.and_then(|it| it.key.as_deref()),
+        idempotency.map(|it| it.request_hash.as_slice()),
+        store.runs_per_user,
+    );
+    Ok(insert.fetch_all(connection).await?.concat())
+}
+
+/// In the transaction that ends a firing's run, and before it locks the session. `reply` is about to be stored.
+pub(crate) async fn end(
+    connection: &mut PgConnection,
+    claim: &Claim,
+    schedule_id: Uuid,
+    ending: &Ending,
+    reply: Option<&str>,
+) -> Result<()> {
+    if *ending == Ending::Cancelled {
+        return Ok(());
+    }
+    let (run_id, failure) = (claim.lease.run_id, ending.failure());
+    let update = sqlx::query!(
+        r#"UPDATE schedules SET failures = CASE WHEN $2 THEN failures + 1 ELSE 0 END WHERE id = $1
+           RETURNING name, owner_id, failures, deliver AS "deliver: Json<Vec<Channel>>", coalesce($4, (
+               SELECT text FROM messages WHERE session_id = $3 AND role = 'assistant' ORDER BY number DESC LIMIT 1), '') AS "reply!""#,
+        schedule_id,
+        failure.is_some(),
+        claim.session_id,
+        reply,
+    );
+    let Some(schedule) = update.fetch_optional(&mut *connection).await? else { return Ok(()) };
+    let path = format!("schedules/{schedule_id}/runs/{run_id}");
+    let news = match failure {
+        Some(failure) => {
+            let title = format!("Failed: {}", schedule.name);
+            News::new(NotificationKind::ScheduleFailed, title, failure.message.clone(), path)
+        }
+        None if is_silent(&schedule.reply) => {
+            sqlx::query!("UPDATE firings SET is_silent = true WHERE run_id = $1", run_id)
+                .execute(connection)
+                .await?;
+            return Ok(());
+        }
+        None => News {
+            channels: schedule.deliver.map(|channels| channels.0),
+            ..News::new(NotificationKind::ScheduleFinished, schedule.name, schedule.reply, path)
+        },
+    };
+    notifications::tell(connection, &[schedule.owner_id], &news.about(claim.session_id, run_id)).await?;
+    if schedule.failures >= FAILURES_BEFORE_PAUSE {
+        pause(connection, schedule_id, PauseReason::Failures).await?;
+    }
+    Ok(())
+}

@@ -1,5 +1,5 @@
-// Lets the installed app start without a network. It keeps the app's own files and nothing else:
-// requests to the API never pass through it.
+// Lets the installed app start without a network, and shows pushes. It keeps the app's own files and
+// nothing else: requests to the API never pass through it.
 
 /** Prepended by the build: the files that a start needs, and every hashed file. */
 declare const BUILD: { shell: string[]; assets: string[] };
@@ -45,6 +45,46 @@ async function networkFirst(request: Request, fallbackUrl: string): Promise<Resp
   }
 }
 
+type Pushed = Record<"id" | "title" | "text" | "path", string>;
+
+/** Browsers end a subscription whose pushes show nothing, so one that cannot be read is still shown. */
+function pushedIn(data: PushMessageData | null): Pushed {
+  let sent: Record<string, unknown> = {};
+  try {
+    sent = Object(data?.json());
+  } catch {
+    // The defaults below lead to the list.
+  }
+  const text = (name: string, otherwise = "") => (typeof sent[name] === "string" ? sent[name] : otherwise);
+  return {
+    id: text("id"),
+    title: text("title", "Stoa"),
+    text: text("text"),
+    path: text("path", "notifications"),
+  };
+}
+
+function show({ id, title, text, path }: Pushed): Promise<void> {
+  const options = { body: text, tag: id, icon: absolute("icon-192.png"), data: { id, path } };
+  return worker.registration.showNotification(title, options);
+}
+
+async function open({ id, path }: Pick<Pushed, "id" | "path">) {
+  const wanted = absolute(`./${path}`);
+  const url = wanted.startsWith(root) ? wanted : root;
+  const tabs = (await worker.clients.matchAll({ type: "window" })).filter((it) => it.frameType !== "nested");
+  const tab = tabs.find((it) => it.url === url) ?? tabs[0];
+  if (!tab) return void (await worker.clients.openWindow(url));
+  // The page goes there by itself, since a reload would cost it what is being typed.
+  tab.postMessage({ id, path: url.slice(root.length) });
+  await tab.focus();
+}
+
+worker.addEventListener("push", (event) => event.waitUntil(show(pushedIn(event.data))));
+worker.addEventListener("notificationclick", (event) => {
+  event.notification.close();
+  event.waitUntil(open(event.notification.data));
+});
 worker.addEventListener("install", (event) => event.waitUntil(install()));
 worker.addEventListener("activate", (event) => event.waitUntil(dropOlderBuilds()));
 worker.addEventListener("fetch", (event) => {

@@ -10,12 +10,21 @@ import { Banner, Button, Dialog, Stack, TextField } from "@/ui";
 import { Form, FormError, useFields } from "@/ui/forms";
 import styles from "./auth.module.css";
 import { CreateAdmin } from "./CreateAdmin";
+import { ForgotPassword } from "./ForgotPassword";
 import LinkPage, { linkIn } from "./LinkPage";
 import { useSignIn } from "./useSignIn";
 
-function PasswordForm({ knownEmail, isMain }: { knownEmail: string; isMain: boolean }) {
+interface PasswordFormProps {
+  knownEmail: string;
+  isMain: boolean;
+  canReset: boolean;
+}
+
+function PasswordForm({ knownEmail, isMain, canReset }: PasswordFormProps) {
   const { values, field } = useFields({ email: knownEmail, password: "" });
   const signIn = useSignIn();
+  const [hasForgotten, setHasForgotten] = useState(false);
+  if (hasForgotten) return <ForgotPassword email={values.email} onBack={() => setHasForgotten(false)} />;
   return (
     <Form onSubmit={() => signIn.mutate(values)}>
       <TextField label="Email" type="email" autoComplete="username" required {...field("email")} />
@@ -31,6 +40,11 @@ function PasswordForm({ knownEmail, isMain }: { knownEmail: string; isMain: bool
       <Button type="submit" variant={isMain ? "primary" : "secondary"} busy={signIn.isPending}>
         Sign in
       </Button>
+      {canReset && (
+        <Button variant="ghost" onClick={() => setHasForgotten(true)}>
+          Forgot your password?
+        </Button>
+      )}
     </Form>
   );
 }
@@ -42,7 +56,9 @@ function SignInForm({ knownEmail = "" }: { knownEmail?: string }) {
     <Stack>
       {methods.sso && <SsoButton provider={methods.sso} />}
       {methods.sso && methods.passwords && <p className={styles.or}>or</p>}
-      {methods.passwords && <PasswordForm knownEmail={knownEmail} isMain={!methods.sso} />}
+      {methods.passwords && (
+        <PasswordForm knownEmail={knownEmail} isMain={!methods.sso} canReset={methods.password_reset} />
+      )}
     </Stack>
   );
 }

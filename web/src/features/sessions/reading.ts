@@ -10,6 +10,9 @@ import type { Session } from "./titles";
 /** The chat that was last marked as unread. If it is open, it stays unread until it is opened again. */
 export const keptUnread = createStore<string | undefined>(undefined);
 
+/** The chat on screen, under whichever route. */
+export const shownChat = createStore<string | undefined>(undefined);
+
 export function toggleUnread({ id, unread }: Session): Promise<void> {
   const request = { params: { path: { id } } };
   keptUnread.set(unread ? undefined : id);
@@ -45,7 +48,11 @@ export function useReading({ id, unread, updated_at, parent_id }: Session, isSho
   useEffect(() => {
     const forget = () => keptUnread.get() === id && keptUnread.set(undefined);
     forget();
-    return () => void forget();
+    shownChat.set(id);
+    return () => {
+      forget();
+      shownChat.set(undefined);
+    };
   }, [id]);
   const isDue = unread && isShown && !isHidden && !isKept && !parent_id;
   useEffect(() => {

@@ -1,4 +1,5 @@
 import {
+  Bell,
   Bot,
   Boxes,
   ChartColumn,
@@ -8,6 +9,7 @@ import {
   History,
   KeyRound,
   type LucideIcon,
+  Mail,
   Plug,
   SlidersHorizontal,
   UserRound,
@@ -44,6 +46,12 @@ const FOR_EVERYONE = [
       SlidersHorizontal,
       async () => (await import("./Preferences")).Preferences,
     ],
+    [
+      "notifications",
+      "Notifications",
+      Bell,
+      async () => (await import("@/features/notifications/NotificationSettings")).default,
+    ],
     ["api-keys", "API keys", KeyRound, async () => (await import("@/features/auth/ApiKeys")).ApiKeys],
   ]),
   ...group("Agent", [
@@ -66,6 +74,7 @@ const RECORDS = group("Records", [
 const FOR_ADMINS = group("Team", [
   ["people", "People", Users, async () => (await import("@/features/users/People")).People],
   ["sso", "Single sign-on", Fingerprint, async () => (await import("@/features/sso/SsoSettings")).default],
+  ["mail", "Mail", Mail, async () => (await import("@/features/mail/MailSettings")).default],
   ["models", "Models", Boxes, async () => (await import("@/features/models/ModelSettings")).ModelSettings],
   [
     "web-search",

@@ -14,5 +14,5 @@ export const ssoQuery = queryOptions({
 /** For someone signed out, to whom no event tells of a change. If the server cannot say, a password is worth a try. */
 export function useSignInMethods(): Schemas["SignInMethods"] | undefined {
   const { data, errorUpdateCount } = useQuery({ ...methodsQuery, staleTime: 1000, retry: false });
-  return data ?? (errorUpdateCount > 0 ? { passwords: true, sso: null } : undefined);
+  return data ?? (errorUpdateCount > 0 ? { passwords: true, sso: null, password_reset: false } : undefined);
 }

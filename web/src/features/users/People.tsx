@@ -38,7 +38,7 @@ function waysIn({ has_password, has_sso }: User, { passwords, sso }: Methods): s
 
 export function People() {
   const me = useMe();
-  const methods = useQuery(methodsQuery).data ?? { passwords: true, sso: null };
+  const methods = useQuery(methodsQuery).data ?? { passwords: true, sso: null, password_reset: false };
   const [open, setOpen] = useState<"invite" | "add" | { dialog: keyof typeof DIALOGS; user: User }>();
   const close = () => setOpen(undefined);
   const enable = useChange(

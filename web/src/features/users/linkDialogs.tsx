@@ -8,12 +8,24 @@ import { Button, CopyButton, Dialog, Select, TextField } from "@/ui";
 import { FormDialog, useChange, useFields } from "@/ui/forms";
 import { RoleSelect } from "./personDialogs";
 
-function LinkDialog({ title, link, onClose }: { title: string; link: Schemas["Link"]; onClose(): void }) {
+interface LinkDialogProps {
+  /** "invitation" or "reset link". */
+  noun: string;
+  link: Schemas["Link"];
+  /** Where it went, if it was mailed. */
+  email: string;
+  onClose(): void;
+}
+
+function LinkDialog({ noun, link, email, onClose }: LinkDialogProps) {
+  const way = link.mailed
+    ? `It is being mailed to ${email}, and you can also pass it on yourself.`
+    : "It was not mailed, so pass it on yourself.";
   const until = formatStamp(link.expires_at, useClock());
   return (
     <Dialog
-      title={title}
-      description={`Stoa sends no email, so pass it on yourself. It is shown only now, and works once, until ${until}.`}
+      title={link.mailed ? `The ${noun} is on its way` : `Copy the ${noun}`}
+      description={`${way} It is shown only now, and works once, until ${until}.`}
       onClose={onClose}
       actions={
         <>
@@ -37,7 +49,8 @@ export function InviteDialog({ methods, onClose }: { methods: Schemas["SignInMet
   });
   const body = { ...values, email: values.email || null, project_id: values.project_id || null };
   const invite = useChange(["users"], () => unwrap(api.POST("/api/v1/invitations", { body })));
-  if (invite.data) return <LinkDialog title="Copy the invitation" link={invite.data} onClose={onClose} />;
+  if (invite.data)
+    return <LinkDialog noun="invitation" email={values.email} link={invite.data} onClose={onClose} />;
   return (
     <FormDialog
       title="Invite someone"
@@ -88,11 +101,17 @@ export function InviteDialog({ methods, onClose }: { methods: Schemas["SignInMet
   );
 }
 
-export function ResetDialog({ user: { id, name }, onClose }: { user: Schemas["User"]; onClose(): void }) {
+export function ResetDialog({
+  user: { id, name, email },
+  onClose,
+}: {
+  user: Schemas["User"];
+  onClose(): void;
+}) {
   const issue = useMutation({
     mutationFn: () => unwrap(api.POST("/api/v1/users/{id}/password-reset", { params: { path: { id } } })),
   });
-  if (issue.data) return <LinkDialog title="Copy the reset link" link={issue.data} onClose={onClose} />;
+  if (issue.data) return <LinkDialog noun="reset link" email={email} link={issue.data} onClose={onClose} />;
   return (
     <FormDialog
       title={`Reset the password of ${name}?`}

@@ -31,7 +31,7 @@ export function AddDialog({ onClose }: { onClose(): void }) {
   return (
     <FormDialog
       title="Add a person"
-      description="Stoa sends no email, so give them the password yourself. They can then change it."
+      description="Give them the password yourself. They can then change it."
       action="Add person"
       mutation={add}
       fields={["name", "email", "password"]}

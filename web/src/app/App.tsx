@@ -1,6 +1,7 @@
 import { AccountMenu } from "@/features/auth/AccountMenu";
 import { SignInGate } from "@/features/auth/SignInGate";
 import { ConnectionBanner } from "@/features/events/ConnectionBanner";
+import { Arrivals, OfferBar } from "@/features/notifications/presence";
 import { ChatList } from "@/features/sessions/ChatList";
 import { FailedRunBanner } from "@/features/sessions/FailedRunBanner";
 import { DialogHost, FailedAttemptBanner, Shell } from "@/shell";
@@ -20,11 +21,13 @@ export function App() {
             <ConnectionBanner />
             <FailedRunBanner />
             <FailedAttemptBanner />
+            <OfferBar />
           </>
         }
       />
       <DialogHost />
       <Shortcuts />
+      <Arrivals />
     </SignInGate>
   );
 }

@@ -15,6 +15,7 @@ const SHORTCUTS: Record<string, [string, ...string[]][]> = {
     ["Go to the Inbox", "g", "then", "i"],
     ["Go to Chats", "g", "then", "c"],
     ["Go to the Board", "g", "then", "b"],
+    ["Go to Schedules", "g", "then", "s"],
     ["Go to Projects", "g", "then", "p"],
     ["Go to Files", "g", "then", "f"],
     ["Go to Skills", "g", "then", "k"],

@@ -10,6 +10,7 @@ const AFTER_G: Record<string, string> = {
   i: "/",
   c: "/chats",
   b: "/board",
+  s: "/schedules",
   p: "/projects",
   f: "/files",
   k: "/skills",

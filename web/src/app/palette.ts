@@ -16,6 +16,7 @@ export function showAppPalette(): void {
     { label: "Archived chats", icon: Archive, target: "/chats?archived=true" },
     { label: "Projects", icon: Users, target: "/projects" },
     { label: "New project", icon: Plus, target: newProject },
+    { label: "New schedule", icon: Plus, target: "/schedules/new" },
     { label: "Keyboard shortcuts", icon: Keyboard, target: showShortcutHelp },
   ]);
 }

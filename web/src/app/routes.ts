@@ -1,9 +1,22 @@
-import { BookOpen, Brain, Ellipsis, Folder, Inbox, MessagesSquare, Search, SquareKanban } from "lucide-react";
+import {
+  Bell,
+  BookOpen,
+  Brain,
+  CalendarClock,
+  Ellipsis,
+  Folder,
+  Inbox,
+  MessagesSquare,
+  Search,
+  SquareKanban,
+} from "lucide-react";
 import { InboxCount } from "@/features/inbox/InboxCount";
+import { UnreadCount } from "@/features/notifications/presence";
 import { MOD_LABEL } from "@/lib/keyboard";
 import type { AppRoute, Destination } from "@/shell";
 
 const loadLink = () => import("@/features/auth/LinkPage");
+const loadScheduleForm = () => import("@/features/schedules/FormPage");
 
 /** Every screen, one line each. The first match wins. */
 export const routes: AppRoute[] = [
@@ -11,6 +24,12 @@ export const routes: AppRoute[] = [
   { path: "/t/:id", load: () => import("@/features/chat/ChatPage"), frame: "focused" },
   { path: "/chats", load: () => import("@/features/sessions/ChatsPage") },
   { path: "/board", load: () => import("@/features/tasks/board/BoardPage") },
+  { path: "/schedules", load: () => import("@/features/schedules/SchedulesPage") },
+  { path: "/schedules/new", load: loadScheduleForm },
+  { path: "/schedules/:id", load: () => import("@/features/schedules/SchedulePage") },
+  { path: "/schedules/:id/edit", load: loadScheduleForm },
+  { path: "/schedules/:id/runs/:run", load: () => import("@/features/schedules/RunPage"), frame: "focused" },
+  { path: "/notifications", load: () => import("@/features/notifications/NotificationsPage") },
   { path: "/projects", load: () => import("@/features/projects/ProjectsPage") },
   { path: "/projects/:id", load: () => import("@/features/projects/ProjectPage") },
   { path: "/search", load: () => import("@/features/search/SearchPage") },
@@ -30,8 +49,10 @@ export const routes: AppRoute[] = [
 /** The sidebar's links and a phone's tabs, in order. */
 export const destinations: Destination[] = [
   { href: "/", label: "Inbox", icon: Inbox, count: InboxCount },
+  { href: "/notifications", label: "Notifications", icon: Bell, only: "desk", count: UnreadCount },
   { href: "/chats", label: "Chats", icon: MessagesSquare, leadsTo: ["/projects"] },
   { href: "/board", label: "Board", icon: SquareKanban },
+  { href: "/schedules", label: "Schedules", icon: CalendarClock, only: "desk" },
   { href: "/search", label: "Search", icon: Search, hint: `${MOD_LABEL} K` },
   { href: "/files", label: "Files", icon: Folder, only: "desk" },
   { href: "/skills", label: "Skills", icon: BookOpen, only: "desk" },
@@ -41,6 +62,7 @@ export const destinations: Destination[] = [
     label: "More",
     icon: Ellipsis,
     only: "phone",
-    leadsTo: ["/files", "/skills", "/memory", "/settings"],
+    leadsTo: ["/notifications", "/schedules", "/files", "/skills", "/memory", "/settings"],
+    count: UnreadCount,
   },
 ];

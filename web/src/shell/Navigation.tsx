@@ -50,8 +50,8 @@ export function NavLink({
     <Link href={href} aria-current={current ? "page" : byLocation} className={styles.link}>
       <Icon />
       <span className={cx("truncate", styles.label)}>{label}</span>
-      {hint && <span className={styles.hint}>{hint}</span>}
       {Count && <Count />}
+      {hint && <span className={styles.hint}>{hint}</span>}
     </Link>
   );
 }

@@ -38,6 +38,7 @@ const loading = <SkeletonLines className={styles.loading} />;
 const Files = lazyPart(() => import("@/features/files/FilesPanel"), loading);
 const Changes = lazyPart(() => import("@/features/changes/ChangesPanel"), loading);
 const TaskHeader = lazyPart(() => import("@/features/tasks/TaskHeader"));
+const ScheduleBar = lazyPart(() => import("@/features/schedules/ScheduleBar"));
 
 export default function ChatPage() {
   const { id } = useParams<{ id: string }>();
@@ -81,16 +82,16 @@ function OpenChat({
   const toggleFiles = () => show(panel === "files" ? undefined : "files");
   const toggleChanges = () => show(panel === "changes" ? undefined : "changes");
   useKey("d", toggleChanges);
-  const afterCompact = () => chat.refresh().then(() => navigation.goTo());
+  const showEnd = () => chat.refresh().then(() => navigation.goTo());
   return (
     <Page
       title={titleOf(session)}
-      back={boardHref ?? parent ?? "/chats"}
+      back={boardHref ?? parent ?? (session.schedule_id ? `/schedules/${session.schedule_id}` : "/chats")}
       layout="fill"
       meta={project && <ProjectLabel project={project} />}
       actions={
         <>
-          <UsageButton session={session} onCompact={canWrite && !parent ? afterCompact : undefined} />
+          <UsageButton session={session} onCompact={canWrite && !parent ? showEnd : undefined} />
           {!isPhone && <FoldAll folds={folds} />}
           {!isPhone && !parent && (
             <IconButton
@@ -144,6 +145,7 @@ function OpenChat({
       }
     >
       {session.task_status && <TaskHeader id={session.id} />}
+      {session.schedule_id && <ScheduleBar id={session.schedule_id} session={session} onSent={showEnd} />}
       {parent && (
         <Banner
           bar

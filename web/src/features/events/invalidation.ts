@@ -5,7 +5,7 @@ import type { Notice } from "./stream";
 /** A run changes its session several times in a moment, and one fetch covers them all. */
 const GATHER_MS = 50;
 /** These change with every run of every teammate, and cost more to fetch. */
-const OVERVIEWS = ["inbox", "board"];
+const OVERVIEWS = ["inbox", "board", "schedules", "notifications"];
 const GATHER_OVERVIEWS_MS = 300;
 const CARDS = [["inbox"], ["board"], ["tasks"]];
 
@@ -18,12 +18,13 @@ const STALE_AFTER: Record<Schemas["ChangeKind"], (id: string) => QueryKey[]> = {
     ["inbox"],
     ["board"],
   ],
-  run: () => [["runs"], ...CARDS],
+  run: () => [["runs"], ["schedules"], ...CARDS],
   // Joining or leaving one shows or hides all that it owns.
   project: () => [
     ...["projects", "workspaces", "sessions", "profiles", "memories", "skills", "mcp-servers", "budgets"].map(
       (it) => [it],
     ),
+    ["schedules"],
     ...CARDS,
   ],
   workspace: () => [["workspaces"]],
@@ -43,6 +44,9 @@ const STALE_AFTER: Record<Schemas["ChangeKind"], (id: string) => QueryKey[]> = {
   changes: (id) => [["changes", id], ["tasks", id], ["board"]],
   inbox: () => [["inbox"]],
   budget: () => [["budgets"], ["inbox"]],
+  schedule: () => [["schedules"]],
+  // A schedule's history shows its deliveries.
+  notification: () => [["notifications"], ["inbox"], ["schedules"]],
 };
 
 const pending = new Set<string>();

@@ -15,6 +15,7 @@ export const TOOLSET_LABELS: Record<Schemas["Toolset"], string> = {
   planning: "Planning",
   skills: "Skills",
   delegation: "Subagents",
+  cron: "Schedules",
   web: "Web",
   vision: "Vision",
   mcp: "MCP servers",

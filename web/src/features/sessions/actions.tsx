@@ -46,6 +46,8 @@ export async function remove(session: Session, navigate: Navigate): Promise<void
   if (!(await confirm({ title: "Delete this chat?", message, action: "Delete chat", danger: true }))) return;
   await api.DELETE("/api/v1/sessions/{id}", { params: { path: session } });
   if (location.pathname.endsWith(`/t/${session.id}`)) navigate("/", { replace: true });
+  else if (location.pathname.includes(`/schedules/${session.schedule_id}/runs/`))
+    navigate(`/schedules/${session.schedule_id}`, { replace: true });
   void queryClient.invalidateQueries({ queryKey: ["sessions", session.id], refetchType: "none" });
   await refreshLists();
   toast("Chat deleted");

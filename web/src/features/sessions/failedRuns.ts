@@ -39,10 +39,11 @@ function raise(run: FailedRun) {
   failedRuns.set([...failedRuns.get(), run]);
 }
 
-/** A slash command's failure is its answer, and a subagent's is for its parent to deal with. */
+/** A slash command's failure is its answer, a subagent's is for its parent, and a schedule's is a notification. */
 async function isNews({ error_code, session_id }: Schemas["Run"]): Promise<boolean> {
   if (error_code === "skipped" || error_code === "command_failed") return false;
-  return !(await queryClient.ensureQueryData(sessionQuery(session_id))).parent_id;
+  const { parent_id, schedule_id } = await queryClient.ensureQueryData(sessionQuery(session_id));
+  return !parent_id && !schedule_id;
 }
 
 async function check(id: string) {

@@ -2,6 +2,7 @@ import { useMutation, useQuery } from "@tanstack/react-query";
 import { ChevronDown, ChevronRight } from "lucide-react";
 import { type KeyboardEvent, useMemo, useState } from "react";
 import { api, fieldError, unwrap } from "@/api";
+import { offerPush } from "@/features/notifications/PushOffer";
 import { projectsQuery } from "@/features/projects/queries";
 import { canWriteIn } from "@/features/projects/useProject";
 import { useMe } from "@/features/users/useMe";
@@ -20,7 +21,8 @@ export function showNewTask(onMade?: (task: Task) => void): void {
 }
 
 function NewTaskDialog({ onMade, onClose }: { onMade?(task: Task): void; onClose(): void }) {
-  const [text, setText] = useDraft(`${useMe().id}:new-task`);
+  const me = useMe();
+  const [text, setText] = useDraft(`${me.id}:new-task`);
   const projects = useQuery(projectsQuery).data?.filter(canWriteIn) ?? [];
   const [chosen, choose] = useState(() => new URLSearchParams(location.search).get("project"));
   const project_id = projects.find(({ id }) => id === chosen)?.id ?? null;
@@ -45,6 +47,7 @@ function NewTaskDialog({ onMade, onClose }: { onMade?(task: Task): void; onClose
       onClose();
       onMade?.(task);
       toast(task.status === "backlog" ? "Saved to the backlog" : "Task started");
+      if (task.status !== "backlog") offerPush(me.id);
     },
   });
   const send: typeof create.mutate = (status) => create.isPending || create.mutate(status);

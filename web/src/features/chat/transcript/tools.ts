@@ -3,6 +3,7 @@ import {
   BookOpen,
   Bot,
   Brain,
+  CalendarClock,
   Code,
   Eye,
   Globe,
@@ -52,6 +53,25 @@ function skillWords({ action, name }: Arguments): Words {
   return ["Edited the skill", "Editing the skill", name];
 }
 
+const SCHEDULE_VERBS = new Map<unknown, [done: string, doing: string]>([
+  ["create", ["Created", "Creating"]],
+  ["update", ["Changed", "Changing"]],
+  ["pause", ["Paused", "Pausing"]],
+  ["resume", ["Resumed", "Resuming"]],
+  ["remove", ["Deleted", "Deleting"]],
+  ["run", ["Ran", "Running"]],
+]);
+
+/** A schedule's id says nothing to a reader, so one without a name is "a schedule". */
+function scheduleWords({ action, name, schedule }: Arguments): Words {
+  const [done, doing] = SCHEDULE_VERBS.get(action) ?? [];
+  if (!done) return ["Listed the schedules", "Listing the schedules"];
+  const subject = texts(name, schedule).join(", ");
+  return subject
+    ? [`${done} a schedule:`, `${doing} a schedule:`, subject]
+    : [`${done} a schedule`, `${doing} a schedule`];
+}
+
 function delegationWords({ tasks }: Arguments): Words {
   const whom = formatCount((Array.isArray(tasks) && tasks.length) || 1, "subagent");
   return [`Delegated to ${whom}`, `Delegating to ${whom}`];
@@ -92,6 +112,7 @@ const TOOLS: Record<string, [LucideIcon, (it: Arguments) => Words, "prose"?]> = 
     (it) => ["Read the skill", "Reading the skill", texts(it.name, it.file_path).join("/")],
   ],
   skill_manage: [BookMarked, skillWords],
+  cronjob: [CalendarClock, scheduleWords, "prose"],
   delegate_task: [Bot, delegationWords],
   web_search: [Globe, (it) => ["Searched the web for", "Searching the web for", it.query], "prose"],
   web_extract: [Globe, (it) => ["Read", "Reading", texts(it.urls).join(", ")]],

@@ -1,8 +1,9 @@
 import { useState } from "react";
 import { api, fieldError, type Schemas } from "@/api";
+import { useRevealedError } from "@/features/scopes/useRevealedError";
 import styles from "@/features/settings/settings.module.css";
 import { Button, Card, Row, Select, SettingsSection, TextField, toast } from "@/ui";
-import { Form, FormError, useChange, useFocusOnFault, VERBATIM } from "@/ui/forms";
+import { Form, FormError, useChange, VERBATIM } from "@/ui/forms";
 
 type State = Schemas["TeamMail"];
 type Security = Schemas["MailSecurity"];
@@ -61,7 +62,7 @@ export function ServerForm({ state: { settings, has_password } }: { state: State
     onChange: ({ target }: { target: { value: string } }) =>
       setTyped((old) => ({ ...old, [name]: target.value })),
   });
-  const card = useFocusOnFault(save.error);
+  useRevealedError(save.error);
   function chooseSecurity(security: Security) {
     const isUsualPort = texts.port === SECURITIES[texts.security].port;
     setTyped({ ...typed, security, ...(isUsualPort && { port: SECURITIES[security].port }) });
@@ -72,7 +73,7 @@ export function ServerForm({ state: { settings, has_password } }: { state: State
       title="Mail server"
       description="For notifications, invitations and password resets, over SMTP."
     >
-      <Card ref={card}>
+      <Card>
         <Form onSubmit={save.mutate}>
           <div className={styles.columns}>
             <TextField label="Host" placeholder="smtp.example.com" required {...field("host")} />

@@ -5,11 +5,12 @@ import { api, fieldError, unwrap } from "@/api";
 import { offerPush } from "@/features/notifications/PushOffer";
 import { projectsQuery } from "@/features/projects/queries";
 import { canWriteIn } from "@/features/projects/useProject";
+import { useRevealedError } from "@/features/scopes/useRevealedError";
 import { useMe } from "@/features/users/useMe";
 import { useDraft } from "@/lib/drafts";
 import { newId } from "@/lib/ids";
 import { Button, Row, Select, Stack, TextArea, TextField, toast } from "@/ui";
-import { Form, FormError, useChange, useFocusOnFault } from "@/ui/forms";
+import { Form, FormError, useChange } from "@/ui/forms";
 import styles from "./Form.module.css";
 import { remember, type Schedule } from "./queries";
 import { ScheduleOptions } from "./ScheduleOptions";
@@ -74,57 +75,55 @@ export function ScheduleForm({ draftName, start, saved, onLeave }: ScheduleFormP
     onChange: ({ target }: { target: { value: string } }) => change({ [name]: target.value }),
   });
 
-  const frame = useFocusOnFault(save.error);
+  useRevealedError(save.error);
 
   return (
-    <div ref={frame}>
-      <Form onSubmit={() => save.isPending || save.mutate()}>
-        <TextField label="Name" autoComplete="off" {...text("name")} />
-        <TextArea
-          label="What should the agent do?"
-          rows={5}
-          hint="Each run starts a new chat, so say all that it needs. If it replies [SILENT], nothing is sent."
-          {...text("prompt")}
-        />
-        <WhenFields value={values} saved={saved} error={save.error} onChange={change} />
-        {!saved && (projects.length > 0 || values.project_id) && (
-          <Select
-            label="Project"
-            hint={values.project_id ? "Its members see the schedule and its runs." : undefined}
-            value={values.project_id ?? ""}
-            onChange={({ target }) =>
-              // The others belong to the project that was chosen before.
-              change({ project_id: target.value || null, workspace_id: null, profile_id: null, skills: [] })
-            }
-          >
-            <option value="">None: only you see it</option>
-            {projects.map(({ id, name }) => (
-              <option key={id} value={id}>
-                {name}
-              </option>
-            ))}
-          </Select>
-        )}
-        <Stack gap={12}>
-          <Button
-            variant="ghost"
-            icon={showsOptions ? ChevronDown : ChevronRight}
-            aria-expanded={showsOptions}
-            className={styles.disclosure}
-            onClick={() => setShowsOptions(!showsOptions)}
-          >
-            Options
-          </Button>
-          {showsOptions && <ScheduleOptions value={values} isSaved={saved !== undefined} onChange={change} />}
-        </Stack>
-        <FormError error={save.error} fields={FIELDS} />
-        <Row className={styles.buttons}>
-          <Button onClick={() => leave()}>Cancel</Button>
-          <Button type="submit" variant="primary" busy={save.isPending}>
-            {saved ? "Save" : "Create schedule"}
-          </Button>
-        </Row>
-      </Form>
-    </div>
+    <Form onSubmit={() => save.isPending || save.mutate()}>
+      <TextField label="Name" autoComplete="off" {...text("name")} />
+      <TextArea
+        label="What should the agent do?"
+        rows={5}
+        hint="Each run starts a new chat, so say all that it needs. If it replies [SILENT], nothing is sent."
+        {...text("prompt")}
+      />
+      <WhenFields value={values} saved={saved} error={save.error} onChange={change} />
+      {!saved && (projects.length > 0 || values.project_id) && (
+        <Select
+          label="Project"
+          hint={values.project_id ? "Its members see the schedule and its runs." : undefined}
+          value={values.project_id ?? ""}
+          onChange={({ target }) =>
+            // The others belong to the project that was chosen before.
+            change({ project_id: target.value || null, workspace_id: null, profile_id: null, skills: [] })
+          }
+        >
+          <option value="">None: only you see it</option>
+          {projects.map(({ id, name }) => (
+            <option key={id} value={id}>
+              {name}
+            </option>
+          ))}
+        </Select>
+      )}
+      <Stack gap={12}>
+        <Button
+          variant="ghost"
+          icon={showsOptions ? ChevronDown : ChevronRight}
+          aria-expanded={showsOptions}
+          className={styles.disclosure}
+          onClick={() => setShowsOptions(!showsOptions)}
+        >
+          Options
+        </Button>
+        {showsOptions && <ScheduleOptions value={values} isSaved={saved !== undefined} onChange={change} />}
+      </Stack>
+      <FormError error={save.error} fields={FIELDS} />
+      <Row className={styles.buttons}>
+        <Button onClick={() => leave()}>Cancel</Button>
+        <Button type="submit" variant="primary" busy={save.isPending}>
+          {saved ? "Save" : "Create schedule"}
+        </Button>
+      </Row>
+    </Form>
   );
 }

@@ -1,4 +1,4 @@
-import { useState } from "react";
+import { useEffect, useRef, useState } from "react";
 import { api, fieldError, type Schemas } from "@/api";
 import styles from "@/features/settings/settings.module.css";
 import {
@@ -13,7 +13,7 @@ import {
   TextField,
   toast,
 } from "@/ui";
-import { Form, FormError, useChange, useFocusOnFault, VERBATIM } from "@/ui/forms";
+import { Form, FormError, useChange, VERBATIM } from "@/ui/forms";
 
 function textsOf(settings: Schemas["SsoState"]["settings"]) {
   return {
@@ -71,7 +71,11 @@ export function ProviderForm({ state: { settings, has_secret } }: { state: Schem
       setTyped((old) => ({ ...old, [name]: target.value })),
   });
 
-  const card = useFocusOnFault(save.error);
+  // The field at fault may be a screen above the button.
+  const card = useRef<HTMLDivElement>(null);
+  useEffect(() => {
+    if (save.error) card.current?.querySelector<HTMLElement>("[aria-invalid]")?.focus();
+  }, [save.error]);
 
   return (
     <SettingsSection title="Identity provider" description="Stoa checks that it answers before saving.">

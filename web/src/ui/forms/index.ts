@@ -3,4 +3,3 @@ export { Form, FormDialog, FormError, useFields, VERBATIM } from "./Form";
 export { Loaded } from "./Loaded";
 export { RowMenu } from "./RowMenu";
 export { useChange } from "./useChange";
-export { useFocusOnFault } from "./useFocusOnFault";

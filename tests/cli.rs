@@ -171,3 +171,30 @@ async fn a_task_is_added_listed_shown_and_moved() {
     assert_eq!(chat.task().await["status"], "done");
     assert_has(&stoa(&stack, &["task", "add", "--project", "nonesuch", "Text"]).await.err, "nonesuch");
 }
+
+#[tokio::test]
+async fn a_schedule_is_managed_by_its_name() {
+    let stack = stack().start().await;
+    log_in(&stack, ADMIN_PASSWORD).await;
+    let schedule = async |arguments: &[&str]| stoa(&stack, &[&["schedule"], arguments].concat()).await;
+
+    let added =
+        schedule(&["add", "2099-01-01 9am", "Say", "hello", "--name", "Hi", "--timezone", "Asia/Tokyo"])
+            .await;
+    assert_has(&added.out, "Next: Thursday 1 January 2099 at 09:00");
+    let refused = schedule(&["edit", "hi", "--when", "every day at 7"]).await;
+    assert_eq!(refused.code, Some(1));
+    assert_has(&refused.err, "morning or evening");
+    let edited = schedule(&["edit", "hi", "--when", MUCH_LATER, "--keep-days", "0", "--json"]).await;
+    let edited: Value = edited.out.parse().unwrap();
+    assert_eq!((&edited["prompt"], &edited["keep_days"]), (&json!("Say hello"), &Value::Null));
+    assert_has(&schedule(&["pause", "hi"]).await.out, "It is paused.");
+    let fired: Value = schedule(&["run", "hi", "please", "--json"]).await.out.parse().unwrap();
+    stack.admin().await.wait_for_run(&field(&fired, "run_id")).await;
+    assert_has(&schedule(&["show", "hi"]).await.out, "Hello from the scripted model.");
+    schedule(&["resume", &field(&edited, "id")]).await;
+    assert_has(&schedule(&["list"]).await.out, "Asia/Tokyo  succeeded");
+    assert_has(&schedule(&["preview", "weekdays", "at", "7:05"]).await.out, "Every weekday at 07:05 (UTC)");
+    schedule(&["delete", "hi"]).await;
+    assert_has(&schedule(&["list"]).await.err, "No schedules.");
+}

@@ -31,7 +31,10 @@ pub async fn things(owner: &Client, project_id: Option<&str>, route: &str) -> Id
 
 /// A schedule that has fired, and so has told its owner.
 async fn scheduled(owner: &Client, project_id: Option<&str>, route: &str) -> Ids {
-    if !["/schedules", "/notifications", "/deliveries", "/webhooks", "/push"].iter().any(|it| route.contains(it)) {
+    if !["/schedules", "/notifications", "/deliveries", "/webhooks", "/push"]
+        .iter()
+        .any(|it| route.contains(it))
+    {
         return Ids::new();
     }
     let new = json!({"name": SECRET, "prompt": SECRET, "schedule": "in 9 days", "project_id": project_id});
@@ -40,7 +43,8 @@ async fn scheduled(owner: &Client, project_id: Option<&str>, route: &str) -> Ids
     if !route.contains("/schedules") {
         // Stoa's own address, which its guard refuses to post to.
         let site = format!("{}/{schedule}", owner.url());
-        let subscription = json!({"endpoint": site, "keys": {"p256dh": "A".repeat(87), "auth": "A".repeat(22)}});
+        let subscription =
+            json!({"endpoint": site, "keys": {"p256dh": "A".repeat(87), "auth": "A".repeat(22)}});
         let mut named = subscription.clone();
         named["name"] = json!(SECRET);
         ids.push(("webhook", created(owner, "/me/webhooks", json!({"url": site, "name": SECRET})).await));

@@ -1,6 +1,7 @@
 //! What many of the tests do.
 
 mod chat;
+mod schedule;
 
 use std::process::Stdio;
 
@@ -10,6 +11,7 @@ use tokio::io::{AsyncBufReadExt, BufReader};
 use tokio::process::Child;
 
 pub use self::chat::Chat;
+pub use self::schedule::{MUCH_LATER, Schedule};
 
 pub const STOA: &str = env!("CARGO_BIN_EXE_stoa");
 

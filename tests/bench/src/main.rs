@@ -5,6 +5,7 @@
 mod driver;
 mod measure;
 mod report;
+mod schedules;
 mod team;
 mod tree;
 mod workloads;
@@ -21,6 +22,7 @@ use crate::workloads::Tools;
 
 const IDLE: &str = "idle";
 const BOARD: &str = "board";
+const SCHEDULES: &str = "schedules";
 
 /// Runs the standard workloads against `stoa up` with a scripted model. Fails unless every turn was whole.
 #[derive(Parser)]
@@ -28,7 +30,7 @@ struct Args {
     /// The `stoa` binary to measure
     #[arg(long, value_name = "PATH")]
     stoa: PathBuf,
-    /// Run only these: a workload (W4-500), a family (W4), `idle` or `board`
+    /// Run only these: a workload (W4-500), a family (W4), `idle`, `board` or `schedules`
     #[arg(long, value_name = "NAME", value_delimiter = ',')]
     only: Vec<String>,
     /// How many runs each median is taken from
@@ -45,7 +47,8 @@ struct Args {
 #[tokio::main]
 async fn main() -> Result<()> {
     let args = Args::parse();
-    let names: Vec<_> = workloads::ALL.iter().map(|workload| workload.name).chain([IDLE, BOARD]).collect();
+    let names: Vec<_> =
+        workloads::ALL.iter().map(|workload| workload.name).chain([IDLE, BOARD, SCHEDULES]).collect();
     if let Some(unknown) = args.only.iter().find(|only| !names.iter().any(|name| selects(only, name))) {
         bail!("--only {unknown} matches none of {}", names.join(", "));
     }
@@ -69,7 +72,8 @@ async fn run(args: &Args) -> Result<Report> {
     let wanted = |name| args.only.is_empty() || args.only.iter().any(|only| selects(only, name));
     let bench = Bench { stoa: args.stoa.clone(), dir: args.dir.clone(), runs: args.runs };
     let cores = std::thread::available_parallelism()?.get();
-    let mut report = Report { cores, runs: args.runs, workloads: Vec::new(), idle: None, team: None };
+    let mut report =
+        Report { cores, runs: args.runs, workloads: Vec::new(), idle: None, team: None, schedules: None };
 
     for workload in workloads::ALL.into_iter().filter(|workload| wanted(workload.name)) {
         eprintln!("Measuring {}", workload.name);
@@ -84,6 +88,10 @@ async fn run(args: &Args) -> Result<Report> {
     if wanted(BOARD) {
         eprintln!("Measuring {BOARD}");
         report.team = Some(team::measure(&bench.stack().start().await).await?);
+    }
+    if wanted(SCHEDULES) {
+        eprintln!("Measuring {SCHEDULES}");
+        report.schedules = Some(schedules::measure(&bench.stack().start().await).await?);
     }
     Ok(report)
 }

@@ -7,6 +7,7 @@ use anyhow::Result;
 use serde::Serialize;
 
 use crate::driver::Timing;
+use crate::schedules::Lateness;
 use crate::team::Team;
 use crate::tree::Split;
 
@@ -17,6 +18,7 @@ pub struct Report {
     pub workloads: Vec<Row>,
     pub idle: Option<Idle>,
     pub team: Option<Team>,
+    pub schedules: Option<Lateness>,
 }
 
 #[derive(Serialize)]
@@ -150,6 +152,7 @@ impl fmt::Display for Report {
             writeln!(f, "\nIdle: {cpu_ms_per_s:.2} ms of CPU a second, {pss_mib:.0} MiB.")?;
         }
         self.team.iter().try_for_each(|team| team.fmt(f))?;
+        self.schedules.iter().try_for_each(|lateness| lateness.fmt(f))?;
         for (name, figures) in self.lines() {
             if let Some(failure) = &figures.first_failure {
                 writeln!(f, "\nThe first failure in {name}: {failure}")?;
@@ -186,6 +189,8 @@ mod tests {
         assert_eq!((stoa.whole, stoa.total_ms.p50, stoa.total_ms.p99), (5, 2000.0, 4000.0));
 
         let workloads = vec![Row { name: "W1", stoa, floor: None }];
-        assert!(!Report { cores: 1, runs: 3, workloads, idle: None, team: None }.all_whole());
+        assert!(
+            !Report { cores: 1, runs: 3, workloads, idle: None, team: None, schedules: None }.all_whole()
+        );
     }
 }

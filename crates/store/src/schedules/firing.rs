@@ -221,14 +221,20 @@ async fn insert(
                SELECT run_id, session_id, user_id, message_id, opening, $3, $4, clock_timestamp() FROM fired ORDER BY run_id
                RETURNING user_id
            )
-           SELECT admit_runs(user_id, NULL, $5) AS "admitted!" FROM (SELECT DISTINCT user_id FROM job ORDER BY 1) people"#,
+           SELECT DISTINCT user_id FROM job ORDER BY 1"#,
         Json(firings) as _,
         text.map(|text| format!("Sent with this run:\n{text}")),
         idempotency.and_then(|it| it.key.as_deref()),
         idempotency.map(|it| it.request_hash.as_slice()),
-        store.runs_per_user,
     );
-    Ok(insert.fetch_all(connection).await?.concat())
+    // In the order of their ids, as everyone locks people.
+    let people = insert.fetch_all(&mut *connection).await?;
+    let admit = sqlx::query_scalar!(
+        r#"SELECT admit_runs(id, NULL, $2) AS "admitted!" FROM unnest($1::uuid[]) id"#,
+        &people,
+        store.runs_per_user
+    );
+    Ok(admit.fetch_all(connection).await?.concat())
 }
 
 /// In the transaction that ends a firing's run, and before it locks the session. `reply` is about to be stored.

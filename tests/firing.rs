@@ -5,7 +5,7 @@ use futures::StreamExt;
 use serde_json::json;
 use stoa_store::Store;
 use stoa_store::schedules::{firing, history};
-use stoa_testkit::{Stack, eventually, field};
+use stoa_testkit::{Script, Stack, eventually, field};
 
 use crate::support::*;
 
@@ -43,6 +43,7 @@ fn at(time: &str) -> DateTime<Utc> {
 async fn the_clock_changes_and_leap_day_each_fire_once() {
     let stack = stack().start().await;
     let (ann, clock) = (stack.member("ann").await, Clock::of(&stack).await);
+    let database = stack.database().await;
     #[rustfmt::skip]
     let cases: [(&str, &str, &str, &[&str]); 8] = [
         ("Europe/Berlin", "30 2 * * *", "2090-03-25T23:00:00Z", &["03-26T01:00"]),
@@ -57,16 +58,19 @@ async fn the_clock_changes_and_leap_day_each_fire_once() {
     for (zone, when, start, expected) in cases {
         let (schedule, start) =
             (Schedule::with(&ann, json!({"schedule": when, "timezone": zone})).await, at(start));
-        // The first tick catches up from today, and the others go through the night.
-        for tick in 0..=48 {
-            clock.strike(start + TimeDelta::minutes(5 * tick), &schedule).await;
+        // It fires at the start of the night, and from there finds its own times.
+        let skip_ahead =
+            sqlx::query("UPDATE schedules SET next_run_at = $1 WHERE status = 'active'").bind(start);
+        skip_ahead.execute(&database).await.unwrap();
+        for tick in 0..=24 {
+            clock.strike(start + TimeDelta::minutes(10 * tick), &schedule).await;
         }
         let firings = schedule.firings().await;
         let due: Vec<String> = each(&firings, "due_at").into_iter().rev().skip(1).collect();
         let expected: Vec<String> =
             expected.iter().map(|time| format!("{}-{time}:00Z", start.year())).collect();
         assert_eq!(due, expected, "{when} in {zone}");
-        assert!(firings.iter().rev().skip(1).all(|it| it["missed"] == 0));
+        assert!(firings.iter().all(|it| it["missed"] == 0));
         schedule.ask_to("pause").await.expect(200);
     }
 }
@@ -96,6 +100,21 @@ async fn after_a_days_downtime_it_fires_once_and_records_what_it_missed() {
     rewind.execute(&stack.database().await).await.unwrap();
     clock.strike(first + TimeDelta::days(1), &hourly).await;
     assert_eq!((hourly.firings().await.len(), items(&ann, "/sessions?kind=cron").await.len()), (1, 2));
+}
+
+#[tokio::test]
+async fn a_one_off_whose_time_comes_during_a_run_now_waits_for_that() {
+    let stack = stack().start().await;
+    let (ann, clock) = (stack.member("ann").await, Clock::of(&stack).await);
+    let once = Schedule::of(&ann, "in 2 hours", Script::new().hold_after(0)).await;
+    let manual = field(&once.ask_to("run").await.expect(202), "run_id");
+    firing::fire_due(&clock.0, Utc::now() + TimeDelta::hours(3)).await.unwrap();
+    assert_eq!((once.firings().await.len(), &once.get().await["status"]), (1, &json!("active")));
+
+    stack.model.release();
+    ann.wait_for_run(&manual).await;
+    clock.strike(Utc::now() + TimeDelta::hours(4), &once).await;
+    assert_eq!((once.firings().await.len(), &once.get().await["status"]), (2, &json!("finished")));
 }
 
 #[tokio::test]

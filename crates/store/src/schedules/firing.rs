@@ -3,7 +3,7 @@
 //! A firing's row, its chat, its run and the schedule's next time are written by one transaction. So a
 //! worker that dies leaves all or nothing, and the next one finds the schedule fired or still due.
 
-use chrono::{DateTime, SubsecRound, Utc};
+use chrono::{DateTime, SubsecRound, TimeDelta, Utc};
 use chrono_tz::Tz;
 use serde::Serialize;
 use sqlx::PgConnection;
@@ -25,6 +25,7 @@ use crate::{Error, Result, Store, search};
 
 /// Few enough that workers share a burst.
 const AT_A_TIME: i64 = 200;
+const UNTIL_ASKED_AGAIN: TimeDelta = TimeDelta::seconds(5);
 
 #[derive(Serialize)]
 struct NewFiring {
@@ -100,8 +101,9 @@ pub async fn fire_due(store: &Store, now: DateTime<Utc>) -> Result<usize> {
             pause(&mut transaction, row.id, PauseReason::WorkspaceGone).await?;
         } else if row.unfinished_run_id.is_some() {
             moved.push(row.id);
-            next_times.push(due.next);
-            skips.push(due.missed + 1);
+            // A last time is not skipped, or a one-off would finish without ever having fired.
+            next_times.push(due.next.or(Some(now + UNTIL_ASKED_AGAIN)));
+            skips.push(if due.next.is_some() { due.missed + 1 } else { 0 });
         } else {
             moved.push(row.id);
             next_times.push(due.next.filter(|_| row.left != Some(1)));

@@ -22,6 +22,7 @@ test("a schedule is made from a template, run, edited, paused and deleted", asyn
 
   await field("When").fill("0 9 30 2 *");
   await expect(meaning).toContainText(/never/i);
+  await meaning.scrollIntoViewIfNeeded();
   await checkScreen(page, "schedule-refused");
   await button("Weekdays").click();
   await button("Time zone: Europe/Berlin").click();
@@ -48,9 +49,16 @@ test("a schedule is made from a template, run, edited, paused and deleted", asyn
   await field("Send results").selectOption("To chosen channels");
   await field("Email").check();
   await checkScreen(page, "schedule-edit");
-  const patch = page.waitForRequest((request) => request.method() === "PATCH");
   await button("Save").click();
-  expect((await patch).postDataJSON()).toEqual({ repeat: 10, deliver: ["app", "email"] });
+  await expect(page.getByRole("region", { name: "When" })).toContainText("0 of 10 runs");
+  expect(body(await me.api.GET("/api/v1/schedules")).items).toMatchObject([{ deliver: ["app", "email"] }]);
+
+  await choose("Manage Weekly summary", "Run with a note");
+  await field("Note").fill("Leave out Friday.");
+  await checkScreen(page, "schedule-note");
+  await answer("Run now");
+  await expect(runs).toHaveText([/Succeeded/, /Succeeded/]);
+  expect(JSON.stringify(model.requests.at(-1)?.messages)).toContain("Leave out Friday.");
 
   await choose("Manage Weekly summary", "Pause");
   await expect(button("Resume")).toBeVisible();
@@ -76,10 +84,10 @@ test("a schedule that keeps failing pauses, and the agent is asked to fix it", a
   });
   await scheduleOf(me, "Leap day", { timezone: "Europe/Berlin" });
   model.on("Nightly import", { error: "The prompt is too long." });
-  const failing = await scheduleOf(me, "Nightly import", { schedule: "* * * * * *" });
+  await scheduleOf(me, "Nightly import", { schedule: "* * * * * *" });
   model.on(
     "failed",
-    { calls: [["cronjob", { action: "update", job_id: failing.id, schedule: "every day at 2am" }]] },
+    { calls: [["cronjob", { action: "update", job_id: "Nightly import", schedule: "every day at 2am" }]] },
     { text: "It now runs at night." },
   );
   await page.goto("schedules");
@@ -96,6 +104,9 @@ test("a schedule that keeps failing pauses, and the agent is asked to fix it", a
   await button("Fix with agent").click();
   await expect(conversation(page)).toContainText("It now runs at night.");
   await expect(button("Fix with agent")).toBeHidden();
+  await page.getByRole("button", { name: /1 step/ }).click();
+  await expect(conversation(page)).toContainText("Changed a schedule: Nightly import, every day at 2am");
+  await expect(page.getByText("Every day at 02:00")).toBeAttached();
   await checkScreen(page, "schedule-run-fixed");
 });
 

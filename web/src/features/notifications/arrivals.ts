@@ -3,7 +3,7 @@ import { shownChat } from "@/features/sessions/reading";
 import { formatCount } from "@/lib/format";
 import { basePath } from "@/lib/urls";
 import { toast } from "@/ui";
-import { isNews } from "./news";
+import { headlineOf, isNews } from "./news";
 import { markRead, type Notification, routeOf } from "./queries";
 
 type Navigate = (route: string) => void;
@@ -54,7 +54,7 @@ async function takeNews(): Promise<Notification[]> {
 function announce(news: Notification[], navigate: Navigate): boolean {
   const [newest] = news;
   if (!newest) return false;
-  if (news.length === 1) toast(newest.title, { label: "Open", run: () => open(newest, navigate) });
+  if (news.length === 1) toast(headlineOf(newest), { label: "Open", run: () => open(newest, navigate) });
   else
     toast(formatCount(news.length, "new notification"), {
       label: "Open",

@@ -2,6 +2,7 @@ import type { Notification } from "./queries";
 
 /** An event also comes when a delivery of an old notification is tried again. */
 const NEW_FOR_MS = 60_000;
+const MAX_TITLE_CHARS = 70;
 
 export interface Reader {
   /** By the server's clock. */
@@ -13,9 +14,17 @@ export interface Reader {
 }
 
 /** Whether it deserves a toast: it is new, and not already in front of the reader. */
-export function isNews({ kind, session_id, created_at }: Notification, reader: Reader): boolean {
+export function isNews({ kind, path, session_id, created_at }: Notification, reader: Reader): boolean {
   if (reader.now - Date.parse(created_at) > NEW_FOR_MS) return false;
   if (reader.route === "/notifications" || session_id === reader.sessionId) return false;
+  if (`/${path}`.startsWith(`${reader.route}/runs/`)) return false;
   const isInInbox = kind !== "schedule_finished" && kind !== "schedule_failed" && kind !== "test";
   return !(isInInbox && reader.route === "/");
+}
+
+/** A result's title is its schedule's name, which alone does not say what has happened. */
+export function headlineOf({ kind, title }: Notification): string {
+  const letters = [...title];
+  const short = letters.length > MAX_TITLE_CHARS ? `${letters.slice(0, MAX_TITLE_CHARS).join("")}…` : title;
+  return kind === "schedule_finished" ? `${short} has run` : short;
 }

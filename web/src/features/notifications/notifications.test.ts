@@ -38,7 +38,7 @@ test("what follows a toast is counted into one more", async () => {
   arrive();
   await vi.advanceTimersByTimeAsync(1000);
   for (let count = 0; count < 20; count += 1) arrive();
-  expect(await toasts()).toEqual(["Digest", "20 new notifications"]);
+  expect(await toasts()).toEqual(["Digest has run", "20 new notifications"]);
 });
 
 test("a retried delivery is not news", async () => {
@@ -46,7 +46,7 @@ test("a retried delivery is not news", async () => {
   arrive({ created_at: new Date(Date.now() - 600_000).toISOString() });
   await toasts();
   void hear(id, () => {});
-  expect(await toasts()).toEqual(["Digest"]);
+  expect(await toasts()).toEqual(["Digest has run"]);
 });
 
 test("what is on screen already gives no toast", async () => {

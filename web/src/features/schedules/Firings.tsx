@@ -13,7 +13,7 @@ import styles from "./Firings.module.css";
 import { FixButton } from "./FixButton";
 import { type Firing, firingsQuery, hrefOf, type Schedule } from "./queries";
 import { RunStatus } from "./statuses";
-import { clockIn, formatDue } from "./times";
+import { clockIn, formatDue, zoneLabel, zoneOf } from "./times";
 import { gapsOf } from "./wording";
 
 const DELIVERY = {
@@ -32,8 +32,12 @@ interface FiringsProps {
 export function Firings({ schedule, canChange }: FiringsProps) {
   const pages = useInfiniteQuery(firingsQuery(schedule.id));
   const firings = pages.data?.pages.flatMap(({ items }) => items);
+  const isElsewhere = schedule.timezone !== zoneOf(useClock());
   return (
-    <SettingsSection title="History">
+    <SettingsSection
+      title="History"
+      description={isElsewhere && `Times are in ${zoneLabel(schedule.timezone)}.`}
+    >
       {pages.isPending && <SkeletonLines />}
       {firings?.length === 0 && (
         <p className={styles.none}>No runs yet. Each will be a chat that you can read and continue.</p>

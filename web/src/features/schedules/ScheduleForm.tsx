@@ -83,6 +83,7 @@ export function ScheduleForm({ draftName, start, saved, onLeave }: ScheduleFormP
       <TextArea
         label="What should the agent do?"
         rows={5}
+        className={styles.prompt}
         hint="Each run starts a new chat, so say all that it needs. If it replies [SILENT], nothing is sent."
         {...text("prompt")}
       />

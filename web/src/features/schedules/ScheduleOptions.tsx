@@ -134,7 +134,7 @@ function Deliver({ value: { deliver }, onChange }: OptionsProps) {
         <option value="nowhere">Nowhere</option>
       </Select>
       {deliver && mode === "chosen" && (
-        <Row role="group" aria-label="Channels" className={styles.channels}>
+        <Row gap={4} role="group" aria-label="Channels" className={styles.channels}>
           {CHANNELS.map(({ channel, label }) => (
             <Checkbox
               key={channel}

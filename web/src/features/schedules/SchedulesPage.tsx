@@ -4,9 +4,9 @@ import { Link } from "wouter";
 import { ByOwner, OwnedRow } from "@/features/scopes/ByOwner";
 import { useMe } from "@/features/users/useMe";
 import { useIsPhone } from "@/lib/media";
-import { useClock } from "@/lib/time";
+import { formatAgo, useClock } from "@/lib/time";
 import { FailedPage, LoadingPage, Page } from "@/shell";
-import { ButtonLink, EmptyState, IconLink, Stack } from "@/ui";
+import { ButtonLink, EmptyState, IconLink, Row, Stack } from "@/ui";
 import { useCanChange } from "./actions";
 import { Heartbeat, StoppedScheduler } from "./Heartbeat";
 import { hrefOf, type Schedule, schedulesQuery } from "./queries";
@@ -62,22 +62,23 @@ export default function SchedulesPage() {
 function ScheduleRow({ schedule }: { schedule: Schedule }) {
   const { id, name, meaning, timezone, next_run_at, last_run } = schedule;
   const clock = useClock();
+  const isElsewhere = timezone !== zoneOf(clock);
   const facts = [
-    next_run_at && `Next: ${formatDue(next_run_at, clock)}`,
-    last_run ? `Last: ${formatDue(last_run.due_at, clock)}` : "No runs yet",
+    next_run_at && `Next: ${formatDue(next_run_at, clock)}${isElsewhere ? " your time" : ""}`,
+    last_run && `Last run: ${formatAgo(last_run.due_at, clock)}`,
   ];
   return (
     <OwnedRow
       href={hrefOf(id)}
       name={name}
       chips={
-        <>
+        <Row gap={4}>
           <ScheduleStatus schedule={schedule} />
           {last_run && last_run.status !== "succeeded" && <RunStatus run={last_run} />}
-        </>
+        </Row>
       }
-      description={timezone === zoneOf(clock) ? meaning : `${meaning} (${zoneLabel(timezone)})`}
-      meta={facts.filter(Boolean).join(" · ")}
+      description={isElsewhere ? `${meaning} (${zoneLabel(timezone)})` : meaning}
+      meta={facts.filter(Boolean).join(" · ") || "No runs yet"}
       menu={useCanChange(schedule) && <ScheduleMenu schedule={schedule} inList />}
     />
   );

@@ -9,6 +9,7 @@ import { TOOLSET_LABELS } from "@/features/profiles/wording";
 import { useProject } from "@/features/projects/useProject";
 import { usersQuery } from "@/features/users/queries";
 import { workspacesQuery } from "@/features/workspaces/queries";
+import { formatCount } from "@/lib/format";
 import { appUrl } from "@/lib/urls";
 import { IconLink, Row } from "@/ui";
 import { curlFor } from "./curl";
@@ -28,11 +29,11 @@ export function Summary({ schedule, canChange }: { schedule: Schedule; canChange
         <div>
           <Row>
             <h2>{meaning}</h2>
-            <ScheduleStatus schedule={schedule} />
+            {schedule.status === "finished" && <ScheduleStatus schedule={schedule} />}
           </Row>
           <p className={styles.muted}>
             {zoneLabel(timezone)}
-            {repeat !== null && ` · ${runs} of ${repeat} runs`}
+            {repeat !== null && ` · ${runs} of ${formatCount(repeat, "run")}`}
           </p>
         </div>
         {canChange && <IconLink href={`${hrefOf(id)}/edit`} icon={Pencil} label="Edit" />}

@@ -2,7 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import { CalendarCheck, TriangleAlert } from "lucide-react";
 import { useEffect, useState } from "react";
 import { fieldError, messageOf } from "@/api";
-import { Field, FilterChip, Picker, Row, SelectButton, Stack, TextField } from "@/ui";
+import { Field, FilterChip, Picker, Row, SelectButton, TextField } from "@/ui";
 import { VERBATIM } from "@/ui/forms";
 import { NextTimes } from "./NextTimes";
 import { previewQuery, type Schedule } from "./queries";
@@ -29,50 +29,48 @@ export function WhenFields({ value, saved, error, onChange }: WhenFieldsProps) {
   const isAsSaved = saved?.schedule === value.schedule && saved.timezone === value.timezone;
   const refusal = fieldError(error, "schedule");
   return (
-    <Stack gap={12}>
-      <div className={styles.fields}>
-        <TextField
-          label="When"
-          placeholder="every friday 5pm"
-          required
-          {...VERBATIM}
-          value={value.schedule}
-          error={refusal}
-          onChange={({ target }) => onChange({ schedule: target.value })}
-        />
-        <Field label="Time zone" error={fieldError(error, "timezone")} className={styles.zoneField}>
-          {(control) => (
-            <Picker
-              label="Time zone"
-              placement="bottom-end"
-              options={[...zones].map((zone) => ({ value: zone, label: zoneLabel(zone) }))}
-              value={value.timezone}
-              onChange={(timezone) => onChange({ timezone })}
-              trigger={
-                <SelectButton {...control} aria-label={`Time zone: ${zoneLabel(value.timezone)}`}>
-                  {zoneLabel(value.timezone)}
-                </SelectButton>
-              }
-            />
-          )}
-        </Field>
-        <Row role="group" aria-label="Presets" className={styles.presets}>
-          {PRESETS.map(([label, schedule]) => (
-            <FilterChip
-              key={label}
-              pressed={value.schedule === schedule}
-              onClick={() => onChange({ schedule })}
-            >
-              {label}
-            </FilterChip>
-          ))}
-        </Row>
-      </div>
+    <div className={styles.fields}>
+      <TextField
+        label="When"
+        placeholder="every friday 5pm"
+        required
+        {...VERBATIM}
+        value={value.schedule}
+        error={refusal}
+        onChange={({ target }) => onChange({ schedule: target.value })}
+      />
+      <Field label="Time zone" error={fieldError(error, "timezone")}>
+        {(control) => (
+          <Picker
+            label="Time zone"
+            placement="bottom-end"
+            options={[...zones].map((zone) => ({ value: zone, label: zoneLabel(zone) }))}
+            value={value.timezone}
+            onChange={(timezone) => onChange({ timezone })}
+            trigger={
+              <SelectButton {...control} aria-label={`Time zone: ${zoneLabel(value.timezone)}`}>
+                {zoneLabel(value.timezone)}
+              </SelectButton>
+            }
+          />
+        )}
+      </Field>
       <div role="status" aria-label="What it means" className={styles.preview}>
         {isAsSaved && <Meaning meaning={saved.meaning} times={saved.next_times} timezone={saved.timezone} />}
         {!isAsSaved && (refusal ? <Examples /> : <Preview {...value} />)}
       </div>
-    </Stack>
+      <Row role="group" aria-label="Presets" className={styles.presets}>
+        {PRESETS.map(([label, schedule]) => (
+          <FilterChip
+            key={label}
+            pressed={value.schedule === schedule}
+            onClick={() => onChange({ schedule })}
+          >
+            {label}
+          </FilterChip>
+        ))}
+      </Row>
+    </div>
   );
 }
 

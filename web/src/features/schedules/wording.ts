@@ -29,9 +29,9 @@ export function gapsOf({ missed, skipped }: Firing, since: string | undefined): 
   ].filter((line) => line !== false);
 }
 
-export function fixRequest({ id, name }: Schedule, error: string | null): string {
+export function fixRequest({ name }: Schedule, error: string | null): string {
   return [
     `This run of the schedule “${name}” failed${error ? `:\n\n${error}` : "."}`,
-    `Find out why. If the schedule is at fault, mend it with the cronjob tool (job_id ${id}) and tell me what you changed. If it is something that only I can mend, tell me what to do.`,
+    "Find out why. If the schedule is at fault, mend it with the cronjob tool and tell me what you changed. If it is something that only I can mend, tell me what to do.",
   ].join("\n\n");
 }

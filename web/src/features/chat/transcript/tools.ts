@@ -62,11 +62,13 @@ const SCHEDULE_VERBS = new Map<unknown, [done: string, doing: string]>([
   ["run", ["Ran", "Running"]],
 ]);
 
-/** A schedule's id says nothing to a reader, so one without a name is "a schedule". */
-function scheduleWords({ action, name, schedule }: Arguments): Words {
+/** `job_id` is a name or an id, and an id says nothing to a reader. */
+function scheduleWords({ action, job_id, name, schedule }: Arguments): Words {
   const [done, doing] = SCHEDULE_VERBS.get(action) ?? [];
   if (!done) return ["Listed the schedules", "Listing the schedules"];
-  const subject = texts(name, schedule).join(", ");
+  const subject = texts(name ?? job_id, schedule)
+    .filter((it) => !/^[\da-f-]{36}$/.test(String(it)))
+    .join(", ");
   return subject
     ? [`${done} a schedule:`, `${doing} a schedule:`, subject]
     : [`${done} a schedule`, `${doing} a schedule`];

@@ -58,7 +58,7 @@ test("a profile is made, becomes the default, shapes a chat and is deleted", asy
   await expect(field("Name")).toBeInViewport();
   await field("Name").fill("Code Review");
   await button("Create profile").click();
-  await expect(rows(page, "Mine")).toHaveText([/code-review.*9 toolsets · Always ask/]);
+  await expect(rows(page, "Mine")).toHaveText([/code-review.*10 toolsets · Always ask/]);
   await checkScreen(page, "profiles-list");
   const made = await stored(me, "code-review");
   expect(made).toMatchObject({ fallback_model_ids: spares.toReversed(), approval_policy: "always" });

@@ -90,7 +90,11 @@ test("the palette goes to chats, pages and messages", async ({ page, me }) => {
   }
 
   await ask("");
-  await expect(page.getByRole("option", { name: /^New/ })).toHaveText(["New chat", "New project"]);
+  await expect(page.getByRole("option", { name: /^New/ })).toHaveText([
+    "New chat",
+    "New project",
+    "New schedule",
+  ]);
   await checkScreen(page, "palette");
   await field.fill("tr");
   await expect(page.getByRole("option")).toHaveText(["Trip to Lisbon", "Travel", "All results for “tr”"]);

@@ -9,6 +9,7 @@ test("a member keeps their account, preferences and keys", async ({ page, me, se
   await expect(sections).toHaveText([
     "Account",
     "Preferences",
+    "Notifications",
     "API keys",
     "Profiles",
     "Workspaces",

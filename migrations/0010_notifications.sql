@@ -4,6 +4,9 @@ ALTER TABLE users ADD notification_choices jsonb NOT NULL DEFAULT '{}';
 -- `app_url`, here and below, is where links lead unless STOA_PUBLIC_URL is set: the address at which this was set up.
 ALTER TABLE team ADD mail jsonb, ADD sealed_mail_password text, ADD mail_app_url text;
 
+-- By which push services know this Stoa (VAPID). Every subscription is tied to it, so it outlives the secret key.
+ALTER TABLE team ADD sealed_push_key text;
+
 -- The month and the state that its last check found.
 ALTER TABLE budgets ADD checked text;
 

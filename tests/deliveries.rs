@@ -88,6 +88,7 @@ async fn mail_arrives_once_the_server_takes_it_and_a_models_text_stays_in_the_bo
     let [mail] = <[_; 1]>::try_from(receivers.received("mails", 1).await).unwrap();
     assert_eq!((&mail["to"], &mail["headers"]["bcc"]), (&json!(["ann@example.com"]), &Value::Null));
     assert_eq!(mail["headers"]["subject"], "Grüße Bcc: eve@example.com");
+    assert_eq!(mail["headers"]["mime-version"], "1.0");
     assert_eq!(mail["headers"]["from"], "Our Stoa <stoa@example.com>");
     assert_has(&field(&mail["headers"], "message-id"), &field(&refused, "id"));
     assert_has(&field(&mail, "text"), HOSTILE);

@@ -5,7 +5,7 @@ use futures::StreamExt;
 use serde_json::json;
 use stoa_store::Store;
 use stoa_store::schedules::{firing, history};
-use stoa_testkit::{Script, Stack, eventually, field};
+use stoa_testkit::{Script, Stack, eventually, field, within};
 
 use crate::support::*;
 
@@ -115,6 +115,56 @@ async fn a_one_off_whose_time_comes_during_a_run_now_waits_for_that() {
     ann.wait_for_run(&manual).await;
     clock.strike(Utc::now() + TimeDelta::hours(4), &once).await;
     assert_eq!((once.firings().await.len(), &once.get().await["status"]), (2, &json!("finished")));
+}
+
+#[tokio::test]
+async fn three_failures_in_a_row_pause_it_and_tell_its_owner() {
+    let stack = stack().start().await;
+    let (ann, clock) = (stack.member("ann").await, Clock::of(&stack).await);
+    let schedule = Schedule::with(&ann, json!({"deliver": ["email"]})).await;
+    let refuse = || stack.model.enqueue_raw(400, &[], r#"{"error": {"message": "No credit"}}"#);
+    for (place, fails) in [true, true, false, true, true, true].into_iter().enumerate() {
+        if place == 5 {
+            refuse();
+            assert_eq!(schedule.run().await["status"], "failed");
+        }
+        if fails {
+            refuse();
+        }
+        firing::fire_due(&clock.0, at(&field(&schedule.get().await, "next_run_at"))).await.unwrap();
+        schedule.firing_once(|it| it["finished_at"].is_string()).await;
+    }
+
+    assert_eq!(schedule.get().await["paused_reason"], "failures");
+    let told = items(&ann, "/notifications").await;
+    assert_eq!(each(&told[..2], "title"), ["Paused: Report", "Failed: Report"]);
+    assert_has(&field(&told[1], "text"), "No credit");
+    // There is no mail server, so the one result is shown in the app.
+    assert_eq!((told.len(), &told[5]["kind"]), (8, &json!("schedule_finished")));
+    let resumed = schedule.ask_to("resume").await.expect(200);
+    assert_eq!((&resumed["failures"], &resumed["paused_reason"]), (&json!(0), &json!(null)));
+}
+
+#[tokio::test]
+async fn neither_an_unreadable_schedule_nor_one_whose_workspace_is_going_holds_up_the_others() {
+    let stack = stack().no_worker().start().await;
+    let (ann, clock, database) = (stack.member("ann").await, Clock::of(&stack).await, stack.database().await);
+    let workspace = created(&ann, "/workspaces", json!({"name": "Going"})).await;
+    let (sound, unreadable) = (Schedule::with(&ann, json!({})).await, Schedule::with(&ann, json!({})).await);
+    let waiting = Schedule::with(&ann, json!({"workspace_id": workspace})).await;
+    let spoil = sqlx::query(r#"UPDATE schedules SET timing = '{"kind": "later"}' WHERE id::text = $1"#);
+    spoil.bind(&unreadable.id).execute(&database).await.unwrap();
+    let mut deleting = database.begin().await.unwrap();
+    let lock = sqlx::query("SELECT FROM workspaces WHERE id::text = $1 FOR UPDATE").bind(&workspace);
+    lock.execute(&mut *deleting).await.unwrap();
+
+    let due = at(&field(&waiting.get().await, "next_run_at"));
+    within("the tick", firing::fire_due(&clock.0, due)).await.unwrap();
+    assert_eq!([sound.firings().await.len(), waiting.firings().await.len()], [1, 0]);
+    assert_eq!(unreadable.get().await["paused_reason"], "internal");
+    deleting.rollback().await.unwrap();
+    firing::fire_due(&clock.0, due).await.unwrap();
+    assert_eq!(waiting.firings().await.len(), 1);
 }
 
 #[tokio::test]

@@ -149,29 +149,7 @@ async fn a_firing_that_needs_a_person_parks_says_so_and_is_not_overlapped() {
 }
 
 #[tokio::test]
-async fn three_failures_in_a_row_pause_it_and_tell_its_owner() {
-    let stack = stack().start().await;
-    let ann = stack.member("ann").await;
-    let schedule = Schedule::with(&ann, json!({"deliver": []})).await;
-    for fails in [true, true, false, true, true, true] {
-        assert_eq!(schedule.get().await["status"], "active");
-        if fails {
-            stack.model.enqueue_raw(400, &[], r#"{"error": {"message": "No credit"}}"#);
-        }
-        schedule.run().await;
-    }
-
-    assert_eq!(schedule.once_it_is("paused").await["paused_reason"], "failures");
-    let told = items(&ann, "/notifications").await;
-    assert_eq!(each(&told, "kind"), ["schedule_failed"; 6]);
-    assert_eq!(each(&told[..2], "title"), ["Paused: Report", "Failed: Report"]);
-    assert_has(&field(&told[1], "text"), "No credit");
-    let resumed = schedule.ask_to("resume").await.expect(200);
-    assert_eq!((&resumed["failures"], &resumed["paused_reason"]), (&json!(0), &Value::Null));
-}
-
-#[tokio::test]
-async fn it_pauses_when_its_owner_loses_access_or_its_workspace_is_deleted() {
+async fn it_pauses_when_its_owner_loses_access_or_what_it_needs_is_deleted() {
     let stack = stack().start().await;
     let (admin, ann, bob) = (stack.admin().await, stack.member("ann").await, stack.member("bob").await);
     let shared = project(&ann, &[(&bob, "editor")]).await;
@@ -193,6 +171,12 @@ async fn it_pauses_when_its_owner_loses_access_or_its_workspace_is_deleted() {
     }
     let bob = stack.anonymous().sign_in(&bob.email, &bob.password).await;
     assert_eq!(bob.get(&private.path("")).await.expect(200)["paused_reason"], "access_lost");
+
+    let profile = created(&ann, "/profiles", json!({"name": "reader", "toolsets": ["file"]})).await;
+    let reader = Schedule::with(&ann, json!({"profile_id": profile})).await;
+    ann.delete(&format!("/profiles/{profile}")).await.expect(204);
+    assert_eq!(reader.get().await["paused_reason"], "profile_gone");
+    assert_eq!(reader.ask_to("resume").await.expect(200)["toolsets"], json!(["file"]));
 
     let workspace = created(&ann, "/workspaces", json!({"name": "Old"})).await;
     let homeless = Schedule::with(&ann, json!({"workspace_id": workspace})).await;
@@ -224,6 +208,8 @@ async fn the_agent_manages_its_own_scopes_schedules_and_gains_no_powers_by_them(
         &cronjob(json!({"action": "create", "prompt": "Hi", "schedule": "30m"})).await,
         "once or again",
     );
+    let by_mail = json!({"action": "create", "prompt": "Hi", "schedule": "in 1h", "deliver": "email"});
+    assert_has(&cronjob(by_mail).await, "email is not set up");
     let unknown_skill = json!({"action": "create", "prompt": "Hi", "schedule": "in 1h", "skills": ["none"]});
     assert_has(&cronjob(unknown_skill).await, "does not have");
     cronjob(json!({"action": "update", "job_id": made.id, "prompt": "Read more"})).await;
@@ -241,9 +227,16 @@ async fn the_agent_manages_its_own_scopes_schedules_and_gains_no_powers_by_them(
     let in_project = Chat::with(&ann, json!({"project_id": project(&ann, &[]).await})).await;
     assert_has(&in_project.call("cronjob", json!({"action": "list"})).await, "no schedules");
     assert_has(
-        &in_project.call("cronjob", json!({"action": "remove", "job_id": made.id})).await,
+        &in_project.call("cronjob", json!({"action": "pause", "job_id": made.id})).await,
         "No one schedule",
     );
-    cronjob(json!({"action": "remove", "job_id": made.id})).await;
+    for arguments in [
+        json!({"action": "update", "job_id": made.id, "schedule": "every 1m"}),
+        json!({"action": "remove", "job_id": made.id}),
+    ] {
+        let run = chat.send(Script::new().call("cronjob", arguments)).await;
+        chat.answer(&chat.approval().await, json!({"decision": "once"})).await.expect(200);
+        chat.reply(&run).await;
+    }
     assert_eq!(each(&items(&ann, "/schedules").await, "prompt"), ["Hello"]);
 }

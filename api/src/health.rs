@@ -16,7 +16,7 @@ pub async fn check_alive() -> &'static str {
 /// Whether the process can serve: Postgres and Redis answer, and it is not stopping.
 #[utoipa::path(get, path = "/readyz", tag = "health", security(()), responses((status = OK, body = String)))]
 pub async fn check_ready(State(app): State<App>) -> Result<&'static str> {
-    if app.stopping.is_cancelled() {
+    if app.unready.is_cancelled() {
         return Err(Problem::unavailable("This process is stopping."));
     }
     tokio::time::timeout(PATIENCE, app.store.check())

@@ -46,6 +46,7 @@ mod uploads;
 mod users;
 mod viewer;
 mod web;
+mod workers;
 mod workspaces;
 
 use std::net::SocketAddr;
@@ -61,6 +62,7 @@ pub use spec::spec;
 use stoa_core::tools::ToolInfo;
 use stoa_store::Store;
 use stoa_store::redis::Hub;
+use stoa_telemetry::metrics;
 use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 use url::Url;
@@ -102,6 +104,8 @@ struct Shared {
     tokens: AccessTokens,
     hub: Hub,
     heartbeat: Heartbeat,
+    /// It still serves after this, until those who send it requests have heard.
+    unready: CancellationToken,
     /// Streams that can be resumed on another process end at this.
     stopping: CancellationToken,
     /// The others end at this.
@@ -115,6 +119,7 @@ pub async fn serve(
     store: Arc<Store>,
     settings: Settings,
     listener: TcpListener,
+    unready: CancellationToken,
     stopping: CancellationToken,
     grace_over: CancellationToken,
 ) -> anyhow::Result<()> {
@@ -122,11 +127,14 @@ pub async fn serve(
         tokens: AccessTokens::new(&store.keys)?,
         hub: Hub::start(&store.redis),
         heartbeat: Heartbeat::default(),
+        unready,
         stopping: stopping.clone(),
         grace_over: grace_over.clone(),
         store,
         settings,
     });
+    metrics::begin(&metrics::HTTP_REQUESTS, &middleware::CLASSES);
+    metrics::OPEN_STREAMS.set(0);
     tracing::info!(address = %listener.local_addr()?, "api ready");
 
     // Without this a token would wait for the acknowledgement of the one before.

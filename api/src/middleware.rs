@@ -3,11 +3,13 @@
 use std::time::{Duration, Instant};
 
 use axum::body::{Body, BodyDataStream, HttpBody};
-use axum::extract::Request;
+use axum::extract::{MatchedPath, Request};
 use axum::http::{Extensions, HeaderMap, HeaderName, HeaderValue, header};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 use futures::StreamExt;
+use stoa_telemetry::metrics;
+use stoa_telemetry::traces::{self, Span, SpanKind};
 use tower_http::compression::predicate::SizeAbove;
 use tower_http::compression::{CompressionLayer, CompressionLevel, Predicate};
 use tracing::Instrument;
@@ -20,6 +22,9 @@ const MAX_REQUEST_ID_BYTES: usize = 128;
 /// A body up to this size fits in the socket's buffers, so its sender never waits for it to be read.
 const SMALL_BODY_BYTES: u64 = 16 * 1024;
 const LINGER: Duration = Duration::from_secs(5);
+
+pub const CLASSES: [&str; 4] = ["2xx", "3xx", "4xx", "5xx"];
+const PROBES: [&str; 2] = ["/healthz", "/readyz"];
 
 const SECURITY_HEADERS: [(HeaderName, &str); 6] = [
     (
@@ -42,11 +47,19 @@ pub async fn observe(request: Request, next: Next) -> Response {
     let (method, uri, start) = (request.method().clone(), request.uri().clone(), Instant::now());
 
     let span = tracing::info_span!("request", request_id);
-    let mut response = next.run(request).instrument(span.clone()).await;
+    let trace = trace_of(&request, &request_id);
+    let mut response = trace.around(next.run(request)).instrument(span.clone()).await;
 
     // The query is left out: it may hold a token, a search or a file's name.
     let (path, status) = (without_token(uri.path()), response.status().as_u16());
-    if status != 200 || !matches!(path, "/healthz" | "/readyz") {
+    trace.number("http.response.status_code", status);
+    if status >= 500 {
+        trace.fail(status);
+    }
+    if !PROBES.contains(&path) {
+        metrics::HTTP_REQUESTS.with_label_values(&[CLASSES[usize::from(status / 100).clamp(2, 5) - 2]]).inc();
+    }
+    if status != 200 || !PROBES.contains(&path) {
         let code = response.extensions().get::<Problem>().map(|problem| problem.code);
         let ms = start.elapsed().as_millis() as u64;
         span.in_scope(|| tracing::info!(%method, path, status, code, ms, "answered"));
@@ -55,6 +68,18 @@ pub async fn observe(request: Request, next: Next) -> Response {
         response.headers_mut().insert(REQUEST_ID, id);
     }
     response
+}
+
+/// Only for the API's routes. It names the route and not the path, which may hold a name or a token.
+fn trace_of(request: &Request, request_id: &str) -> Span {
+    let route = request.extensions().get::<MatchedPath>().map(MatchedPath::as_str);
+    let Some(route) = route.filter(|route| !PROBES.contains(route)) else { return Span::none() };
+    let parent = request.headers().get("traceparent").and_then(|parent| parent.to_str().ok());
+    let span = Span::continuing(parent, SpanKind::Server, || format!("{} {route}", request.method()));
+    span.text("http.request.method", request.method())
+        .text("http.route", route)
+        .text("stoa.request.id", request_id);
+    span
 }
 
 /// The pages of invitations and password resets have theirs in the path.
@@ -67,7 +92,7 @@ pub async fn finish_changes(request: Request, next: Next) -> Response {
     if request.method().is_safe() || !request.uri().path().starts_with("/api/") {
         return next.run(request).await;
     }
-    let finished = tokio::spawn(next.run(request).in_current_span()).await;
+    let finished = tokio::spawn(traces::carried(next.run(request)).in_current_span()).await;
     finished.unwrap_or_else(|error| Problem::internal(error).into_response())
 }
 

@@ -24,7 +24,7 @@ use crate::{
     App, activity, api_keys, approvals, attachments, auth, changes, commands, comments, events, goals,
     health, inbox, mcp, memory, messages, middleware, models, network, notifications, openai, profiles,
     projects, providers, runs, schedules, search, sessions, settings, setup, skills, spec, spending, sso,
-    subagents, tasks, tools, users, viewer, web, workspaces,
+    subagents, tasks, tools, users, viewer, web, workers, workspaces,
 };
 
 pub fn documented() -> OpenApiRouter<App> {
@@ -147,6 +147,7 @@ pub fn documented() -> OpenApiRouter<App> {
         .routes(routes!(targets::list_push_subscriptions, targets::create_push_subscription))
         .routes(routes!(targets::delete_push_subscription))
         .routes(routes!(mail::get_mail, mail::set_mail, mail::remove_mail))
+        .routes(routes!(workers::list_workers))
         .routes(routes!(spending::get_usage))
         .routes(routes!(spending::export_usage))
         .routes(routes!(spending::list_budgets))

@@ -5,6 +5,7 @@ use serde::Deserialize;
 use stoa_core::runs::Run;
 use stoa_core::sessions::Session;
 use stoa_store::runs::{self, Accepted, NewRun};
+use stoa_telemetry::traces;
 use tracing::Instrument;
 use utoipa::{IntoParams, ToSchema};
 
@@ -89,5 +90,5 @@ pub async fn accept(app: &App, run: NewRun) -> Result<Accepted> {
         Ok(accepted)
     };
     // The OpenAI routes end when their client hangs up, which must not keep a worker from being woken.
-    tokio::spawn(accepting.in_current_span()).await.map_err(Problem::internal)?
+    tokio::spawn(traces::carried(accepting).in_current_span()).await.map_err(Problem::internal)?
 }

@@ -2,7 +2,7 @@
 
 use std::io::{IsTerminal, stderr};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::layer::SubscriberExt;
 use tracing_subscriber::util::SubscriberInitExt;
@@ -23,6 +23,23 @@ pub fn start() -> Result<()> {
         registry.with(lines.json().flatten_event(true).with_span_list(false)).try_init()?;
     }
     Ok(())
+}
+
+/// Only if an address is set: the SDK would otherwise try one of its own.
+pub fn start_traces(service: &'static str) -> Result<()> {
+    let is_set = |name| env::text(name).map(|value| value.is_some());
+    let is_wanted = is_set("OTEL_EXPORTER_OTLP_ENDPOINT")? || is_set("OTEL_EXPORTER_OTLP_TRACES_ENDPOINT")?;
+    if !is_wanted || env::choice("OTEL_SDK_DISABLED", &env::BOOLEANS)? == Some(true) {
+        return Ok(());
+    }
+    env::choice("OTEL_EXPORTER_OTLP_PROTOCOL", &[("http/protobuf", ())])?;
+    let with_content =
+        env::choice("OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT", &env::BOOLEANS)? == Some(true);
+    if with_content {
+        tracing::warn!("traces hold everyone's prompts, replies and tool calls");
+    }
+    let service = (!is_set("OTEL_SERVICE_NAME")?).then_some(service);
+    stoa_telemetry::traces::export(service, with_content).context("OTEL_EXPORTER_OTLP_ENDPOINT")
 }
 
 /// A bare word would be taken for a module's name, and a mistyped level would silence every other.

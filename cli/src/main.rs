@@ -2,11 +2,12 @@
 
 mod client;
 mod logging;
+mod metrics;
 mod private_file;
-mod reset_password;
 mod serve;
 mod settings;
 mod up;
+mod upkeep;
 
 use std::io::Write;
 use std::process::ExitCode;
@@ -36,8 +37,8 @@ enum Command {
     Worker,
     /// Bring the database's schema up to date, and exit
     Migrate,
-    /// On the server: print a link with which someone can choose a new password within a day
-    ResetPassword { email: String },
+    #[command(flatten)]
+    Upkeep(upkeep::Command),
     #[command(flatten)]
     Client(client::Command),
 }
@@ -70,10 +71,11 @@ fn run(command: Command) -> anyhow::Result<ExitCode> {
             Command::Api => serve::api().await?,
             Command::Worker => serve::worker().await?,
             Command::Migrate => serve::migrate().await?,
-            Command::ResetPassword { email } => reset_password::print_link(&email).await?,
+            Command::Upkeep(command) => return upkeep::run(command).await,
         }
         Ok(ExitCode::SUCCESS)
     });
+    stoa_telemetry::traces::finish();
     // A thread that is stuck on a dead volume must not keep the process alive.
     runtime.shutdown_background();
     done

@@ -1,21 +1,22 @@
 //! Starting and stopping the API and the worker, apart or in one process.
 
+use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use stoa_store::database::Database;
-use stoa_store::keys::Keys;
 use stoa_store::redis::Redis;
 use stoa_store::volume::Volume;
 use stoa_store::{Store, providers, users};
 use stoa_worker::Shutdown;
 use tokio::net::{TcpListener, TcpSocket};
 use tokio::signal::unix::{SignalKind, signal};
+use tokio_util::sync::CancellationToken;
 
-use crate::logging;
 use crate::settings::{self, Common, Stores, env};
+use crate::{logging, metrics};
 
 /// A thousand clients that connect at once must not wait for a second try.
 const BACKLOG: u32 = 4096;
@@ -44,6 +45,8 @@ pub struct Roles {
     common: Common,
     api: Option<(settings::Api, TcpListener)>,
     worker: Option<settings::Worker>,
+    metrics: Option<TcpListener>,
+    unready: CancellationToken,
     pub shutdown: Shutdown,
 }
 
@@ -52,26 +55,46 @@ impl Roles {
     pub fn prepare(api: Option<settings::Api>, worker: Option<settings::Worker>) -> Result<Self> {
         let common = Common::read()?;
         logging::start()?;
+        logging::start_traces(match (&api, &worker) {
+            (Some(_), None) => "stoa-api",
+            (None, Some(_)) => "stoa-worker",
+            _ => "stoa",
+        })?;
         // Each live run holds a connection or two, and the usual soft limit is 1,024.
         let most = getrlimit(Resource::Nofile).maximum;
         let _ = setrlimit(Resource::Nofile, Rlimit { current: most, maximum: most });
-        let api = api.map(|api| listen(&api).map(|listener| (api, listener))).transpose()?;
-        Ok(Self { shutdown: stop_on_signals(common.grace)?, common, api, worker })
+        let api =
+            api.map(|api| listen("STOA_LISTEN", api.listen).map(|listener| (api, listener))).transpose()?;
+        let metrics = common.metrics.map(|address| listen("STOA_METRICS_LISTEN", address)).transpose()?;
+        let (unready, drain) =
+            (CancellationToken::new(), api.as_ref().map_or(Duration::ZERO, |(api, _)| api.drain));
+        Ok(Self {
+            shutdown: stop_on_signals(unready.clone(), drain, common.grace)?,
+            common,
+            api,
+            worker,
+            metrics,
+            unready,
+        })
     }
 
     pub async fn serve(self, stores: Stores) -> Result<()> {
-        let Self { common, api, worker, shutdown } = self;
+        let Self { common, api, worker, metrics, unready, shutdown } = self;
         let store_ports = stores.ports();
         let Some(store) = shutdown.begun.run_until_cancelled(open_store(stores, &common)).await else {
             return Ok(());
         };
         let store = Arc::new(store?);
+        if let Some(listener) = metrics {
+            tokio::spawn(metrics::serve(listener, store.clone(), unready.clone()));
+        }
 
         let serving = async {
             let Some((api, listener)) = api else { return Ok(()) };
             admit_first_admin(&store, &api, &listener).await?;
             let Shutdown { begun, grace_over } = shutdown.clone();
-            tokio::spawn(stoa_api::serve(store.clone(), api.settings, listener, begun, grace_over)).await?
+            tokio::spawn(stoa_api::serve(store.clone(), api.settings, listener, unready, begun, grace_over))
+                .await?
         };
         let working = async {
             let Some(worker) = worker else { return Ok(()) };
@@ -95,18 +118,18 @@ impl Roles {
     }
 }
 
-fn listen(api: &settings::Api) -> Result<TcpListener> {
+fn listen(setting: &str, address: SocketAddr) -> Result<TcpListener> {
     let bind = || {
-        let socket = if api.listen.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
+        let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
         socket.set_reuseaddr(true)?;
-        socket.bind(api.listen)?;
+        socket.bind(address)?;
         socket.listen(BACKLOG)
     };
-    bind().with_context(|| format!("STOA_LISTEN: cannot listen on {}", api.listen))
+    bind().with_context(|| format!("{setting}: cannot listen on {address}"))
 }
 
-/// The first signal begins the grace period, and a second ends it.
-fn stop_on_signals(grace: Duration) -> Result<Shutdown> {
+/// The first signal begins the draining and then the grace period, and a second ends both.
+fn stop_on_signals(unready: CancellationToken, drain: Duration, grace: Duration) -> Result<Shutdown> {
     let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
     let mut next_signal =
         async move || tokio::select! { _ = terminate.recv() => {}, _ = interrupt.recv() => {} };
@@ -115,8 +138,14 @@ fn stop_on_signals(grace: Duration) -> Result<Shutdown> {
     tokio::spawn(async move {
         next_signal().await;
         tracing::info!("stopping after the steps in hand; signal again to stop at once");
+        unready.cancel();
+        let patience = async {
+            tokio::time::sleep(drain).await;
+            begun.cancel();
+            tokio::time::sleep(grace).await;
+        };
+        tokio::select! { () = patience => {}, () = next_signal() => {} }
         begun.cancel();
-        let _ = tokio::time::timeout(grace, next_signal()).await;
         grace_over.cancel();
     });
     Ok(shutdown)
@@ -133,7 +162,7 @@ pub async fn open_store(stores: Stores, common: &Common) -> Result<Store> {
         .with_context(|| format!("STOA_DATA_DIR: cannot write in {}", stores.data_dir.display()))?;
     let redis = Redis::connect(&stores.redis_url).await.context("STOA_REDIS_URL: cannot connect")?;
     let database = open_database(&stores.database_url, common.database_connections).await?;
-    let keys = Keys::new(&stores.secret_key)?;
+    let keys = stores.keys()?;
     database.check_key(&keys).await?;
 
     let store = Store { database, redis, volume, keys, runs_per_user: common.runs_per_user };

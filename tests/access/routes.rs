@@ -227,6 +227,7 @@ pub const ROUTES: &[(&str, Rule)] = &[
     ("GET /api/v1/me/push-subscriptions", Anyone),
     ("POST /api/v1/me/push-subscriptions {subscription}", Anyone),
     ("DELETE /api/v1/me/push-subscriptions/{browser}", Personal),
+    ("GET /api/v1/team/workers", Admins),
     ("GET /api/v1/team/mail", Admins),
     ("PUT /api/v1/team/mail", Admins),
     ("DELETE /api/v1/team/mail", Admins),

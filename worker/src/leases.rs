@@ -129,6 +129,10 @@ impl Leases {
         Registration { leases: self, hold }
     }
 
+    pub fn count(&self) -> usize {
+        self.holds.lock().len()
+    }
+
     fn of_run(&self, run_id: Uuid) -> Vec<Arc<Hold>> {
         self.holds.lock().get(&run_id).cloned().unwrap_or_default()
     }

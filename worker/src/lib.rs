@@ -19,6 +19,7 @@ mod prompt;
 mod risks;
 mod runs;
 mod schedules;
+mod telemetry;
 mod titles;
 mod tools;
 mod upkeep;
@@ -29,18 +30,22 @@ use std::time::Duration;
 
 use parking_lot::Mutex;
 use stoa_core::tools::ToolInfo;
+use stoa_core::workers::{SandboxReport, SandboxState};
 use stoa_sandbox::Sandbox;
-use stoa_store::Store;
 use stoa_store::redis::{Channel, Hub};
+use stoa_store::{Store, workers};
 use tokio::sync::Notify;
 use tokio::task::JoinSet;
 use tokio_util::sync::CancellationToken;
+use uuid::Uuid;
 
 use crate::commands::skill_folders::SkillFolders;
 use crate::events::Outbox;
 use crate::leases::Leases;
 use crate::runs::Offer;
 use crate::tools::Entry;
+
+const TIME_TO_LEAVE: Duration = Duration::from_secs(1);
 
 pub struct Settings {
     /// Runs at once.
@@ -102,7 +107,9 @@ pub async fn work(
     settings: Settings,
     shutdown: Shutdown,
 ) {
-    let sandbox = usable_sandbox(&settings.sandbox, &store).await;
+    let tested = test_sandbox(&settings.sandbox, store.volume.root()).await;
+    let (id, sandbox) = (Uuid::now_v7(), usable_sandbox(&settings.sandbox, &tested));
+    telemetry::begin(&tested);
     let signals = Hub::start(&store.redis).listen([Channel::Workers]).await;
     let worker = Arc::new(Worker {
         leases: Leases::new(settings.lease, shutdown.grace_over.clone()),
@@ -127,6 +134,7 @@ pub async fn work(
     duties.spawn(mcp::checks::keep_up(worker.clone()));
     duties.spawn(schedules::keep_time(worker.clone()));
     duties.spawn(upkeep::watch_budgets(worker.clone()));
+    duties.spawn(upkeep::report(worker.clone(), id, tested));
     let last_event = CancellationToken::new();
     let publisher =
         tokio::spawn(worker.outbox.clone().publish(worker.store.redis.clone(), last_event.clone()));
@@ -135,26 +143,36 @@ pub async fn work(
     tokio::join!(intake::take_runs(&worker), deliveries::keep_up(worker.clone()));
     last_event.cancel();
     let _ = publisher.await;
+    duties.shutdown().await;
+    let _ = tokio::time::timeout(TIME_TO_LEAVE, workers::leave(&worker.store, id)).await;
     tracing::info!("worker stopped");
 }
 
-/// The sandbox, or why commands are off.
-async fn usable_sandbox(sandbox: &Sandbox, store: &Store) -> Result<Sandbox, String> {
+pub async fn test_sandbox(sandbox: &Sandbox, volume: &std::path::Path) -> SandboxReport {
     if !sandbox.confined {
-        tracing::warn!(
-            "STOA_SANDBOX is off: any user's command can read and change all that this process can"
-        );
-        return Ok(sandbox.clone());
+        let note = "STOA_SANDBOX is off: any user's command can read and change all that this process can";
+        return SandboxReport { state: SandboxState::Off, landlock_abi: None, notes: vec![note.into()] };
     }
-    match sandbox.self_test(store.volume.root()).await {
-        Ok(findings) => {
-            tracing::info!(landlock_abi = findings.landlock_abi, "the sandbox passed its self-test");
-            findings.warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
-            Ok(sandbox.clone())
-        }
-        Err(reason) => {
-            tracing::error!(reason, "commands are off, because there is no working sandbox");
-            Err(reason)
-        }
+    match sandbox.self_test(volume).await {
+        Ok(findings) => SandboxReport {
+            state: SandboxState::On,
+            landlock_abi: Some(findings.landlock_abi),
+            notes: findings.warnings.into_iter().map(str::to_owned).collect(),
+        },
+        Err(reason) => SandboxReport { state: SandboxState::Broken, landlock_abi: None, notes: vec![reason] },
     }
+}
+
+/// The sandbox, or why commands are off.
+fn usable_sandbox(sandbox: &Sandbox, tested: &SandboxReport) -> Result<Sandbox, String> {
+    if tested.state == SandboxState::Broken {
+        let reason = tested.notes.concat();
+        tracing::error!(reason, "commands are off, because there is no working sandbox");
+        return Err(reason);
+    }
+    if let Some(landlock_abi) = tested.landlock_abi {
+        tracing::info!(landlock_abi, "the sandbox passed its self-test");
+    }
+    tested.notes.iter().for_each(|warning| tracing::warn!("{warning}"));
+    Ok(sandbox.clone())
 }

@@ -1,5 +1,7 @@
 //! The one way to a model. Every call, side calls too, is checked and accounted for here.
 
+use std::time::Instant;
+
 use stoa_core::messages::Message;
 use stoa_core::runs::{Failure, FailureCode};
 use stoa_core::usage::{Usage, estimate_tokens};
@@ -10,8 +12,8 @@ use stoa_store::runs::steps::ModelCall;
 use stoa_store::spending;
 use uuid::Uuid;
 
-use crate::Worker;
 use crate::leases::Interruption;
+use crate::{Worker, telemetry};
 
 pub const NO_MODEL: &str = "No model is set up. An admin can add one in the settings.";
 
@@ -58,8 +60,10 @@ pub async fn call(
     check_budgets(worker, claim).await?;
 
     let (endpoint, mut output_bytes) = (endpoint_of(model)?, 0);
+    let (span, began, mut first_token) = (telemetry::call_began(model, claim, request), Instant::now(), None);
     let mut count_and_pass_on = |delta: Delta<'_>| {
         let (Delta::Text(more) | Delta::Thinking(more)) = delta;
+        first_token.get_or_insert_with(|| began.elapsed());
         output_bytes += more.len();
         on_delta(delta);
     };
@@ -79,6 +83,7 @@ pub async fn call(
         Attempt::Failed(error) => error.usage.or((output_bytes > 0).then(|| estimate(0))),
         Attempt::Interrupted(_) => Some(estimate(0)),
     };
+    telemetry::call_ended(span, &model.name, &attempt, usage, first_token);
     let call = usage.map(|usage| ModelCall {
         id: Uuid::now_v7(),
         scope_id: claim.scope.id,

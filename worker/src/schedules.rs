@@ -31,8 +31,10 @@ async fn tick(worker: &Worker) -> stoa_store::Result<Duration> {
     if agenda.has_deliveries {
         worker.deliveries_due.notify_one();
     }
-    if agenda.has_news {
-        notifications::announce(&worker.store).await?;
+    if agenda.has_news
+        && let Err(error) = notifications::announce(&worker.store).await
+    {
+        tracing::warn!(%error, "could not announce notifications");
     }
     Ok(match agenda.next_firing.map(|next| (next - agenda.now).to_std()) {
         None => LONGEST_PAUSE,

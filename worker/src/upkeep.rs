@@ -3,17 +3,17 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use chrono::{TimeDelta, Utc};
-use stoa_store::{changes, logins, notifications, runs, schedules, spending};
+use chrono::Utc;
+use stoa_core::workers::{SandboxReport, WorkerReport};
+use stoa_store::{changes, logins, notifications, runs, schedules, spending, upkeep, workers};
 use tokio::time::MissedTickBehavior;
+use uuid::Uuid;
 
 use crate::Worker;
 
 const SWEEPS_PER_LEASE: u32 = 3;
 const SUMMING_INTERVAL: Duration = Duration::from_secs(300);
 const SUMMINGS_PER_CLEANING: u32 = 72;
-/// Longer than a merged copy is kept.
-const RECENT_WORK: TimeDelta = TimeDelta::days(30);
 
 pub async fn sweep(worker: Arc<Worker>) {
     let period = worker.settings.lease / SWEEPS_PER_LEASE;
@@ -26,6 +26,23 @@ pub async fn sweep(worker: Arc<Worker>) {
             Ok(runs) => tracing::info!(runs, "queued runs again whose worker or queue entry was lost"),
             Err(error) => tracing::warn!(%error, "the sweep failed"),
         }
+    }
+}
+
+pub async fn report(worker: Arc<Worker>, id: Uuid, sandbox: SandboxReport) {
+    let mut report = WorkerReport {
+        host: rustix::system::uname().nodename().to_string_lossy().into_owned(),
+        version: env!("CARGO_PKG_VERSION").into(),
+        runs: 0,
+        concurrency: worker.settings.concurrency,
+        sandbox,
+        is_stopping: false,
+    };
+    loop {
+        (report.runs, report.is_stopping) = (worker.leases.count(), worker.shutdown.begun.is_cancelled());
+        // The sweep has its say when Postgres is out of reach.
+        let _ = workers::report(&worker.store, id, &report, worker.settings.lease).await;
+        tokio::time::sleep(worker.settings.lease / SWEEPS_PER_LEASE).await;
     }
 }
 
@@ -47,10 +64,11 @@ pub async fn clean(worker: Arc<Worker>) {
         let cleaned = async {
             spending::sum_up(store).await?;
             schedules::history::prune(store, Utc::now()).await?;
+            upkeep::empty_bin(store, worker.settings.lease).await?;
             if tick == 0 {
                 notifications::forget_old(store).await?;
                 logins::forget_expired(store).await?;
-                changes::clean(store, Utc::now() - RECENT_WORK).await?;
+                changes::clean(store).await?;
             }
             stoa_store::Result::<()>::Ok(())
         };

@@ -25,6 +25,7 @@ pub struct AccessTokens {
     signing: EncodingKey,
     verifying: DecodingKey,
     validation: Validation,
+    spare: Option<Box<AccessTokens>>,
 }
 
 impl AccessTokens {
@@ -34,6 +35,7 @@ impl AccessTokens {
             signing: EncodingKey::from_secret(secret.as_bytes())?,
             verifying: DecodingKey::from_secret(secret.as_bytes())?,
             validation: Validation::new(Algorithm::HS256),
+            spare: keys.spare.as_deref().map(Self::new).transpose()?.map(Box::new),
         })
     }
 
@@ -49,7 +51,8 @@ impl AccessTokens {
 
     /// The sign-in that the token names, if it is Stoa's own and has not expired.
     pub fn verify(&self, token: &str) -> Option<Uuid> {
-        Some(jsonwebtoken::decode::<Claims>(token, &self.verifying, &self.validation).ok()?.claims.sid)
+        let own = jsonwebtoken::decode::<Claims>(token, &self.verifying, &self.validation);
+        own.map(|token| token.claims.sid).ok().or_else(|| self.spare.as_ref()?.verify(token))
     }
 }
 

@@ -17,6 +17,7 @@ use serde::{Deserialize, Serialize};
 use stoa_core::access::Action;
 use stoa_core::events::{Change, EventId, RunEvent};
 use stoa_core::runs::Run;
+use stoa_telemetry::metrics::{Counted, OPEN_STREAMS};
 use tab_feed::TabFeed;
 use tokio::time::Instant;
 use utoipa::{IntoParams, ToSchema};
@@ -113,6 +114,8 @@ fn resumable(app: &App, items: impl Stream<Item = Item> + Send + 'static) -> Res
 }
 
 pub fn respond(events: impl Stream<Item = Result<Event, axum::Error>> + Send + 'static) -> Response {
+    let open = Counted::within(&OPEN_STREAMS);
+    let events = events.inspect(move |_| _ = &open);
     ([("x-accel-buffering", "no"), ("cache-control", "no-cache, no-transform")], Sse::new(events))
         .into_response()
 }

@@ -104,7 +104,7 @@ pub async fn get_notification_settings(
     Ok(Json(NotificationSettings {
         choices: notifications::choices(&app.store, caller.actor.id).await?,
         has_mail: notifications::mail::server(&app.store).await?.is_some(),
-        push_key: app.store.keys.public_push_key()?,
+        push_key: notifications::targets::push_key(&app.store).await?.1,
     }))
 }
 

@@ -30,7 +30,7 @@ pub struct Fired {
 pub struct SchedulerHeartbeat {
     /// When a worker last looked for schedules that are due.
     beat_at: Option<DateTime<Utc>>,
-    /// False after 20 seconds without a beat. Nothing fires then.
+    /// False after 20 seconds without a beat, or while a schedule is overdue by as long.
     is_alive: bool,
 }
 

@@ -12,7 +12,7 @@ use stoa_core::access::{Action, Scope};
 use stoa_core::activity::Deed;
 use stoa_core::models::Effort;
 use stoa_core::notifications::Channel;
-use stoa_core::schedules::{self as rules, MAX_PROMPT_CHARS, Schedule, Timing};
+use stoa_core::schedules::{self as rules, MAX_PROMPT_CHARS, Schedule, ScheduleStatus, Timing};
 use stoa_core::tools::Toolset;
 use stoa_store::schedules::{self, Patch};
 use utoipa::{IntoParams, ToSchema};
@@ -59,7 +59,7 @@ pub struct NewSchedule {
 pub struct SchedulePatch {
     name: Option<String>,
     prompt: Option<String>,
-    /// The text that it has already changes nothing, so `in 2 hours` does not begin anew.
+    /// The text that it has already changes nothing, so `in 2 hours` begins anew only once it has fired.
     schedule: Option<String>,
     timezone: Option<String>,
     workspace_id: Option<Uuid>,
@@ -144,8 +144,14 @@ pub async fn update_schedule(
     schedule: Writable<Schedule>,
     Json(mut patch): Json<SchedulePatch>,
 ) -> Result<Json<Schedule>> {
-    patch.schedule.take_if(|typed| typed.trim() == schedule.row.schedule);
-    let patch = patch.checked(schedules::stored_zone(&schedule.row.timezone))?;
+    let (old, zone) = (&schedule.row, schedules::stored_zone(&schedule.row.timezone));
+    let begins_anew = old.status == ScheduleStatus::Finished
+        && matches!(
+            timing(&old.schedule, Utc::now(), zone),
+            Ok(Timing::Instant { .. } | Timing::Local { .. })
+        );
+    patch.schedule.take_if(|typed| typed.trim() == old.schedule && !begins_anew);
+    let patch = patch.checked(zone)?;
     change(&app, &schedule, patch).await
 }
 

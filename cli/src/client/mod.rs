@@ -2,7 +2,7 @@
 
 mod http;
 mod login;
-mod output;
+pub mod output;
 mod run;
 mod schedules;
 mod sessions;
@@ -29,7 +29,7 @@ pub enum Command {
     #[command(subcommand)]
     Task(tasks::Command),
     /// Have the agent work at set times
-    Schedule(schedules::Arguments),
+    Schedule(Box<schedules::Arguments>),
 }
 
 pub async fn run(command: Command) -> Result<ExitCode> {
@@ -38,7 +38,7 @@ pub async fn run(command: Command) -> Result<ExitCode> {
         Command::Login(arguments) => login::login(arguments).await?,
         Command::Logout => login::logout().await?,
         Command::Session(command) => sessions::run(command).await?,
-        Command::Schedule(arguments) => schedules::run(arguments).await?,
+        Command::Schedule(arguments) => schedules::run(*arguments).await?,
         Command::Task(command) => tasks::run(command).await?,
     }
     Ok(ExitCode::SUCCESS)

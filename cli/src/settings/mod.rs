@@ -12,6 +12,7 @@ use secrecy::SecretString;
 use stoa_core::models::{Dialect, Protocol, check_base_url, check_key};
 use stoa_core::users::{check_email, check_password, normalise_email};
 use stoa_sandbox::{Limits, Sandbox};
+use stoa_store::keys::Keys;
 use stoa_store::providers::{FirstModel, ProviderFields};
 use url::Url;
 
@@ -19,10 +20,12 @@ pub const DEFAULT_LISTEN: SocketAddr = SocketAddr::new(IpAddr::V4(std::net::Ipv4
 const MIN_KEY_CHARS: usize = 32;
 
 /// Where things are kept.
+#[derive(Clone)]
 pub struct Stores {
     pub database_url: String,
     pub redis_url: String,
     pub secret_key: SecretString,
+    pub spare_key: Option<SecretString>,
     pub data_dir: PathBuf,
 }
 
@@ -32,8 +35,15 @@ impl Stores {
             database_url: env::required("STOA_DATABASE_URL", database_url()?)?,
             redis_url: env::required("STOA_REDIS_URL", redis_url()?)?,
             secret_key: env::required("STOA_SECRET_KEY", secret_key()?)?,
+            spare_key: spare_key()?,
             data_dir: env::required("STOA_DATA_DIR", data_dir()?)?,
         })
+    }
+
+    pub fn keys(&self) -> Result<Keys> {
+        let mut keys = Keys::new(&self.secret_key)?;
+        keys.spare = self.spare_key.as_ref().map(Keys::new).transpose()?.map(Box::new);
+        Ok(keys)
     }
 
     /// Those that Postgres and Redis listen on, unless the web does too.
@@ -60,7 +70,15 @@ fn store_url(name: &str, schemes: &[&str]) -> Result<Option<String>> {
 }
 
 pub fn secret_key() -> Result<Option<SecretString>> {
-    env::read("STOA_SECRET_KEY", |key| match key.chars().count() {
+    key("STOA_SECRET_KEY")
+}
+
+pub fn spare_key() -> Result<Option<SecretString>> {
+    key("STOA_SPARE_SECRET_KEY")
+}
+
+fn key(name: &str) -> Result<Option<SecretString>> {
+    env::read(name, |key| match key.chars().count() {
         MIN_KEY_CHARS.. => Ok(key.into()),
         _ => Err(format!("must have at least {MIN_KEY_CHARS} characters. `openssl rand -hex 32` makes one")),
     })
@@ -75,6 +93,7 @@ pub struct Common {
     pub database_connections: u32,
     pub runs_per_user: i32,
     pub grace: Duration,
+    pub metrics: Option<SocketAddr>,
     pub first_model: Option<FirstModel>,
 }
 
@@ -84,9 +103,17 @@ impl Common {
             database_connections: env::number("STOA_DATABASE_CONNECTIONS", 1..=1000)?.unwrap_or(12),
             runs_per_user: env::number("STOA_RUNS_PER_USER", 1..=1_000_000)?.unwrap_or(32),
             grace: env::seconds("STOA_SHUTDOWN_GRACE_SECONDS", 0.0..=86_400.0, 25.0)?,
+            metrics: address("STOA_METRICS_LISTEN")?,
             first_model: first_model()?,
         })
     }
+}
+
+fn address(name: &str) -> Result<Option<SocketAddr>> {
+    env::read(name, |address| {
+        let found = address.to_socket_addrs().ok().and_then(|found| found.min());
+        found.ok_or(format!("must be an address and a port, such as 0.0.0.0:8780, not {address:?}"))
+    })
 }
 
 fn lease() -> Result<Duration> {
@@ -119,16 +146,15 @@ fn first_model() -> Result<Option<FirstModel>> {
 
 pub struct Api {
     pub listen: SocketAddr,
+    /// How long it goes on serving once it has turned unready.
+    pub drain: Duration,
     pub admin: Option<(String, SecretString)>,
     pub settings: stoa_api::Settings,
 }
 
 impl Api {
     pub fn read() -> Result<Self> {
-        let listen = env::read("STOA_LISTEN", |address| {
-            let found = address.to_socket_addrs().ok().and_then(|found| found.min());
-            found.ok_or(format!("must be an address and a port, such as 0.0.0.0:8780, not {address:?}"))
-        })?;
+        let listen = address("STOA_LISTEN")?;
         let email =
             env::read("STOA_ADMIN_EMAIL", |email| check_email(email).map(|()| normalise_email(email)))?;
         let password =
@@ -144,7 +170,12 @@ impl Api {
             heartbeat: (lease()? / 3).min(Duration::from_secs(10)),
             tools: stoa_worker::catalogue(),
         };
-        Ok(Self { listen: listen.unwrap_or(DEFAULT_LISTEN), admin: email.zip(password), settings })
+        Ok(Self {
+            listen: listen.unwrap_or(DEFAULT_LISTEN),
+            drain: env::seconds("STOA_DRAIN_SECONDS", 0.0..=3600.0, 0.0)?,
+            admin: email.zip(password),
+            settings,
+        })
     }
 }
 

@@ -28,7 +28,8 @@ use crate::serve::Roles;
 use crate::settings::{self, Stores, env};
 
 /// Processes that share the stores must agree on these.
-const PASSED_ON: [&str; 3] = ["STOA_LEASE_SECONDS", "STOA_RUNS_PER_USER", "STOA_PUBLIC_URL"];
+const PASSED_ON: [&str; 4] =
+    ["STOA_SPARE_SECRET_KEY", "STOA_LEASE_SECONDS", "STOA_RUNS_PER_USER", "STOA_PUBLIC_URL"];
 
 const ENV_FILE: &str = "stoa.env";
 
@@ -51,38 +52,68 @@ pub fn running_stores() -> Result<Stores> {
         database_url: value("STOA_DATABASE_URL")?,
         redis_url: value("STOA_REDIS_URL")?,
         secret_key,
+        spare_key: value("STOA_SPARE_SECRET_KEY").ok().map(Into::into),
         data_dir,
     })
 }
 
 pub async fn up(with_worker: bool) -> Result<()> {
-    let (database_url, redis_url, secret_key) =
-        (settings::database_url()?, settings::redis_url()?, settings::secret_key()?);
-    let data_dir = data_dir()?;
     let roles =
         Roles::prepare(Some(settings::Api::read()?), with_worker.then(settings::Worker::read).transpose()?)?;
-
-    let _lock = claim(&data_dir)?;
-    let mut saved = Saved::load(&data_dir)?;
-    let (postgres, redis) = tokio::join!(
-        url_or_start(database_url, async || server::start(
-            Postgres::prepare(&data_dir, &saved.postgres).await?
-        )
-        .await),
-        url_or_start(redis_url, async || server::start(Redis::prepare(&data_dir, &saved.redis).await?).await),
-    );
-    let ((database_url, postgres), (redis_url, redis)) = (postgres?, redis?);
-    saved.postgres.port = postgres.as_ref().map(|running| running.port).or(saved.postgres.port);
-    saved.redis.port = redis.as_ref().map(|running| running.port).or(saved.redis.port);
-    saved.save(&data_dir)?;
-
-    let secret_key = secret_key.unwrap_or_else(|| saved.secret_key.into());
-    let stores = Stores { database_url, redis_url, secret_key, data_dir };
-    write_env_file(&stores)?;
-    tracing::info!(data_dir = %stores.data_dir.display(), "the stores are up");
-    let served = roles.serve(stores).await;
-    futures::future::join_all(postgres.into_iter().chain(redis).map(Running::stop)).await;
+    let private = PrivateStores::start().await?;
+    write_env_file(&private.stores)?;
+    tracing::info!(data_dir = %private.stores.data_dir.display(), "the stores are up");
+    let served = roles.serve(private.stores.clone()).await;
+    private.stop().await;
     served
+}
+
+/// The stores that the variables name, and in place of any that they do not, one in the data folder.
+pub struct PrivateStores {
+    pub stores: Stores,
+    postgres: Option<Running>,
+    redis: Option<Running>,
+    _lock: File,
+}
+
+impl PrivateStores {
+    pub async fn start() -> Result<Self> {
+        let (database_url, redis_url) = (settings::database_url()?, settings::redis_url()?);
+        let (secret_key, spare_key, data_dir) =
+            (settings::secret_key()?, settings::spare_key()?, data_dir()?);
+        let _lock = claim(&data_dir)?;
+        let mut saved = Saved::load(&data_dir)?;
+        let (postgres, redis) = tokio::join!(
+            url_or_start(database_url, async || server::start(
+                Postgres::prepare(&data_dir, &saved.postgres).await?
+            )
+            .await),
+            url_or_start(redis_url, async || server::start(Redis::prepare(&data_dir, &saved.redis).await?)
+                .await),
+        );
+        let ((database_url, postgres), (redis_url, redis)) = (postgres?, redis?);
+        saved.postgres.port = postgres.as_ref().map(|running| running.port).or(saved.postgres.port);
+        saved.redis.port = redis.as_ref().map(|running| running.port).or(saved.redis.port);
+        saved.save(&data_dir)?;
+
+        let secret_key = secret_key.unwrap_or_else(|| saved.secret_key.into());
+        let stores = Stores { database_url, redis_url, secret_key, spare_key, data_dir };
+        Ok(Self { stores, postgres, redis, _lock })
+    }
+
+    /// So that `stoa up` opens a private database that was restored, with no variable set.
+    pub fn keep_key(&self) -> Result<()> {
+        let Stores { secret_key, data_dir, .. } = &self.stores;
+        match self.postgres {
+            Some(_) => Saved { secret_key: secret_key.expose_secret().into(), ..Saved::load(data_dir)? }
+                .save(data_dir),
+            None => Ok(()),
+        }
+    }
+
+    pub async fn stop(self) {
+        futures::future::join_all(self.postgres.into_iter().chain(self.redis).map(Running::stop)).await;
+    }
 }
 
 async fn url_or_start(

@@ -34,6 +34,7 @@ pub mod tools;
 pub mod transcript;
 pub mod usage;
 pub mod users;
+pub mod workers;
 pub mod workspaces;
 
 /// Declares an enum that has the same snake_case names in JSON, in the spec and in a `text` column.

@@ -2,7 +2,6 @@
 
 use std::collections::HashSet;
 
-use chrono::{DateTime, Utc};
 use sqlx::types::Json;
 use sqlx::{PgConnection, PgExecutor};
 use stoa_core::changes::{Delta, FileVersion, RanCommand, Stretch, combine};
@@ -192,13 +191,11 @@ pub(crate) async fn tell_agent(
     Ok(())
 }
 
-/// Removes the kept versions that nothing names any more, in the workspaces that have been worked in since then.
-pub async fn clean(store: &Store, worked_in_since: DateTime<Utc>) -> Result<()> {
-    let recent = sqlx::query_scalar!(
-        "SELECT DISTINCT workspace_id FROM file_changes WHERE created_at > $1",
-        worked_in_since
-    );
-    for id in recent.fetch_all(store.pool()).await? {
+/// Removes the kept versions that nothing names any more.
+pub async fn clean(store: &Store) -> Result<()> {
+    for id in
+        sqlx::query_scalar!("SELECT id FROM workspaces WHERE copy_of IS NULL").fetch_all(store.pool()).await?
+    {
         let Some(workspace) = workspaces::get(store, id).await? else { continue };
         let hashes = sqlx::query_scalar!(
             r#"SELECT DISTINCT hash AS "hash!" FROM file_changes, unnest(ARRAY [before ->> 'hash', after ->> 'hash']) hash

@@ -46,13 +46,17 @@ impl Database {
 
     /// Safe to call from many processes at once: they take turns under an advisory lock.
     pub async fn migrate(&self) -> Result<()> {
-        let mut migrator = sqlx::migrate!("../../migrations");
+        let mut migrator = migrator();
         // During a rolling update the previous release starts on the next one's schema.
         migrator.set_ignore_missing(true);
         Ok(migrator.run(&self.pool).await?)
     }
 
-    /// Binds a new database to this key, and fails if it is bound to another.
+    pub fn newest_migration() -> i64 {
+        migrator().iter().map(|migration| migration.version).max().unwrap_or_default()
+    }
+
+    /// Binds a new database to this key, and fails if it is bound to neither it nor the spare one.
     pub async fn check_key(&self, keys: &Keys) -> Result<()> {
         let known = sqlx::query_scalar!(
             "UPDATE team SET secret_key_id = coalesce(secret_key_id, $1) RETURNING secret_key_id",
@@ -60,7 +64,7 @@ impl Database {
         )
         .fetch_one(&self.pool)
         .await?;
-        if known.as_deref() == Some(keys.id()) { Ok(()) } else { Err(Error::WrongKey) }
+        if known.is_some_and(|id| keys.has(&id)) { Ok(()) } else { Err(Error::WrongKey) }
     }
 
     pub async fn ping(&self) -> Result<()> {
@@ -70,4 +74,8 @@ impl Database {
     pub async fn close(&self) {
         tokio::join!(self.pool.close(), self.lease_pool.close());
     }
+}
+
+fn migrator() -> sqlx::migrate::Migrator {
+    sqlx::migrate!("../../migrations")
 }

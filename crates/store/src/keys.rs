@@ -4,7 +4,6 @@ use aws_lc_rs::aead::{AES_256_GCM, Aad, NONCE_LEN, Nonce, RandomizedNonceKey};
 use aws_lc_rs::{digest, hmac, rand};
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD as BASE64;
-use p256::elliptic_curve::sec1::ToEncodedPoint;
 use secrecy::{ExposeSecret, SecretString};
 use uuid::Uuid;
 
@@ -20,6 +19,8 @@ pub struct Keys {
     root: hmac::Key,
     id: String,
     cipher: RandomizedNonceKey,
+    /// During a change of keys: the other one, which opens and verifies but never seals or signs.
+    pub spare: Option<Box<Keys>>,
 }
 
 impl Keys {
@@ -27,7 +28,7 @@ impl Keys {
         let root = hmac::Key::new(hmac::HMAC_SHA256, secret.expose_secret().as_bytes());
         let id = BASE64.encode(derive(&root, "key id", ""))[..KEY_ID_CHARS].to_owned();
         let cipher = RandomizedNonceKey::new(&AES_256_GCM, derive(&root, "encryption", "").as_ref())?;
-        Ok(Self { root, id, cipher })
+        Ok(Self { root, id, cipher, spare: None })
     }
 
     /// Names the key without revealing it.
@@ -35,19 +36,13 @@ impl Keys {
         &self.id
     }
 
+    pub fn has(&self, id: &str) -> bool {
+        self.id == id || self.spare.as_ref().is_some_and(|spare| spare.has(id))
+    }
+
     /// A secret that every process derives alike, and that is unrelated to any other purpose's.
     pub fn derive(&self, purpose: &'static str, input: &str) -> String {
         BASE64.encode(derive(&self.root, purpose, input))
-    }
-
-    /// The key by which push services know this Stoa (VAPID).
-    pub fn push_key(&self) -> Result<p256::SecretKey> {
-        p256::SecretKey::from_slice(derive(&self.root, "push", "").as_ref()).map_err(|_| Error::WrongKey)
-    }
-
-    /// Its public half, as browsers and push services want it.
-    pub fn public_push_key(&self) -> Result<String> {
-        Ok(BASE64.encode(self.push_key()?.public_key().to_encoded_point(false)))
     }
 
     /// Encrypts a secret as `key id.nonce.ciphertext`. It opens only in the row that it was sealed for.
@@ -66,7 +61,7 @@ impl Keys {
                 self.cipher.open_in_place(Nonce::from(&nonce), Aad::from(row.as_bytes()), &mut bytes).ok()?;
             Some(std::str::from_utf8(plain).ok()?.into())
         };
-        open().ok_or(Error::WrongKey)
+        open().or_else(|| self.spare.as_ref()?.open(row, sealed).ok()).ok_or(Error::WrongKey)
     }
 
     pub(crate) fn open_key(

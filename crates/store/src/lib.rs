@@ -48,9 +48,11 @@ pub mod skills;
 pub mod spending;
 pub mod subagents;
 pub mod tasks;
+pub mod upkeep;
 pub mod users;
 pub mod volume;
 pub mod watchers;
+pub mod workers;
 pub mod workspaces;
 
 pub use error::{Error, Result};

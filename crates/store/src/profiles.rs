@@ -8,7 +8,7 @@ use stoa_core::profiles::{ApprovalPolicy, DEFAULT_PROFILE, Profile};
 use stoa_core::tools::Toolset;
 use uuid::Uuid;
 
-use crate::{Error, Result, Store, ids_of};
+use crate::{Error, Result, Store, ids_of, schedules};
 
 macro_rules! select_profiles {
     ($rest:literal $(, $argument:expr)*) => {
@@ -84,19 +84,22 @@ pub async fn save(store: &Store, profile: &Profile) -> Result<Profile> {
     get(store, profile.id).await?.ok_or(Error::Missing("profile"))
 }
 
-/// Its memories go with it, and its sessions go on with the built-in profile.
+/// Its memories go with it, and its sessions go on with the built-in profile. Its schedules pause.
 pub async fn delete(store: &Store, profile: &Profile) -> Result<()> {
     if profile.is_default {
         return Err(Error::DefaultProfile);
     }
+    let mut transaction = store.pool().begin().await?;
+    schedules::pause_all_with(&mut transaction, profile.id).await?;
     // First, so that a chat which had few tools does not get all.
     sqlx::query!(
         "UPDATE sessions s SET toolsets = p.toolsets FROM profiles p WHERE p.id = $1 AND profile_id = p.id AND s.toolsets IS NULL",
         profile.id
     )
-    .execute(store.pool())
+    .execute(&mut *transaction)
     .await?;
-    sqlx::query!("DELETE FROM profiles WHERE id = $1", profile.id).execute(store.pool()).await?;
+    sqlx::query!("DELETE FROM profiles WHERE id = $1", profile.id).execute(&mut *transaction).await?;
+    transaction.commit().await?;
     store.announce(ChangeKind::Profile, profile.id, profile.scope).await;
     Ok(())
 }

@@ -55,6 +55,12 @@ impl Process {
         format!("http://{}", ready["address"].as_str().expect("`api ready` names no address"))
     }
 
+    /// The address of its STOA_METRICS_LISTEN.
+    pub async fn metrics_url(&self) -> String {
+        let ready = self.wait_for("metrics ready", || self.record("metrics ready")).await;
+        format!("http://{}", ready["address"].as_str().expect("`metrics ready` names no address"))
+    }
+
     /// Sends SIGKILL, and returns once the process is gone.
     pub fn kill(&self) {
         let mut child = self.child.lock();

@@ -68,7 +68,9 @@ impl StackBuilder {
         let dir = TempDir::with_prefix_in("stoa-", &self.parent_dir)
             .unwrap_or_else(|error| panic!("cannot make a folder in {}: {error}", self.parent_dir.display()));
         let model = ScriptedModel::start().await;
-        let data_dir = dir.path().join("data");
+        let chosen =
+            self.changes.iter().find(|(name, _)| name == "STOA_DATA_DIR").and_then(|(_, path)| path.clone());
+        let data_dir = chosen.map_or(dir.path().join("data"), PathBuf::from);
         let model_url = if self.anthropic { model.origin() } else { model.url() };
 
         let defaults = [

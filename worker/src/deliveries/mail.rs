@@ -1,6 +1,6 @@
 //! Mail over SMTP. An admin names the server, so it may be at a private address.
 
-use lettre::message::header::{ContentType, HeaderName, HeaderValue};
+use lettre::message::header::{ContentType, HeaderName, HeaderValue, MIME_VERSION_1_0};
 use lettre::message::{Mailbox, Message};
 use lettre::transport::smtp::authentication::Credentials;
 use lettre::{AsyncSmtpTransport, AsyncTransport, Tokio1Executor};
@@ -55,6 +55,7 @@ fn compose(parcel: &Parcel, base: &str, address: &str, server: &MailServer) -> R
             HeaderName::new_from_ascii_str("Auto-Submitted"),
             "auto-generated".into(),
         ))
+        .header(MIME_VERSION_1_0)
         .header(ContentType::TEXT_PLAIN)
         .body(format!("{}\n\n{base}{}{footer}\n", parcel.text, parcel.path))
         .map_err(Setback::lasting)

@@ -98,9 +98,10 @@ async fn send(worker: &Worker, attempt: Attempt) -> Result<(), Setback> {
             exchange(webhook::request(&worker.net, &parcel, &base(&app_url), &url, &secret, format)?).await
         }
         Destination::Browser { user_id, endpoint, public_key, auth, app_url } => {
-            let sent =
-                exchange(push::request(worker, &parcel, &base(&app_url), &endpoint, &public_key, &auth)?)
-                    .await;
+            let sent = exchange(
+                push::request(worker, &parcel, &base(&app_url), &endpoint, &public_key, &auth).await?,
+            )
+            .await;
             if let Err(Setback { status: Some(StatusCode::NOT_FOUND | StatusCode::GONE), .. }) = sent {
                 let _ = stoa_store::notifications::targets::unsubscribe(
                     &worker.store, user_id, attempt.target_id,

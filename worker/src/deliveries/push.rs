@@ -11,6 +11,7 @@ use secrecy::{ExposeSecret, SecretString};
 use serde_json::json;
 use stoa_core::text::printable;
 use stoa_store::notifications::deliveries::Parcel;
+use stoa_store::notifications::targets;
 use url::Url;
 
 use super::{Setback, post, within_bytes};
@@ -22,7 +23,7 @@ const SIGNATURE_LIFETIME: Duration = Duration::from_secs(12 * 3600);
 /// A push has 4,096 bytes in all, and JSON may double these.
 const MAX_TEXT_BYTES: usize = 1_000;
 
-pub fn request(
+pub async fn request(
     worker: &Worker,
     parcel: &Parcel,
     base: &str,
@@ -40,7 +41,10 @@ pub fn request(
     });
     let body = encrypt(payload.to_string(), public_key, auth)
         .ok_or(Setback::lasting("This device's keys are not valid."))?;
-    let signature = sign(worker, &endpoint, base).ok_or(Setback::lasting("Stoa could not sign it."))?;
+    let key = targets::push_key(&worker.store)
+        .await
+        .map_err(|_| Setback::passing("Stoa could not read its key."))?;
+    let signature = sign(key, &endpoint, base).ok_or(Setback::lasting("Stoa could not sign it."))?;
     Ok(post(&worker.net, endpoint)?
         .header(header::AUTHORIZATION, signature)
         .header(header::CONTENT_ENCODING, "aes128gcm")
@@ -56,8 +60,8 @@ fn encrypt(payload: String, public_key: &str, auth: &SecretString) -> Option<Vec
     web_push_native::encrypt(payload.into_bytes(), &public_key, &auth.into()).ok()
 }
 
-fn sign(worker: &Worker, endpoint: &Url, base: &str) -> Option<String> {
-    let (keys, base) = (&worker.store.keys, Url::parse(base).ok()?);
+fn sign((key, public_key): (p256::SecretKey, String), endpoint: &Url, base: &str) -> Option<String> {
+    let base = Url::parse(base).ok()?;
     // Push services want to know whom to contact, and take no address without TLS.
     let contact = match base.scheme() {
         "https" => base.origin().ascii_serialization(),
@@ -68,7 +72,7 @@ fn sign(worker: &Worker, endpoint: &Url, base: &str) -> Option<String> {
         "exp": jsonwebtoken::get_current_timestamp() + SIGNATURE_LIFETIME.as_secs(),
         "sub": contact,
     });
-    let key = EncodingKey::from_ec_der(keys.push_key().ok()?.to_pkcs8_der().ok()?.as_bytes());
+    let key = EncodingKey::from_ec_der(key.to_pkcs8_der().ok()?.as_bytes());
     let token = jsonwebtoken::encode(&Header::new(Algorithm::ES256), &claims, &key).ok()?;
-    Some(format!("vapid t={token}, k={}", keys.public_push_key().ok()?))
+    Some(format!("vapid t={token}, k={public_key}"))
 }

@@ -14,6 +14,7 @@ use stoa_store::volume::blocking;
 use super::approvals::Leave;
 use super::{Halt, Run};
 use crate::prompt::instructions;
+use crate::telemetry;
 use crate::tools::{Context, Effect, Output, STARTED_IN_BACKGROUND, ToolError, output_budget};
 
 const MAX_CALLS_AT_ONCE: usize = 8;
@@ -77,9 +78,10 @@ impl Run<'_> {
             kit: self.kit.clone(),
             output_budget: output_budget(self.context_window()),
         };
-        let started = Instant::now();
-        let output =
-            async { self.offer.find(&call.name)?.call(context).await }.await.unwrap_or_else(Output::from);
+        let (started, span) = (Instant::now(), telemetry::tool_began(call, self.offer.has(&call.name)));
+        let output = span.around(async { self.offer.find(&call.name)?.call(context).await });
+        let output = output.await.unwrap_or_else(Output::from);
+        telemetry::tool_ended(span, &output);
         let duration_ms = started.elapsed().as_millis() as u64;
         tracing::debug!(tool = call.name, outcome = %output.outcome, duration_ms, "ran a tool");
         (output, duration_ms)

@@ -13,9 +13,9 @@ use stoa_store::runs::steps::{self, Committed, Step};
 use stoa_store::runs::{Claim, leases, queued};
 
 use super::{Halt, Run};
-use crate::Worker;
 use crate::events::RunLog;
 use crate::leases::Hold;
+use crate::{Worker, telemetry};
 
 impl<'a> Run<'a> {
     pub(super) async fn open(
@@ -45,6 +45,7 @@ impl<'a> Run<'a> {
             hold.cancelled.cancel();
         }
         Ok(Self {
+            span: Arc::new(telemetry::run_began(&claim)),
             worker,
             claim,
             hold,
@@ -181,6 +182,7 @@ impl<'a> Run<'a> {
         let changes = self.find_changes().await;
         let committed = self.commit(Step { ending: Some(ending.clone()), changes, ..last_step }).await?;
 
+        telemetry::run_ended(&self.span, &ending);
         let (status, usage) = (ending.status(), committed.usage);
         if let Some(failure) = ending.failure() {
             self.log.emit(RunEvent::Error(failure.clone()));

@@ -23,12 +23,13 @@ use stoa_core::runs::{Ending, Failure, FailureCode, Opening};
 use stoa_store::runs::parking::Wait;
 use stoa_store::runs::steps::Step;
 use stoa_store::runs::{self, Claim};
+use stoa_telemetry::traces::Span;
 use uuid::Uuid;
 
 pub use self::offer::Offer;
 use crate::events::RunLog;
 use crate::kit::Kit;
-use crate::leases::{Hold, Interruption};
+use crate::leases::{Hold, Interruption, Registration};
 use crate::{Worker, titles};
 
 /// A run that has cost this many workers in a row their lease, with nothing to show, is not tried again.
@@ -40,6 +41,7 @@ struct Run<'a> {
     claim: Claim,
     hold: Arc<Hold>,
     log: Arc<RunLog>,
+    span: Arc<Span>,
     offer: Arc<Offer>,
     kit: Arc<Kit>,
     /// The session's messages, exactly as they are stored, without those that a summary had taken in before this run.
@@ -101,12 +103,15 @@ pub async fn take_up(worker: &Arc<Worker>, run_id: Uuid) {
         };
         Run::open(worker, claim, registration.hold.clone()).await.map(Some)
     };
-    let mut run = match opened.await {
-        Ok(Some(run)) => run,
-        Ok(None) => return,
-        Err(error) => return tracing::warn!(%error, "could not take up a run"),
-    };
+    match opened.await {
+        Ok(Some(run)) => run.span.clone().around(see_through(run, registration)).await,
+        Ok(None) => {}
+        Err(error) => tracing::warn!(%error, "could not take up a run"),
+    }
+}
 
+async fn see_through(mut run: Run<'_>, registration: Registration<'_>) {
+    let worker = run.worker;
     let halt =
         AssertUnwindSafe(run.go_on()).catch_unwind().await.unwrap_or_else(|_| Halt::internal("a panic"));
     let deserves_title = matches!(halt, Halt::End(Ending::Succeeded, _))

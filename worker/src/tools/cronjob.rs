@@ -1,6 +1,8 @@
-use chrono::Utc;
+use chrono::{TimeDelta, Utc};
+use chrono_tz::Tz;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
+use stoa_core::approvals::Rule;
 use stoa_core::names::slug;
 use stoa_core::notifications::Channel;
 use stoa_core::schedules::{self as rules, MAX_PROMPT_CHARS, Schedule, on_the_clock};
@@ -10,11 +12,12 @@ use stoa_core::tools::{Need, Toolset};
 use stoa_store::runs::Idempotency;
 use stoa_store::runs::edits::Edit;
 use stoa_store::schedules::{self, Change, Patch, firing};
-use stoa_store::sessions;
+use stoa_store::{notifications, sessions};
 use uuid::Uuid;
 
 use super::{Concern, Context, Effect, Output, Tool, ToolError};
 
+const FREQUENT: TimeDelta = TimeDelta::minutes(5);
 const MAX_LISTED: i64 = 100;
 const PROMPT_CHARS_LISTED: usize = 500;
 
@@ -80,11 +83,29 @@ impl Tool for Cronjob {
     fn concern(arguments: Arguments) -> Option<Concern> {
         let mut given = json!(arguments);
         given.as_object_mut()?.retain(|_, value| !value.is_null());
-        (arguments.action != Action::List).then(|| Concern::new(format!("{given:#}"), Some("json")))
+        let timing = arguments.schedule.and_then(|typed| rules::parse(&typed, Utc::now(), Tz::UTC).ok());
+        let times: Vec<_> =
+            timing.iter().flat_map(|it| it.times_after(Utc::now(), Tz::UTC).take(3)).collect();
+        let (id, description) = match arguments.action {
+            Action::List => return None,
+            Action::Remove => ("delete_schedule", "delete schedules, with their history"),
+            _ if times.windows(2).any(|pair| pair[1] - pair[0] < FREQUENT) => {
+                ("frequent_schedule", "have schedules fire more often than every five minutes")
+            }
+            _ => return Some(Concern::new(format!("{given:#}"), Some("json"))),
+        };
+        let rules = vec![Rule { id: id.into(), description: description.into() }];
+        Some(Concern { rules, ..Concern::new(format!("{given:#}"), Some("json")) })
     }
 
     async fn run(&self, context: Context, arguments: Arguments) -> Result<Output, ToolError> {
         let (store, claim) = (context.store(), &context.claim);
+        let wanted =
+            arguments.deliver.as_deref().and_then(|names| channels(names).ok()).flatten().unwrap_or_default();
+        let usable = notifications::channels_of(store, claim.actor.id).await?;
+        if let Some(missing) = wanted.iter().find(|channel| !usable.contains(channel)) {
+            return Err(format!("Nothing was saved: {missing} is not set up for this person. They can see to that in Settings → Notifications. Without deliver, results reach them in the app.").into());
+        }
         let old = match arguments.action {
             Action::List => return list(&context).await,
             Action::Create => return create(&context, arguments).await,
@@ -139,7 +160,7 @@ async fn create(context: &Context, arguments: Arguments) -> Result<Output, ToolE
     ))
 }
 
-fn patch_of(context: &Context, given: Arguments, usual_zone: chrono_tz::Tz) -> Result<Patch, ToolError> {
+fn patch_of(context: &Context, given: Arguments, usual_zone: Tz) -> Result<Patch, ToolError> {
     let said =
         |text: Option<String>| text.map(|it| storable(it.trim().to_owned())).filter(|it| !it.is_empty());
     let masked = |text| said(text).map(|text| context.kit.mask.read().text(text));

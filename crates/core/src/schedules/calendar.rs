@@ -25,7 +25,15 @@ type Tokens<'a> = &'a [&'a str];
 struct Said {
     repeats: bool,
     daily: bool,
+    weekly: bool,
     monthly: bool,
+    yearly: bool,
+    /// It speaks of the afternoon, the evening or the night.
+    is_late: bool,
+    /// Cron's mark for which of the month's Mondays, say, is meant.
+    nth: Option<&'static str>,
+    /// Only after a date in figures is "-10:00" an offset, and not the end of a span of hours.
+    has_figures: bool,
     /// Sunday is 0.
     weekdays: BTreeSet<u32>,
     days_of_month: BTreeSet<u32>,
@@ -48,6 +56,12 @@ pub fn read(tokens: Tokens, now: DateTime<Utc>, zone: Tz) -> Result<Timing, Stri
     if said.times.is_empty() {
         return Err("must say at what time, as in “every day at 9am” or “2030-02-03 14:00”".into());
     }
+    if said.is_late && said.times.iter().any(|time| (6..12).contains(&time.hour())) {
+        return Err("has a time of the morning for later in the day. Write it with pm".into());
+    }
+    if said.nth.is_some() && !said.monthly {
+        return Err("could count by the week or by the month. For the latter write “first monday of every month at 9am”".into());
+    }
     if said.repeats { said.recurring() } else { said.once(today) }
 }
 
@@ -63,7 +77,29 @@ impl Said {
         let mut rest = after;
         match (*word, after) {
             ("on" | "the" | "and" | "of" | "once" | "t" | "," | "&" | "." | "/", _) => {}
-            ("every" | "each" | "week" | "weekly" | "year" | "yearly" | "annually", _) => self.repeats = true,
+            ("every" | "each", _) => self.repeats = true,
+            ("a", ["day" | "week" | "month" | "year", ..]) => {}
+            ("week" | "weekly", _) => (self.repeats, self.weekly) = (true, true),
+            ("year" | "yearly" | "annually", _) => (self.repeats, self.yearly) = (true, true),
+            ("morning" | "afternoon" | "evening" | "night", _) => {
+                (self.daily, self.is_late) =
+                    (self.weekdays.is_empty() && self.month.is_none(), *word != "morning");
+            }
+            ("tonight", _) => {
+                self.on_date(today);
+                self.is_late = true;
+            }
+            ("this", [day, ..]) if let Some(day) = weekday(day) => {
+                self.on_date(
+                    today + Days::new(((day + 7 - today.weekday().num_days_from_sunday()) % 7).into()),
+                );
+            }
+            (_, [day, ..]) if weekday(day).is_some() && nth(word).is_some() && !is_number(word) => {
+                self.nth = nth(word)
+            }
+            (_, ["st" | "nd" | "rd" | "th", day, ..]) if weekday(day).is_some() && nth(word).is_some() => {
+                (self.nth, rest) = (nth(word), &after[1..]);
+            }
             ("month" | "monthly", _) => (self.repeats, self.monthly) = (true, true),
             ("last", ["day", more @ ..]) => {
                 self.days_of_month.insert(LAST);
@@ -91,6 +127,7 @@ impl Said {
                 }
                 let date = NaiveDate::from_ymd_opt(number(year) as i32, number(month), number(day));
                 self.on_date(date.ok_or(NO_SUCH_DATE)?);
+                self.has_figures = true;
                 rest = more;
             }
             (day, ["st" | "nd" | "rd" | "th", more @ ..]) if is_number(day) => {
@@ -181,7 +218,10 @@ impl Said {
             [sign @ ("+" | "-"), hours, rest @ ..] => (*sign, *hours, "00", rest),
             _ => return Ok(tokens),
         };
-        let is_offset = number(hours) <= 14 && number(minutes) < 60 && !matches!(rest, ["am" | "pm", ..]);
+        let is_offset = (self.has_figures || self.offset.is_some())
+            && number(hours) <= 14
+            && number(minutes) < 60
+            && !matches!(rest, ["am" | "pm", ..]);
         let seconds = is_offset.then(|| (number(hours) * 60 + number(minutes)) as i32 * 60);
         let seconds = seconds.ok_or("must give each time by itself, and an offset such as +01:00")?;
         self.offset = FixedOffset::east_opt(if sign == "-" { -seconds } else { seconds });
@@ -198,12 +238,26 @@ impl Said {
             () if self.offset.is_some() => {
                 return Err("repeats, and so takes no offset or span of hours. Choose a time zone for it, or use cron".into());
             }
+            () if let Some(nth) = self.nth.filter(|_| {
+                self.weekdays.len() == 1 && self.month.is_none() && self.days_of_month.is_empty()
+            }) =>
+            {
+                format!("* * {}{nth}", list(&self.weekdays))
+            }
+            () if self.weekly && names_dates
+                || self.monthly && self.month.is_some()
+                || self.yearly && self.month.is_none() =>
+            {
+                return Err(
+                    "must name days that fit how often it repeats, as in “every year on feb 3 at 9am”".into(),
+                );
+            }
             () if self.year.is_some() || names_dates && (self.daily || !self.weekdays.is_empty()) => {
                 return Err("names its days in two ways. Keep one, or use cron, where “0 9 * * MON#2” is each second Monday".into());
             }
             () if !self.weekdays.is_empty() => format!("* * {}", list(&self.weekdays)),
             () if self.daily => "* * *".to_owned(),
-            () if self.days_of_month.is_empty() || !self.monthly && self.month.is_none() => {
+            () if self.days_of_month.is_empty() => {
                 return Err(
                     "must say on which days, as in “every friday 5pm” or “every month on the 1st at 9am”"
                         .into(),
@@ -254,6 +308,17 @@ fn place_in(names: &[&str], word: &str) -> Option<u32> {
     names.iter().position(|name| word.len() >= 3 && name.starts_with(word)).map(|place| place as u32)
 }
 
-fn weekday(word: &str) -> Option<u32> {
+pub fn weekday(word: &str) -> Option<u32> {
     place_in(&WEEKDAYS, word).or_else(|| place_in(&WEEKDAYS, word.strip_suffix('s')?))
+}
+
+fn nth(word: &str) -> Option<&'static str> {
+    match word {
+        "first" | "1" => Some("#1"),
+        "second" | "2" => Some("#2"),
+        "third" | "3" => Some("#3"),
+        "fourth" | "4" => Some("#4"),
+        "last" => Some("#l"),
+        _ => None,
+    }
 }

@@ -85,9 +85,25 @@ pub fn describe(patterns: &[String]) -> String {
         Some(format!("{days} at {}", listed(&times.into_iter().map(time_of_day).collect::<Vec<_>>())))
     };
     plain().unwrap_or_else(|| {
-        let each = crons.iter().map(|cron| cron.describe().replace("At every", "Every"));
+        let each = patterns
+            .iter()
+            .filter_map(|it| compile(&spelt_out(it)).ok())
+            .map(|cron| cron.describe().replace("At every", "Every"));
         each.map(|words| words.trim_end_matches('.').to_owned()).collect::<Vec<_>>().join("; ")
     })
+}
+
+/// `*/45` is at 0 and at 45 minutes, and not every 45.
+fn spelt_out(pattern: &str) -> String {
+    let fields = pattern.split(' ').zip([60, 60, 24, 0, 0, 0]).map(|(field, cycle)| {
+        match field.strip_prefix("*/").and_then(|step| step.parse::<usize>().ok()) {
+            Some(step) if step > 0 && cycle % step != 0 => {
+                (0..cycle).step_by(step).map(|at| at.to_string()).collect::<Vec<_>>().join(",")
+            }
+            _ => field.to_owned(),
+        }
+    });
+    fields.collect::<Vec<_>>().join(" ")
 }
 
 fn times_of(cron: &Cron) -> Option<Vec<NaiveTime>> {

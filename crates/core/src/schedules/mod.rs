@@ -36,7 +36,7 @@ named_enum! {
 
 named_enum! {
     /// Why Stoa has paused a schedule.
-    pub enum PauseReason { Failures, AccessLost, WorkspaceGone }
+    pub enum PauseReason { Failures, AccessLost, WorkspaceGone, ProfileGone, Internal }
 }
 
 impl PauseReason {
@@ -44,6 +44,10 @@ impl PauseReason {
         match self {
             Self::Failures => format!("It failed {FAILURES_BEFORE_PAUSE} times in a row."),
             Self::AccessLost => "Its owner may no longer run it. Whoever resumes it takes it over.".into(),
+            Self::ProfileGone => {
+                "Its profile was deleted. Choose another, or resume it with the built-in one.".into()
+            }
+            Self::Internal => "Stoa could not fire it. The worker's log has the reason.".into(),
             Self::WorkspaceGone => {
                 "Its workspace was deleted. Choose another, or resume it in the default one.".into()
             }
@@ -83,7 +87,7 @@ pub struct Schedule {
     pub repeat: Option<i32>,
     /// How often it has fired, apart from Run now.
     pub runs: i32,
-    /// How many of its latest firings have failed. Three pause it.
+    /// How many of its latest firings have failed, apart from Run now. Three pause it.
     pub failures: i32,
     /// Where its results go. Null follows its owner's choices, as its failures always do.
     pub deliver: Option<Vec<Channel>>,

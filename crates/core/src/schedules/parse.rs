@@ -68,6 +68,13 @@ fn phrase(tokens: &[&str], now: DateTime<Utc>, zone: Tz) -> Result<Timing, Strin
                 .into()),
         },
         ["every" | "each", "day" | "week", ..] => calendar::read(tokens, now, zone),
+        ["every" | "each", "second", day, ..] if calendar::weekday(day).is_some() => {
+            calendar::read(tokens, now, zone)
+        }
+        ["every" | "each", _, "months" | "years", ..] => Err(
+            "counts months or years, which differ in length. Use cron, where “0 9 1 */3 *” is each quarter"
+                .into(),
+        ),
         ["every" | "each", length @ ..] => match duration(length) {
             Some((seconds, [])) => Ok(Timing::Interval { since: now, seconds: in_range(seconds)? }),
             Some(_) => Err("has an interval, which counts from now and takes no day or time. \
@@ -94,6 +101,7 @@ fn duration<'a>(tokens: &'a [&'a str]) -> Option<(f64, &'a [&'a str])> {
         ["half", "a" | "an", rest @ ..] | ["half", rest @ ..] => (0.5, rest),
         ["a" | "an", rest @ ..] => (1.0, rest),
         ["other", rest @ ..] => (2.0, rest),
+        ["second", "minute" | "hour" | "day" | "week", ..] => (2.0, &tokens[1..]),
         [digits, rest @ ..] if calendar::is_number(digits) => (digits.parse().ok()?, rest),
         [word, rest @ ..] => match NUMBERS.iter().position(|number| number == word) {
             Some(place) => (place as f64 + 1.0, rest),
@@ -111,6 +119,7 @@ fn duration<'a>(tokens: &'a [&'a str]) -> Option<(f64, &'a [&'a str])> {
             "w" | "wk" | "wks" | "week" | "weeks" => 604_800.0,
             _ => return None,
         };
-    let more = duration(if let ["and" | ",", more @ ..] = rest { more } else { rest });
+    let more = if let ["and" | ",", more @ ..] = rest { more } else { rest };
+    let more = duration(more).filter(|(_, left)| more.len() - left.len() > 1);
     Some(more.map_or((seconds, rest), |(more, rest)| (seconds + more, rest)))
 }

@@ -28,6 +28,9 @@ pub enum Timing {
     Cron {
         patterns: Vec<String>,
     },
+    /// One that a later release has stored.
+    #[serde(other)]
+    Unknown,
 }
 
 /// What a schedule whose time has come is to do.
@@ -54,6 +57,7 @@ impl Timing {
                 let periods = (*after - since).num_seconds().max(0).checked_div(seconds)? + 1;
                 since.checked_add_signed(TimeDelta::try_seconds(periods * seconds)?)
             }
+            Self::Unknown => None,
             Self::Cron { .. } => crons.iter().filter_map(|cron| next_match(cron, *after, zone)).min(),
         };
         let mut last = after;
@@ -68,7 +72,14 @@ impl Timing {
     pub fn due(&self, first: DateTime<Utc>, now: DateTime<Utc>, zone: Tz) -> Due {
         let passed = self.times_after(first, zone).take_while(|time| *time <= now).take(MAX_COUNTED);
         let (at, missed) = passed.zip(1..).last().unwrap_or((first, 0));
-        Due { at, missed, next: self.next_after(now, zone) }
+        // Past those that are counted, it is so frequent that the latest is not far back.
+        let recent =
+            [60, 86_400].into_iter().filter(|_| missed as usize == MAX_COUNTED).find_map(|seconds| {
+                self.times_after(now - TimeDelta::seconds(seconds), zone)
+                    .take_while(|time| *time <= now)
+                    .last()
+            });
+        Due { at: recent.unwrap_or(at), missed, next: self.next_after(now, zone) }
     }
 
     pub fn describe(&self, zone: Tz) -> String {
@@ -78,6 +89,7 @@ impl Timing {
                 instant_of(*at, zone).map(|at| Self::Instant { at }.describe(zone)).unwrap_or_default()
             }
             Self::Interval { seconds, .. } => format!("Every {}", span(*seconds)),
+            Self::Unknown => "At times that this release cannot read".into(),
             Self::Cron { patterns } => cron::describe(patterns),
         }
     }

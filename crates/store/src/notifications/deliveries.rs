@@ -70,7 +70,7 @@ pub struct Attempt {
     pub number: i32,
 }
 
-/// Takes the oldest due delivery of each target that is not `busy`. So a slow target holds up nobody else.
+/// Takes the oldest due delivery of each target that is not `busy`. So a slow target never takes more than one place.
 pub async fn claim(store: &Store, busy: &[Uuid], lease: Duration, limit: i64) -> Result<Vec<Attempt>> {
     let update = sqlx::query_as!(
         Attempt,

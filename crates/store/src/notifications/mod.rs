@@ -61,7 +61,7 @@ struct NewDelivery<'a> {
     to: &'a Target,
 }
 
-/// Returns the ids of the notifications. There is none for someone who would get it by no way.
+/// Returns the ids of the notifications. There is none for someone who would get it by no way, or cannot see its chat.
 pub(crate) async fn tell(connection: &mut PgConnection, people: &[Uuid], news: &News) -> Result<Vec<Uuid>> {
     let select = sqlx::query!(
         r#"SELECT id, notification_choices AS "choices: Json<Choices>", (
@@ -70,8 +70,11 @@ pub(crate) async fn tell(connection: &mut PgConnection, people: &[Uuid], news: &
                    UNION ALL SELECT 'webhook', id, name FROM webhooks WHERE user_id = u.id
                    UNION ALL SELECT 'push', id, name FROM push_subscriptions WHERE user_id = u.id
                ) t WHERE status = 'active') AS "targets: Json<Vec<Target>>"
-           FROM users u WHERE id = ANY ($1) AND status <> 'removed'"#,
-        people
+           FROM users u WHERE id = ANY ($1) AND status <> 'removed' AND ($2::uuid IS NULL OR EXISTS (
+               SELECT FROM sessions s WHERE s.id = $2
+                 AND (scope_id = u.id OR EXISTS (SELECT FROM project_members WHERE project_id = scope_id AND user_id = u.id))))"#,
+        people,
+        news.session_id,
     );
     let words: Vec<&str> =
         news.title.split(|c: char| c.is_whitespace() || c.is_control()).filter(|it| !it.is_empty()).collect();
@@ -83,7 +86,11 @@ pub(crate) async fn tell(connection: &mut PgConnection, people: &[Uuid], news: &
             .filter(|it| channels.contains(&it.channel) && news.target_id.is_none_or(|id| id == it.target_id))
             .map(|to| NewDelivery { id: Uuid::now_v7(), to })
             .collect();
-        let (id, in_app) = (Uuid::now_v7(), channels.contains(&Channel::App));
+        // A result that was meant for ways which this person lacks must not vanish.
+        let is_stranded = news.kind == NotificationKind::ScheduleFinished
+            && news.channels.as_ref().is_some_and(|it| !it.is_empty())
+            && deliveries.is_empty();
+        let (id, in_app) = (Uuid::now_v7(), is_stranded || channels.contains(&Channel::App));
         if !in_app && deliveries.is_empty() {
             continue;
         }
@@ -110,6 +117,17 @@ pub(crate) async fn tell(connection: &mut PgConnection, people: &[Uuid], news: &
         ids.push(id);
     }
     Ok(ids)
+}
+
+/// Those by which something can reach this person.
+pub async fn channels_of(store: &Store, user_id: Uuid) -> Result<Vec<Channel>> {
+    let has = [
+        (Channel::App, true),
+        (Channel::Push, !targets::subscriptions(store, user_id).await?.is_empty()),
+        (Channel::Email, mail::server(store).await?.is_some()),
+        (Channel::Webhook, !targets::webhooks(store, user_id).await?.is_empty()),
+    ];
+    Ok(has.into_iter().filter_map(|(channel, has)| has.then_some(channel)).collect())
 }
 
 pub async fn send_test(

@@ -1,11 +1,15 @@
 //! The webhooks and the browsers that a person has notifications sent to.
 
-use secrecy::SecretString;
+use base64::Engine;
+use base64::engine::general_purpose::URL_SAFE_NO_PAD;
+use p256::elliptic_curve::sec1::ToEncodedPoint;
+use secrecy::{ExposeSecret, SecretString};
 use stoa_core::access::Scope;
 use stoa_core::events::ChangeKind;
 use stoa_core::notifications::{PushSubscription, Webhook, WebhookFormat};
 use uuid::Uuid;
 
+use crate::keys::{random_token, sha256};
 use crate::{Error, Result, Store};
 
 /// Of each kind, for one person.
@@ -70,6 +74,25 @@ pub struct NewSubscription {
     pub public_key: String,
     pub auth: SecretString,
     pub app_url: String,
+}
+
+/// Made when it is first asked for. With it comes its public half, as browsers and push services want that.
+pub async fn push_key(store: &Store) -> Result<(p256::SecretKey, String)> {
+    let sealed = match sqlx::query_scalar!("SELECT sealed_push_key FROM team").fetch_one(store.pool()).await?
+    {
+        Some(sealed) => sealed,
+        None => {
+            let update = sqlx::query_scalar!(
+                r#"UPDATE team SET sealed_push_key = coalesce(sealed_push_key, $1) RETURNING sealed_push_key AS "sealed!""#,
+                store.keys.seal(Scope::TEAM.id, &random_token()?.into())?
+            );
+            update.fetch_one(store.pool()).await?
+        }
+    };
+    let seed = sha256(store.keys.open(Scope::TEAM.id, &sealed)?.expose_secret());
+    let key = p256::SecretKey::from_slice(&seed).map_err(|_| Error::WrongKey)?;
+    let public = URL_SAFE_NO_PAD.encode(key.public_key().to_encoded_point(false));
+    Ok((key, public))
 }
 
 pub async fn subscriptions(store: &Store, user_id: Uuid) -> Result<Vec<PushSubscription>> {

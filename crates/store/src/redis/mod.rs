@@ -52,6 +52,12 @@ impl Redis {
         self.run(redis::pipe().cmd("PING").ignore()).await
     }
 
+    /// `None` if it will not say.
+    pub async fn major_version(&self) -> Option<u32> {
+        let (info,): (redis::InfoDict,) = self.run(redis::pipe().cmd("INFO").arg("server")).await.ok()?;
+        info.get::<String>("redis_version")?.split('.').next()?.parse().ok()
+    }
+
     pub fn batch(&self) -> Batch<'_> {
         Batch::new(self)
     }

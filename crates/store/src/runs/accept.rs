@@ -211,8 +211,8 @@ async fn insert_row(
                FROM session, jsonb_populate_recordset(NULL::messages, $5) m
            ), job AS (
                INSERT INTO jobs (id, session_id, user_id, message_id, idempotency_key, request_hash, steers, opening, after_run_id,
-                                 is_work, turn_in)
-               SELECT $6, session.id, $7, $8, $9, $10, $13, $15, $16, $18, turn_in FROM session
+                                 is_work, turn_in, trace_parent)
+               SELECT $6, session.id, $7, $8, $9, $10, $13, $15, $16, $18, turn_in, $19 FROM session
                RETURNING user_id
            )
            SELECT admit_runs(user_id, NULL, $11) AS "admitted!" FROM job"#,
@@ -234,6 +234,7 @@ async fn insert_row(
         *after_run_id,
         may_be_task,
         new.is_work(),
+        stoa_telemetry::traces::current_parent(),
     );
     Ok(insert.fetch_optional(executor).await?)
 }

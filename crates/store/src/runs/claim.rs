@@ -67,6 +67,7 @@ pub struct Claim {
     /// A tool call that an earlier worker started and never finished.
     pub started_call: Option<String>,
     pub cancel_requested: bool,
+    pub trace_parent: Option<String>,
     pub model: Option<CallableModel>,
 }
 
@@ -96,13 +97,13 @@ pub async fn claim(store: &Store, run_id: Uuid, length: Duration) -> Result<Opti
                    lease_until = now() + make_interval(secs => $2)
                WHERE id = $1 AND status = 'queued' AND admitted
                RETURNING session_id, user_id, message_id, attempt, stalls, started_call, cancel_requested, opening,
-                         after_run_id, waits_for, turn_in
+                         after_run_id, waits_for, turn_in, trace_parent
            ), numbered AS (
                UPDATE messages SET number = (SELECT coalesce(max(number), 0) + 1 FROM messages WHERE session_id = job.session_id)
                FROM job WHERE id = job.message_id AND job.attempt = 1
            )
            SELECT job.session_id AS "session_id!", job.user_id AS "user_id!", job.attempt AS "attempt!",
-                  job.stalls AS "stalls!", job.started_call, job.cancel_requested AS "cancel_requested!",
+                  job.stalls AS "stalls!", job.started_call, job.trace_parent, job.cancel_requested AS "cancel_requested!",
                   job.opening AS "opening: Json<Opening>", job.waits_for AS "waited_for: WaitReason",
                   coalesce((SELECT status <> 'succeeded' OR cancel_requested FROM jobs WHERE id = job.after_run_id), false) AS "is_skipped!",
                   s.scope_id AS "scope_id!", s.context_tokens, s.parent_id, s.root_id, s.depth AS "depth!",
@@ -215,6 +216,7 @@ pub async fn claim(store: &Store, run_id: Uuid, length: Duration) -> Result<Opti
         stalls: row.stalls,
         started_call: row.started_call,
         cancel_requested: row.cancel_requested,
+        trace_parent: row.trace_parent,
         model,
     }))
 }

@@ -124,8 +124,8 @@ async fn start_subagent(
              SELECT id, $1, $6, role, origin, text, tool_calls, attachments, words, now()
              FROM jsonb_populate_recordset(NULL::messages, $5)
          )
-         INSERT INTO jobs (id, session_id, user_id, message_id, parent_id, parent_reply_id, parent_call_id)
-         VALUES ($6, $1, $7, $8, $9, $10, $11)",
+         INSERT INTO jobs (id, session_id, user_id, message_id, parent_id, parent_reply_id, parent_call_id, trace_parent)
+         VALUES ($6, $1, $7, $8, $9, $10, $11, $12)",
         Uuid::now_v7(),
         claim.session_id,
         task.title,
@@ -137,6 +137,7 @@ async fn start_subagent(
         claim.lease.run_id,
         reply_id,
         call_id,
+        stoa_telemetry::traces::current_parent(),
     )
     .execute(connection)
     .await?;

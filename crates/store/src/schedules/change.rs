@@ -1,4 +1,4 @@
-//! Creating, changing, pausing and deleting schedules, for people and for the agent alike.
+//! Creating, changing and deleting schedules, for people and for the agent alike.
 
 use chrono::Utc;
 use chrono_tz::Tz;
@@ -7,16 +7,15 @@ use sqlx::types::Json;
 use stoa_core::access::{self, Action, Actor, Scope};
 use stoa_core::events::ChangeKind;
 use stoa_core::models::Effort;
-use stoa_core::notifications::{Channel, NotificationKind};
+use stoa_core::notifications::Channel;
 use stoa_core::profiles::DEFAULT_PROFILE;
 use stoa_core::projects::ProjectRole;
-use stoa_core::schedules::{DEFAULT_KEEP_DAYS, MAX_SKILLS, PauseReason, Schedule, ScheduleStatus, Timing};
+use stoa_core::schedules::{DEFAULT_KEEP_DAYS, MAX_SKILLS, Schedule, ScheduleStatus, Timing};
 use stoa_core::tools::Toolset;
 use stoa_core::users::Role;
 use uuid::Uuid;
 
 use super::{get, history, stored_zone};
-use crate::notifications::{self, News};
 use crate::runs::{self, Idempotency};
 use crate::{Error, Result, Store, sessions};
 
@@ -262,37 +261,4 @@ async fn may_run(connection: &mut PgConnection, id: Uuid, scope: Scope) -> Resul
     Ok(user.is_some_and(|it| {
         access::check(Actor { id, role: it.role }, scope, it.membership, Action::Write).is_ok()
     }))
-}
-
-/// For someone who has just lost the right to run them: in one scope, or anywhere.
-pub(crate) async fn pause_all_of(
-    connection: &mut PgConnection,
-    owner_id: Uuid,
-    scope_id: Option<Uuid>,
-) -> Result<()> {
-    let theirs = sqlx::query_scalar!(
-        "SELECT id FROM schedules WHERE owner_id = $1 AND coalesce(scope_id = $2, true) AND status = 'active' ORDER BY id",
-        owner_id,
-        scope_id
-    );
-    for id in theirs.fetch_all(&mut *connection).await? {
-        pause(connection, id, PauseReason::AccessLost).await?;
-    }
-    Ok(())
-}
-
-/// Tells its owner. If they can do nothing about it, also its project's owners.
-pub(super) async fn pause(connection: &mut PgConnection, id: Uuid, reason: PauseReason) -> Result<()> {
-    let update = sqlx::query!(
-        r#"UPDATE schedules SET status = 'paused', paused_reason = $2, next_run_at = NULL WHERE id = $1 AND status = 'active'
-           RETURNING name, owner_id || ARRAY (
-               SELECT user_id FROM project_members WHERE $2 = 'access_lost' AND project_id = scope_id AND role = 'owner') AS "people!""#,
-        id,
-        reason as _,
-    );
-    let Some(paused) = update.fetch_optional(&mut *connection).await? else { return Ok(()) };
-    let title = format!("Paused: {}", paused.name);
-    let news =
-        News::new(NotificationKind::ScheduleFailed, title, reason.describe(), format!("schedules/{id}"));
-    notifications::tell(connection, &paused.people, &news).await.map(drop)
 }

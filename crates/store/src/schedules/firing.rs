@@ -17,7 +17,7 @@ use stoa_core::schedules::{FAILURES_BEFORE_PAUSE, PauseReason, Schedule, Timing,
 use stoa_core::users::Role;
 use uuid::Uuid;
 
-use super::change::pause;
+use super::pausing::pause;
 use super::stored_zone;
 use crate::notifications::{self, News};
 use crate::runs::{self, Accepted, Claim, Idempotency};
@@ -62,27 +62,62 @@ impl NewFiring {
 
 /// Fires some of the schedules that are due at `now`, and returns how many it has dealt with.
 pub async fn fire_due(store: &Store, now: DateTime<Utc>) -> Result<usize> {
-    let mut transaction = store.pool().begin().await?;
-    let lock = sqlx::query_scalar!(
-        "SELECT id FROM schedules WHERE next_run_at <= $1 ORDER BY next_run_at LIMIT $2 FOR NO KEY UPDATE SKIP LOCKED",
+    match fire_some(store, now, None).await {
+        Err(error) if !error.is_transient() => {}
+        fired => return fired,
+    }
+    // One that cannot be fired must not stop the others.
+    let due = sqlx::query_scalar!(
+        "SELECT id FROM schedules WHERE next_run_at <= $1 ORDER BY next_run_at LIMIT $2",
         now,
         AT_A_TIME
+    );
+    let ids = due.fetch_all(store.pool()).await?;
+    for id in &ids {
+        match fire_some(store, now, Some(*id)).await {
+            Err(error) if !error.is_transient() => {
+                tracing::error!(%error, schedule_id = %id, "could not fire a schedule");
+                let mut transaction = store.pool().begin().await?;
+                pause(&mut transaction, *id, PauseReason::Internal).await?;
+                transaction.commit().await?;
+            }
+            fired => _ = fired?,
+        }
+    }
+    Ok(ids.len())
+}
+
+async fn fire_some(store: &Store, now: DateTime<Utc>, only: Option<Uuid>) -> Result<usize> {
+    let mut transaction = store.pool().begin().await?;
+    let lock = sqlx::query_scalar!(
+        "SELECT id FROM schedules WHERE next_run_at <= $1 AND coalesce(id = $3, true)
+         ORDER BY next_run_at LIMIT $2 FOR NO KEY UPDATE SKIP LOCKED",
+        now,
+        AT_A_TIME,
+        only,
     );
     let ids = lock.fetch_all(&mut *transaction).await?;
     if ids.is_empty() {
         return Ok(0);
     }
-    // A statement of its own, so that it sees the run of a Run now that held the lock a moment ago.
+    // A statement of its own, so that it sees the run of a Run now that held the lock a moment ago. Whoever is
+    // deleting what a schedule names is about to want its row, so that one is left for the next tick.
     let select = sqlx::query!(
         r#"SELECT s.id, s.name, scope_id, (SELECT id FROM projects WHERE id = scope_id) AS project_id, owner_id, skills,
                   timing AS "timing: Json<Timing>", s.time_zone, next_run_at AS "next_run_at!", repeat - runs AS left, workspace_id,
                   (SELECT id FROM jobs WHERE id = last_run_id AND finished_at IS NULL) AS unfinished_run_id,
                   u.role AS "role: Role", u.status = 'active' AS "is_active!",
                   (SELECT role FROM project_members WHERE project_id = scope_id AND user_id = owner_id) AS "membership: ProjectRole"
-           FROM schedules s JOIN users u ON u.id = owner_id WHERE s.id = ANY ($1) ORDER BY next_run_at, s.id"#,
+           FROM schedules s JOIN users u ON u.id = owner_id WHERE s.id = ANY ($1)
+             AND EXISTS (SELECT FROM scopes WHERE id = s.scope_id FOR KEY SHARE SKIP LOCKED)
+             AND EXISTS (SELECT FROM profiles WHERE id = s.profile_id FOR KEY SHARE SKIP LOCKED)
+             AND (workspace_id IS NULL OR EXISTS (SELECT FROM workspaces WHERE id = s.workspace_id FOR KEY SHARE SKIP LOCKED))
+             AND (model_id IS NULL OR EXISTS (SELECT FROM models WHERE id = s.model_id FOR KEY SHARE SKIP LOCKED))
+           ORDER BY next_run_at, s.id"#,
         &ids
     );
     let rows = select.fetch_all(&mut *transaction).await?;
+    let count = rows.len();
     // After a long downtime there are many missed times to count.
     let plan = move || {
         let due = rows.iter().map(|row| row.timing.due(row.next_run_at, now, stored_zone(&row.time_zone)));
@@ -97,6 +132,8 @@ pub async fn fire_due(store: &Store, now: DateTime<Utc>) -> Result<usize> {
         batch.change(ChangeKind::Schedule, row.id, scope);
         if !row.is_active || access::check(owner, scope, row.membership, Action::Write).is_err() {
             pause(&mut transaction, row.id, PauseReason::AccessLost).await?;
+        } else if row.timing.0 == Timing::Unknown {
+            return Err(Error::Missing("kind of timing"));
         } else if row.workspace_id.is_none() {
             pause(&mut transaction, row.id, PauseReason::WorkspaceGone).await?;
         } else if row.unfinished_run_id.is_some() {
@@ -132,7 +169,7 @@ pub async fn fire_due(store: &Store, now: DateTime<Utc>) -> Result<usize> {
     // It need not wait for the disk: if the commit is lost, the schedules are due again, and a claim does wait.
     transaction.commit().await?;
     batch.enqueue(&admitted).send().await;
-    Ok(ids.len())
+    Ok(count)
 }
 
 /// Run now. It acts for whoever asks, and neither counts toward `repeat` nor moves the next time.
@@ -219,8 +256,8 @@ async fn insert(
                INSERT INTO messages (id, session_id, run_id, role, author_id, text, tool_calls, attachments, created_at)
                SELECT message_id, session_id, run_id, 'user', user_id, concat_ws(E'\n\n', prompt, $2::text), '[]', '[]', now() FROM fired
            ), job AS (
-               INSERT INTO jobs (id, session_id, user_id, message_id, opening, idempotency_key, request_hash, created_at)
-               SELECT run_id, session_id, user_id, message_id, opening, $3, $4, clock_timestamp() FROM fired ORDER BY run_id
+               INSERT INTO jobs (id, session_id, user_id, message_id, opening, idempotency_key, request_hash, trace_parent, created_at)
+               SELECT run_id, session_id, user_id, message_id, opening, $3, $4, $5, clock_timestamp() FROM fired ORDER BY run_id
                RETURNING user_id
            )
            SELECT DISTINCT user_id FROM job ORDER BY 1"#,
@@ -228,6 +265,7 @@ async fn insert(
         text.map(|text| format!("Sent with this run:\n{text}")),
         idempotency.and_then(|it| it.key.as_deref()),
         idempotency.map(|it| it.request_hash.as_slice()),
+        stoa_telemetry::traces::current_parent(),
     );
     // In the order of their ids, as everyone locks people.
     let people = insert.fetch_all(&mut *connection).await?;
@@ -252,7 +290,8 @@ pub(crate) async fn end(
     }
     let (run_id, failure) = (claim.lease.run_id, ending.failure());
     let update = sqlx::query!(
-        r#"UPDATE schedules SET failures = CASE WHEN $2 THEN failures + 1 ELSE 0 END WHERE id = $1
+        r#"UPDATE schedules SET failures = CASE WHEN NOT $2 THEN 0 WHEN triggered_by IS NULL THEN failures + 1 ELSE failures END
+           FROM firings f WHERE id = $1 AND f.session_id = $3
            RETURNING name, owner_id, failures, deliver AS "deliver: Json<Vec<Channel>>", coalesce($4, (
                SELECT text FROM messages WHERE session_id = $3 AND role = 'assistant' ORDER BY number DESC LIMIT 1), '') AS "reply!""#,
         schedule_id,
@@ -278,7 +317,12 @@ pub(crate) async fn end(
             ..News::new(NotificationKind::ScheduleFinished, schedule.name, schedule.reply, path)
         },
     };
-    notifications::tell(connection, &[schedule.owner_id], &news.about(claim.session_id, run_id)).await?;
+    notifications::tell(
+        connection,
+        &[schedule.owner_id, claim.actor.id],
+        &news.about(claim.session_id, run_id),
+    )
+    .await?;
     if schedule.failures >= FAILURES_BEFORE_PAUSE {
         pause(connection, schedule_id, PauseReason::Failures).await?;
     }

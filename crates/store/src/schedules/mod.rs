@@ -3,11 +3,12 @@
 mod change;
 pub mod firing;
 pub mod history;
+mod pausing;
 
-pub(crate) use change::pause_all_of;
 pub use change::{Change, Patch, create, delete, update};
 use chrono::{DateTime, Utc};
 use chrono_tz::Tz;
+pub(crate) use pausing::{pause_all_of, pause_all_with};
 use sqlx::types::Json;
 use stoa_core::access::Scope;
 use stoa_core::models::Effort;
@@ -131,10 +132,10 @@ pub async fn agenda(store: &Store) -> Result<Agenda> {
     Ok(select.fetch_one(store.pool()).await?)
 }
 
-/// When a worker last asked for its [`agenda`], and whether that was a moment ago.
+/// When a worker last asked for its [`agenda`], and whether that was a moment ago and nothing is long overdue.
 pub async fn heartbeat(store: &Store) -> Result<Option<(DateTime<Utc>, bool)>> {
     let select = sqlx::query!(
-        r#"SELECT beat_at, beat_at > now() - interval '20 seconds' AS "is_alive!" FROM scheduler"#
+        r#"SELECT beat_at, least(beat_at, (SELECT min(next_run_at) FROM schedules)) > now() - interval '20 seconds' AS "is_alive!" FROM scheduler"#
     );
     Ok(select.map(|row| (row.beat_at, row.is_alive)).fetch_optional(store.pool()).await?)
 }

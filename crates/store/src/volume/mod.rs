@@ -113,6 +113,17 @@ impl Volume {
         discard([self.root.join("mcp").join(server_id.to_string())]).await;
     }
 
+    /// Returns those of these paths, which are relative to the root, that are now gone.
+    pub(crate) async fn remove_folders(&self, mut paths: Vec<String>) -> io::Result<Vec<String>> {
+        let root = self.root.clone();
+        let failed = |error: &io::Error| tracing::warn!(%error, "could not remove the files of something that was deleted");
+        blocking(move || {
+            paths.retain(|path| remove_tree(&root.join(path)).inspect_err(failed).is_ok());
+            Ok(paths)
+        })
+        .await
+    }
+
     /// Removes the files of sessions and workspaces whose rows are gone. A registered folder is left alone.
     pub async fn discard(&self, sessions: Vec<Uuid>, workspace_folders: Vec<String>) {
         let sessions = sessions.into_iter().map(|id| self.session_folder(id));

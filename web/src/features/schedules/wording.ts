@@ -17,6 +17,10 @@ export function pauseOf({ paused_reason, failures }: Schedule): [title: string, 
     return ["Paused because its owner lost access", "Whoever resumes it becomes its owner."];
   if (paused_reason === "workspace_gone")
     return ["Paused because its workspace is gone", "Choose another one, then resume it."];
+  if (paused_reason === "profile_gone")
+    return ["Paused because its profile is gone", "Choose another one, then resume it."];
+  if (paused_reason === "internal")
+    return ["Paused because Stoa could not start it", "The worker's log has the reason."];
   return undefined;
 }
 

@@ -11,6 +11,7 @@ import {
   type LucideIcon,
   Mail,
   Plug,
+  Server,
   SlidersHorizontal,
   UserRound,
   Users,
@@ -82,6 +83,7 @@ const FOR_ADMINS = group("Team", [
     Globe,
     async () => (await import("@/features/network/WebSearchSettings")).default,
   ],
+  ["workers", "Workers", Server, async () => (await import("@/features/workers/WorkerSettings")).default],
 ]);
 
 export default function SettingsPage() {

@@ -8,12 +8,10 @@ use stoa_core::users::normalise_email;
 use stoa_store::activity::Entry;
 use stoa_store::users::{self, links};
 
-use crate::settings::{self, Common, Stores};
-use crate::{serve, up};
+use crate::settings;
 
 pub async fn print_link(email: &str) -> Result<()> {
-    let stores = if settings::database_url()?.is_some() { Stores::read()? } else { up::running_stores()? };
-    let store = serve::open_store(stores, &Common { first_model: None, ..Common::read()? }).await?;
+    let store = super::open_store().await?;
     let email = normalise_email(email);
     let (id, ..) =
         users::by_email(&store, &email).await?.with_context(|| format!("nobody has the address {email}"))?;

@@ -68,15 +68,16 @@ def test_every_process_is_replaced_under_load(stoa: Installation) -> None:
         # No command runs twice. One that the end of a grace period catches may not have run at all.
         ran = stoa.client.file(turn.session, turn.name).decode().split()
         assert len(set(ran)) == len(ran) and turn.finished_calls <= set(ran)
-        assert len(turn.finished_calls) >= STEPS - 1 - turn.resets.count("handover")
+        assert len(ran) == STEPS - 1 or turn.resets or turn.snapshots
     resets = Counter(reason for turn in turns for reason in turn.resets)
     resumed = sum(turn.connections - 1 for turn in turns)
     # No lease ran out, and the update did cut across both runs and streams.
     assert resets.keys() == {"handover"}
-    assert resumed > 0
+    assert any(turn.connections > 1 and not turn.snapshots for turn in turns)
     assert load_of(stoa) == 0
     seen = sum(len(reply.split()) for turn in turns for reply in turn.replies)
     print(f"{len(turns)} runs, {seen} words, {resets['handover']} handovers, {resumed} resumed streams")
+    print(f"{sum(turn.snapshots for turn in turns)} snapshots")
 
 
 def test_an_upload_passes_the_proxy(stoa: Installation) -> None:

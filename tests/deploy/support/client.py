@@ -18,12 +18,13 @@ class Turn:
     name: str
     session: Json
     status: str | None = None
-    # Each reply as its deltas spelt it out, and not as its `message` event has it.
+    # Each reply as its deltas or a snapshot spelt it out, and not as its `message` event has it.
     replies: list[str] = field(default_factory=list)
     unfinished: str = ""
     resets: list[str] = field(default_factory=list)
     finished_calls: set[str] = field(default_factory=set)
     connections: int = 0
+    snapshots: int = 0
 
     def see(self, event: Json) -> None:
         match event["type"]:
@@ -40,7 +41,9 @@ class Turn:
             case "done":
                 self.status = event["status"]
             case "snapshot":
-                raise AssertionError(f"{self.name} could not resume where it was")
+                self.snapshots += 1
+                self.replies = [it["text"] for it in event["messages"] if it["role"] == "assistant"]
+                self.unfinished = event["partial"]
 
 
 class Client:

@@ -133,7 +133,7 @@ async fn an_account_is_linked_only_by_a_verified_address_and_then_passwords_can_
     company.configure(without_passwords).await.expect(200);
     assert_eq!(
         visitor.via(&company.replica).get("/auth/methods").await.expect(200),
-        json!({"passwords": false, "sso": "Acme"})
+        json!({"passwords": false, "password_reset": false, "sso": "Acme"})
     );
     log_in().await.problem(403, "passwords_off");
     company.admin.delete("/team/sso").await.expect(204);

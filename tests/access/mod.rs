@@ -11,7 +11,7 @@ use stoa_testkit::{Client, field};
 
 use self::routes::ROUTES;
 use self::routes::Rule::{self, *};
-use self::things::{Ids, SECRET, things};
+use self::things::{Ids, SECRET, push_keys, things};
 use crate::support::*;
 
 /// The route without its query, its body and the names of its parameters.
@@ -88,6 +88,8 @@ async fn every_role_gets_through_the_routes_that_are_its_own_and_no_others() {
         ],
         of_the_team: vec![
             ("team", uuid::Uuid::nil().to_string()),
+            ("site", stack.url()),
+            ("subscription", json!({"endpoint": stack.url(), "keys": push_keys()}).to_string()),
             ("user", other.id.clone()),
             ("model", field(&model, "id")),
             ("provider", field(&model, "provider_id")),

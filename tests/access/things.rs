@@ -29,6 +29,10 @@ pub async fn things(owner: &Client, project_id: Option<&str>, route: &str) -> Id
     ids
 }
 
+pub fn push_keys() -> serde_json::Value {
+    json!({"p256dh": "A".repeat(87), "auth": "A".repeat(22)})
+}
+
 /// A schedule that has fired, and so has told its owner.
 async fn scheduled(owner: &Client, project_id: Option<&str>, route: &str) -> Ids {
     if !["/schedules", "/notifications", "/deliveries", "/webhooks", "/push"]
@@ -43,13 +47,9 @@ async fn scheduled(owner: &Client, project_id: Option<&str>, route: &str) -> Ids
     if !route.contains("/schedules") {
         // Stoa's own address, which its guard refuses to post to.
         let site = format!("{}/{schedule}", owner.url());
-        let subscription =
-            json!({"endpoint": site, "keys": {"p256dh": "A".repeat(87), "auth": "A".repeat(22)}});
-        let mut named = subscription.clone();
-        named["name"] = json!(SECRET);
+        let named = json!({"endpoint": site, "keys": push_keys(), "name": SECRET});
         ids.push(("webhook", created(owner, "/me/webhooks", json!({"url": site, "name": SECRET})).await));
         ids.push(("browser", created(owner, "/me/push-subscriptions", named).await));
-        ids.extend([("site", site), ("subscription", subscription.to_string())]);
     }
     let fired = owner.post(&format!("/schedules/{schedule}/run"), json!({})).await.expect(202);
     owner.wait_for_run(&field(&fired, "run_id")).await;

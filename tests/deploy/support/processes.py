@@ -7,6 +7,7 @@ import socket
 import subprocess
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -98,7 +99,10 @@ class Process:
         self.wait_until(lambda: text in self.log.read_text(), f"it logs {text!r}")
 
     def close(self) -> None:
-        """Kills it, with its process group."""
+        """Kills it and its children, with their process groups. `tini` gives its child a group of its own."""
         if self.child.poll() is None:
-            os.killpg(self.child.pid, signal.SIGKILL)
+            pid = self.child.pid
+            for leader in [*map(int, Path(f"/proc/{pid}/task/{pid}/children").read_text().split()), pid]:
+                with suppress(ProcessLookupError):
+                    os.killpg(leader, signal.SIGKILL)
         self.child.wait(PATIENCE)

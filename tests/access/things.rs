@@ -44,12 +44,13 @@ async fn scheduled(owner: &Client, project_id: Option<&str>, route: &str) -> Ids
     let new = json!({"name": SECRET, "prompt": SECRET, "schedule": "in 9 days", "project_id": project_id});
     let schedule = created(owner, "/schedules", new).await;
     let mut ids = vec![("schedule", schedule.clone())];
-    if !route.contains("/schedules") {
-        // Stoa's own address, which its guard refuses to post to.
-        let site = format!("{}/{schedule}", owner.url());
-        let named = json!({"endpoint": site, "keys": push_keys(), "name": SECRET});
+    // Stoa's own address, which its guard refuses to post to.
+    let site = format!("{}/{schedule}", owner.url());
+    if route.contains("/webhooks") || route.contains("/deliveries") {
         ids.push(("webhook", created(owner, "/me/webhooks", json!({"url": site, "name": SECRET})).await));
-        ids.push(("browser", created(owner, "/me/push-subscriptions", named).await));
+    } else if route.contains("/push") {
+        let new = json!({"endpoint": site, "keys": push_keys(), "name": SECRET});
+        ids.push(("browser", created(owner, "/me/push-subscriptions", new).await));
     }
     let fired = owner.post(&format!("/schedules/{schedule}/run"), json!({})).await.expect(202);
     owner.wait_for_run(&field(&fired, "run_id")).await;

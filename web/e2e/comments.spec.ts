@@ -78,15 +78,15 @@ test("a name that fits two people is refused, and the text stays", { tag: "@any-
   await page.goto(`t/${(await me.chat(undefined, { project_id: project.id })).id}`);
   await button(page, "Write a comment").click();
   await commentField(page).fill("@Sam, look");
-  await page.keyboard.press("Enter");
+  await button(page, "Comment").click();
   await expect(page.getByRole("alert")).toContainText(/could be Sam Lee .* or Sam Roy/);
   // Completing works in the middle of a text too.
-  await page.keyboard.press("Home");
+  await commentField(page).press("Home");
   for (let n = 0; n < "@Sam".length; n += 1) await page.keyboard.press("ArrowRight");
   await page.getByRole("option", { name: /Sam Roy/ }).click();
   await page.keyboard.press("Backspace");
   await page.keyboard.press("Escape");
-  await page.keyboard.press("Enter");
+  await button(page, "Comment").click();
   await expect(said(page)).toHaveText([/@Sam Roy, look/]);
 });
 

@@ -93,7 +93,9 @@ test("edits outlast a reload, take in a teammate's, and ask where they clash", {
   const patch = (change: object) =>
     me.api.PATCH("/api/v1/profiles/{id}", { params: { path: { id } }, body: change });
   await page.goto(`settings/profiles?profile=${id}`);
-  await persona(page).fill("Be kind.");
+  // On Android the editor takes no notice of a selection that a script has made.
+  await persona(page).press("ControlOrMeta+a");
+  await page.keyboard.type("Be kind.");
   await page.getByRole("link", { name: /^(All profiles|Back)$/ }).click();
   await expect(rows(page, "Mine")).toContainText("Unsaved");
   await page.reload();

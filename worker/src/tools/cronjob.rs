@@ -100,11 +100,8 @@ impl Tool for Cronjob {
 
     async fn run(&self, context: Context, arguments: Arguments) -> Result<Output, ToolError> {
         let (store, claim) = (context.store(), &context.claim);
-        let wanted =
-            arguments.deliver.as_deref().and_then(|names| channels(names).ok()).flatten().unwrap_or_default();
-        let usable = notifications::channels_of(store, claim.actor.id).await?;
-        if let Some(missing) = wanted.iter().find(|channel| !usable.contains(channel)) {
-            return Err(format!("Nothing was saved: {missing} is not set up for this person. They can see to that in Settings → Notifications. Without deliver, results reach them in the app.").into());
+        if let Some(Ok(Some(wanted))) = arguments.deliver.as_deref().map(channels) {
+            check_channels(&context, &wanted).await?;
         }
         let old = match arguments.action {
             Action::List => return list(&context).await,
@@ -199,6 +196,16 @@ fn channels(deliver: &str) -> Result<Option<Vec<Channel>>, String> {
         "local" => Ok(Some(Vec::new())),
         names => names.split(',').map(channel).collect::<Result<_, _>>().map(Some),
     }
+}
+
+async fn check_channels(context: &Context, wanted: &[Channel]) -> Result<(), ToolError> {
+    let usable = notifications::channels_of(context.store(), context.claim.actor.id).await?;
+    let Some(missing) = wanted.iter().find(|channel| !usable.contains(channel)) else { return Ok(()) };
+    Err(format!(
+        "Nothing was saved: {missing} is not set up for this person. They can see to that in Settings → Notifications. \
+         Without deliver, results reach them in the app."
+    )
+    .into())
 }
 
 /// Or a chat could have done by a schedule what it may not do itself.

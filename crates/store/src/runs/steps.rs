@@ -116,7 +116,7 @@ async fn write_in_transaction(
     }
     if let Some((id, ending)) = claim.schedule_id.zip(step.ending.as_ref()) {
         let reply = step.message.as_ref().map(|message| message.text.as_str());
-        schedules::firing::end(&mut transaction, claim, id, ending, reply).await?;
+        schedules::ending::end(&mut transaction, claim, id, ending, reply).await?;
     }
     let Some(mut committed) = write(store, &mut *transaction, claim, step, true).await? else {
         return Ok(None);

@@ -1,4 +1,4 @@
-//! Firing a schedule, and what follows from the end of its run.
+//! Firing a schedule.
 //!
 //! A firing's row, its chat, its run and the schedule's next time are written by one transaction. So a
 //! worker that dies leaves all or nothing, and the next one finds the schedule fired or still due.
@@ -10,21 +10,23 @@ use sqlx::PgConnection;
 use sqlx::types::Json;
 use stoa_core::access::{self, Action, Actor, Scope};
 use stoa_core::events::ChangeKind;
-use stoa_core::notifications::{Channel, NotificationKind};
 use stoa_core::projects::ProjectRole;
-use stoa_core::runs::{Ending, Opening};
-use stoa_core::schedules::{FAILURES_BEFORE_PAUSE, PauseReason, Schedule, Timing, is_silent};
+use stoa_core::runs::Opening;
+use stoa_core::schedules::{PauseReason, Schedule, Timing};
 use stoa_core::users::Role;
 use uuid::Uuid;
 
 use super::pausing::pause;
 use super::stored_zone;
-use crate::notifications::{self, News};
-use crate::runs::{self, Accepted, Claim, Idempotency};
+use crate::redis::Batch;
+use crate::runs::{self, Accepted, Idempotency};
 use crate::{Error, Result, Store, search};
 
 /// Few enough that workers share a burst.
 const AT_A_TIME: i64 = 200;
+/// The runs of so many batches are queued before a worker is woken for any. Once they start, they take the CPU
+/// from the rest of the burst.
+const BATCHES_BEFORE_WAKING: usize = 10;
 const UNTIL_ASKED_AGAIN: TimeDelta = TimeDelta::seconds(5);
 
 #[derive(Serialize)]
@@ -62,11 +64,29 @@ impl NewFiring {
 
 /// Fires some of the schedules that are due at `now`, and returns how many it has dealt with.
 pub async fn fire_due(store: &Store, now: DateTime<Utc>) -> Result<usize> {
-    match fire_some(store, now, None).await {
-        Err(error) if !error.is_transient() => {}
-        fired => return fired,
+    let mut news = store.redis.batch();
+    let fired = match fire_burst(store, now, &mut news).await {
+        Err(error) if !error.is_transient() => fire_singly(store, now, &mut news).await,
+        fired => fired,
+    };
+    news.send().await;
+    fired
+}
+
+async fn fire_burst(store: &Store, now: DateTime<Utc>, news: &mut Batch<'_>) -> Result<usize> {
+    let mut total = 0;
+    for _ in 0..BATCHES_BEFORE_WAKING {
+        let fired = fire_some(store, now, None, news).await?;
+        total += fired;
+        if fired < AT_A_TIME as usize {
+            break;
+        }
     }
-    // One that cannot be fired must not stop the others.
+    Ok(total)
+}
+
+/// So that one which cannot be fired does not stop the others.
+async fn fire_singly(store: &Store, now: DateTime<Utc>, news: &mut Batch<'_>) -> Result<usize> {
     let due = sqlx::query_scalar!(
         "SELECT id FROM schedules WHERE next_run_at <= $1 ORDER BY next_run_at LIMIT $2",
         now,
@@ -74,7 +94,7 @@ pub async fn fire_due(store: &Store, now: DateTime<Utc>) -> Result<usize> {
     );
     let ids = due.fetch_all(store.pool()).await?;
     for id in &ids {
-        match fire_some(store, now, Some(*id)).await {
+        match fire_some(store, now, Some(*id), news).await {
             Err(error) if !error.is_transient() => {
                 tracing::error!(%error, schedule_id = %id, "could not fire a schedule");
                 let mut transaction = store.pool().begin().await?;
@@ -87,7 +107,12 @@ pub async fn fire_due(store: &Store, now: DateTime<Utc>) -> Result<usize> {
     Ok(ids.len())
 }
 
-async fn fire_some(store: &Store, now: DateTime<Utc>, only: Option<Uuid>) -> Result<usize> {
+async fn fire_some(
+    store: &Store,
+    now: DateTime<Utc>,
+    only: Option<Uuid>,
+    news: &mut Batch<'_>,
+) -> Result<usize> {
     let mut transaction = store.pool().begin().await?;
     let lock = sqlx::query_scalar!(
         "SELECT id FROM schedules WHERE next_run_at <= $1 AND coalesce(id = $3, true)
@@ -124,12 +149,12 @@ async fn fire_some(store: &Store, now: DateTime<Utc>, only: Option<Uuid>) -> Res
         std::io::Result::Ok(due.collect::<Vec<_>>().into_iter().zip(rows))
     };
 
-    let (mut firings, mut batch) = (Vec::new(), store.redis.batch());
+    let mut firings = Vec::new();
     let (mut moved, mut next_times, mut skips) = (Vec::new(), Vec::new(), Vec::new());
     for (due, row) in crate::volume::blocking(plan).await? {
         let (scope, owner) =
             (Scope::of(row.scope_id, row.project_id), Actor { id: row.owner_id, role: row.role });
-        batch.change(ChangeKind::Schedule, row.id, scope);
+        news.change(ChangeKind::Schedule, row.id, scope);
         if !row.is_active || access::check(owner, scope, row.membership, Action::Write).is_err() {
             pause(&mut transaction, row.id, PauseReason::AccessLost).await?;
         } else if row.timing.0 == Timing::Unknown {
@@ -168,7 +193,7 @@ async fn fire_some(store: &Store, now: DateTime<Utc>, only: Option<Uuid>) -> Res
     let admitted = insert(store, &mut transaction, &firings, None, None).await?;
     // It need not wait for the disk: if the commit is lost, the schedules are due again, and a claim does wait.
     transaction.commit().await?;
-    batch.enqueue(&admitted).send().await;
+    news.enqueue(&admitted);
     Ok(count)
 }
 
@@ -275,56 +300,4 @@ async fn insert(
         store.runs_per_user
     );
     Ok(admit.fetch_all(connection).await?.concat())
-}
-
-/// In the transaction that ends a firing's run, and before it locks the session. `reply` is about to be stored.
-pub(crate) async fn end(
-    connection: &mut PgConnection,
-    claim: &Claim,
-    schedule_id: Uuid,
-    ending: &Ending,
-    reply: Option<&str>,
-) -> Result<()> {
-    if *ending == Ending::Cancelled {
-        return Ok(());
-    }
-    let (run_id, failure) = (claim.lease.run_id, ending.failure());
-    let update = sqlx::query!(
-        r#"UPDATE schedules SET failures = CASE WHEN NOT $2 THEN 0 WHEN triggered_by IS NULL THEN failures + 1 ELSE failures END
-           FROM firings f WHERE id = $1 AND f.session_id = $3
-           RETURNING name, owner_id, failures, deliver AS "deliver: Json<Vec<Channel>>", coalesce($4, (
-               SELECT text FROM messages WHERE session_id = $3 AND role = 'assistant' ORDER BY number DESC LIMIT 1), '') AS "reply!""#,
-        schedule_id,
-        failure.is_some(),
-        claim.session_id,
-        reply,
-    );
-    let Some(schedule) = update.fetch_optional(&mut *connection).await? else { return Ok(()) };
-    let path = format!("schedules/{schedule_id}/runs/{run_id}");
-    let news = match failure {
-        Some(failure) => {
-            let title = format!("Failed: {}", schedule.name);
-            News::new(NotificationKind::ScheduleFailed, title, failure.message.clone(), path)
-        }
-        None if is_silent(&schedule.reply) => {
-            sqlx::query!("UPDATE firings SET is_silent = true WHERE run_id = $1", run_id)
-                .execute(connection)
-                .await?;
-            return Ok(());
-        }
-        None => News {
-            channels: schedule.deliver.map(|channels| channels.0),
-            ..News::new(NotificationKind::ScheduleFinished, schedule.name, schedule.reply, path)
-        },
-    };
-    notifications::tell(
-        connection,
-        &[schedule.owner_id, claim.actor.id],
-        &news.about(claim.session_id, run_id),
-    )
-    .await?;
-    if schedule.failures >= FAILURES_BEFORE_PAUSE {
-        pause(connection, schedule_id, PauseReason::Failures).await?;
-    }
-    Ok(())
 }

@@ -1,6 +1,7 @@
 //! Schedules. A schedule's row is locked after a run's, and before a session's or a person's.
 
 mod change;
+pub(crate) mod ending;
 pub mod firing;
 pub mod history;
 mod pausing;

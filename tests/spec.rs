@@ -52,3 +52,25 @@ async fn the_spec_and_its_viewer_are_served_from_the_binary_under_any_path() {
         }
     }
 }
+
+#[test]
+fn every_operation_has_a_described_tag_and_an_example_of_what_it_takes() {
+    let spec = stoa_api::spec();
+    let tags = each(spec["tags"].as_array().unwrap(), "name");
+    for operation in
+        spec["paths"].as_object().unwrap().values().flat_map(|it| it.as_object().unwrap().values())
+    {
+        let id = &operation["operationId"];
+        assert!(tags.iter().any(|tag| operation["tags"][0] == *tag), "{id}'s tag is not in spec/notes.json");
+        if let Some(body) = operation["requestBody"]["content"]["application/json"]["schema"]["$ref"].as_str()
+        {
+            assert!(
+                spec.pointer(&body[1..]).unwrap()["examples"].is_array(),
+                "{body} has no example in spec/notes.json"
+            );
+        }
+    }
+    for (name, schema) in spec["components"]["schemas"].as_object().unwrap() {
+        assert!(schema.as_object().unwrap().keys().any(|key| key != "examples"), "{name} is only an example");
+    }
+}

@@ -37,6 +37,7 @@ pub struct Problem {
 
 impl Problem {
     pub fn new(status: StatusCode, code: &'static str, detail: impl Display) -> Self {
+        debug_assert!(crate::spec::problems::is_declared(status, code), "the spec lacks {status} {code}");
         Self {
             r#type: "about:blank",
             title: status.canonical_reason().unwrap_or_default(),

@@ -1,7 +1,10 @@
 //! The OpenAPI document: what the routes declare, plus what holds for all of them.
 
+pub(crate) mod problems;
+
 use std::collections::BTreeSet;
 
+use axum::http::StatusCode;
 use serde_json::{Value, json};
 use utoipa::OpenApi;
 
@@ -35,15 +38,31 @@ pub fn spec() -> Value {
     // Relative to the document, so that it holds under any sub-path.
     spec["servers"] = json!([{"url": ".."}]);
     spec["security"] = json!([{"bearer": []}]);
-    spec["components"]["securitySchemes"] = json!({"bearer": {"type": "http", "scheme": "bearer"}});
+    spec["components"]["securitySchemes"] = json!({"bearer": {
+        "type": "http",
+        "scheme": "bearer",
+        "description": "An API key, or the `access_token` of a sign-in, which lasts 15 minutes.",
+    }});
+    spec["components"]["responses"] = problems::responses();
+
+    let notes: Value = serde_json::from_str(include_str!("notes.json")).unwrap_or_default();
+    spec["tags"] =
+        entries(&notes["tags"]).map(|(name, about)| json!({"name": name, "description": about})).collect();
+    for (name, example) in entries(&notes["examples"]) {
+        spec["components"]["schemas"][name]["examples"] = json!([example]);
+    }
 
     let mut sent_by_clients = BTreeSet::new();
     let schemas = spec["components"]["schemas"].clone();
-    for operation in members(&mut spec["paths"]).flat_map(members) {
-        operation["responses"]["default"] = json!({
-            "description": "A problem.",
-            "content": {"application/problem+json": {"schema": {"$ref": "#/components/schemas/Problem"}}},
-        });
+    let methods = members(&mut spec["paths"]).filter_map(Value::as_object_mut).flatten();
+    for (method, operation) in methods {
+        for (status, response) in operation["responses"].as_object_mut().into_iter().flatten() {
+            if response["description"].as_str().is_none_or(str::is_empty) {
+                response["description"] =
+                    status.parse::<StatusCode>().ok().and_then(|it| it.canonical_reason()).into();
+            }
+        }
+        problems::declare(method, operation);
         if let Some(body) = operation.get("requestBody") {
             collect_references(body, &schemas, &mut sent_by_clients);
         }
@@ -54,6 +73,10 @@ pub fn spec() -> Value {
         }
     }
     spec
+}
+
+fn entries(object: &Value) -> impl Iterator<Item = (&String, &Value)> {
+    object.as_object().into_iter().flatten()
 }
 
 fn members(object: &mut Value) -> impl Iterator<Item = &mut Value> {

@@ -2,8 +2,8 @@
 
 use std::os::unix::fs::PermissionsExt;
 
-use serde_json::Value;
-use stoa_testkit::{Answer, Method, Stack, field, within};
+use serde_json::{Value, json};
+use stoa_testkit::{Answer, Method, Script, Stack, field, within};
 
 use crate::support::*;
 
@@ -105,6 +105,32 @@ async fn many_processes_can_migrate_one_new_database_and_up_uses_the_stores_it_i
 
     Chat::of(&guest.admin().await).await.ask("hi").await;
     assert!(!guest.data_dir().join("postgres").exists() && !guest.data_dir().join("redis").exists());
+}
+
+/// What a later release's migration may do is in docs/development.md.
+#[tokio::test]
+async fn a_release_goes_on_running_and_starts_again_on_the_next_ones_schema() {
+    let mut stack = stack().start().await;
+    let chat = Chat::of(&stack.admin().await).await;
+    let turn = || Script::new().call("terminal", json!({"command": "echo hi"})).expect("hi").say("Done.");
+    assert_eq!(chat.ask(turn()).await, "Done.");
+
+    let later_migration = "DO $$ DECLARE it text; BEGIN
+            FOR it IN SELECT tablename FROM pg_tables WHERE schemaname = 'public' AND tablename <> '_sqlx_migrations' LOOP
+                EXECUTE format('ALTER TABLE %I ADD later integer NOT NULL DEFAULT 1', it);
+                COMMIT;
+            END LOOP;
+            CREATE TABLE later (session_id uuid REFERENCES sessions ON DELETE CASCADE);
+            INSERT INTO _sqlx_migrations VALUES (9999, 'later', now(), true, '', 0);
+        END $$";
+    sqlx::raw_sql(later_migration).execute(&stack.database().await).await.unwrap();
+
+    assert_eq!(chat.ask(turn()).await, "Done.");
+    assert!(stack.up().terminate().await.success());
+    stack.restart().await;
+    let person = chat.person.via(stack.up());
+    assert_eq!(person.messages(&chat.id).await.len(), 8);
+    assert_eq!(Chat::of(&person).await.ask(turn()).await, "Done.");
 }
 
 #[tokio::test]

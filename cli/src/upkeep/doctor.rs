@@ -266,7 +266,8 @@ impl Findings {
                         self.fine("models", format!("{url} has all {} that are set up there", some.len()))
                     }
                 },
-                Err(error) if error.kind == ErrorKind::Transient => {
+                // A key that may chat but not list gets a 403, and a server with no list a 404.
+                Err(error) if error.kind == ErrorKind::Transient || error.status == Some(401) => {
                     self.fault("models", format!("{url}: {error}"), remedy)
                 }
                 Err(error) => {

@@ -27,6 +27,8 @@ pub struct ModelError {
     pub kind: ErrorKind,
     /// Short, storable and free of the key.
     pub message: String,
+    /// Of the response, if that is what failed.
+    pub status: Option<u16>,
     pub retry_after: Option<Duration>,
     /// What the stream had reported before it broke.
     pub usage: Option<Usage>,
@@ -46,7 +48,7 @@ impl ModelError {
     }
 
     pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Self { kind, message: message.into(), retry_after: None, usage: None }
+        Self { kind, message: message.into(), status: None, retry_after: None, usage: None }
     }
 
     pub(crate) fn transient(message: impl Into<String>) -> Self {

@@ -44,7 +44,7 @@ pub(crate) fn of_response(status: StatusCode, headers: &HeaderMap, body: &str) -
         None => format!("HTTP {code}"),
     };
     let retry_after = retry_after(headers).or_else(|| account.retry_delay());
-    ModelError { retry_after, ..ModelError::new(kind, message) }
+    ModelError { retry_after, status: Some(code), ..ModelError::new(kind, message) }
 }
 
 /// For an error that arrives under HTTP 200.

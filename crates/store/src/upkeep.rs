@@ -55,7 +55,7 @@ pub async fn empty_bin(store: &Store, settled: Duration) -> Result<()> {
         "SELECT DISTINCT path FROM discarded_folders WHERE discarded_at < now() - make_interval(secs => $1)",
         settled.as_secs_f64()
     );
-    let removed = store.volume.remove_folders(select.fetch_all(store.pool()).await?).await?;
+    let removed = store.volume.remove_folders(select.fetch_all(store.pool()).await?).await;
     sqlx::query!("DELETE FROM discarded_folders WHERE path = ANY ($1)", &removed)
         .execute(store.pool())
         .await?;

@@ -114,14 +114,14 @@ impl Volume {
     }
 
     /// Returns those of these paths, which are relative to the root, that are now gone.
-    pub(crate) async fn remove_folders(&self, mut paths: Vec<String>) -> io::Result<Vec<String>> {
-        let root = self.root.clone();
-        let failed = |error: &io::Error| tracing::warn!(%error, "could not remove the files of something that was deleted");
-        blocking(move || {
-            paths.retain(|path| remove_tree(&root.join(path)).inspect_err(failed).is_ok());
-            Ok(paths)
-        })
-        .await
+    pub(crate) async fn remove_folders(&self, paths: Vec<String>) -> Vec<String> {
+        let mut gone = Vec::new();
+        for path in paths {
+            if discard([self.root.join(&path)]).await {
+                gone.push(path);
+            }
+        }
+        gone
     }
 
     /// Removes the files of sessions and workspaces whose rows are gone. A registered folder is left alone.
@@ -132,12 +132,16 @@ impl Volume {
     }
 }
 
-async fn discard(paths: impl IntoIterator<Item = PathBuf>) {
+/// Returns whether all are gone.
+async fn discard(paths: impl IntoIterator<Item = PathBuf>) -> bool {
+    let mut are_gone = true;
     for path in paths {
         if let Err(error) = blocking(move || remove_tree(&path)).await {
             tracing::warn!(%error, "could not remove the files of something that was deleted");
+            are_gone = false;
         }
     }
+    are_gone
 }
 
 /// Some tools, Go for one, leave folders read-only, and nothing in such a folder can be removed.

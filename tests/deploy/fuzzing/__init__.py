@@ -1,0 +1,1 @@
+"""What Schemathesis needs to get far into Stoa, and no further."""

@@ -72,6 +72,7 @@ async fn no_value_in_any_field_of_any_route_is_a_500() {
         ("profiles", created(&admin, "/profiles", json!({"name": "p"})).await),
         ("memories", created(&admin, "/memories", json!({"target": "user", "text": "t"})).await),
         ("skills", created(&admin, "/skills", json!({"content": skill("s", "d", "b")})).await),
+        ("imports", created(&admin, "/imports", json!({"name": "i"})).await),
         ("models", field(&model, "id")),
         ("providers", field(&model, "provider_id")),
     ];

@@ -2,6 +2,7 @@
 #![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic, clippy::print_stderr)]
 
 mod access;
+mod achievements;
 mod activity;
 mod approvals;
 mod attachments;
@@ -17,6 +18,8 @@ mod exports;
 mod files;
 mod firing;
 mod goals;
+mod homes;
+mod imports;
 mod inbox;
 mod mcp;
 mod memory;

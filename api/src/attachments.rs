@@ -23,7 +23,7 @@ use crate::uploads::Upload;
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 pub struct FileName {
-    name: String,
+    pub name: String,
 }
 
 /// Upload a file, to name it in a message's `attachment_ids`.

@@ -1,6 +1,7 @@
 //! The HTTP API. It holds no state of its own, so any process can answer any request.
 
 mod access;
+mod achievements;
 mod activity;
 mod api_keys;
 mod approvals;
@@ -14,6 +15,7 @@ mod events;
 mod extract;
 mod goals;
 mod health;
+mod imports;
 mod inbox;
 mod mcp;
 mod memory;

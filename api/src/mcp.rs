@@ -4,14 +4,14 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use axum::extract::State;
-use axum::http::{HeaderName, HeaderValue, StatusCode};
+use axum::http::StatusCode;
 use chrono::Utc;
 use secrecy::ExposeSecret;
 use serde::Deserialize;
 use stoa_core::activity::Deed;
-use stoa_core::mcp::{McpServer, McpStatus, McpTransport, ToolFilter};
-use stoa_core::models::check_base_url;
-use stoa_core::network::{MAX_SECRET_BYTES, check_variable_name};
+use stoa_core::mcp::{
+    Complaint, DEFAULT_TIMEOUT_SECONDS, MAX_TIMEOUT_SECONDS, McpServer, McpStatus, McpTransport, ToolFilter,
+};
 use stoa_store::mcp::{self, Credentials};
 use stoa_store::redis::Channel;
 use url::Url;
@@ -20,14 +20,9 @@ use uuid::Uuid;
 
 use crate::App;
 use crate::access::{Caller, Readable, ScopeFilter, Writable};
-use crate::extract::{Json, Page, Paging, Query, distinct, label, prose, short_name};
+use crate::extract::{Json, Page, Paging, Query, short_name};
 use crate::problem::{Problem, Result};
 
-const DEFAULT_TIMEOUT_SECONDS: i32 = 300;
-const MAX_TIMEOUT_SECONDS: i32 = 3600;
-const MAX_COMMAND_CHARS: usize = 10_000;
-const MAX_CREDENTIALS: usize = 50;
-const MAX_PATTERNS: usize = 500;
 /// Less than a proxy's usual minute.
 const PATIENCE: Duration = Duration::from_secs(50);
 const LONGEST_PAUSE: Duration = Duration::from_secs(2);
@@ -117,8 +112,12 @@ pub async fn update_mcp_server(
     Json(patch): Json<McpServerPatch>,
 ) -> Result<Json<McpServer>> {
     let (caller, old) = (server.caller, server.row);
-    let transport =
-        patch.transport.map(checked_transport).transpose()?.unwrap_or_else(|| old.transport.clone());
+    let transport = patch
+        .transport
+        .map(McpTransport::checked)
+        .transpose()
+        .map_err(invalid)?
+        .unwrap_or_else(|| old.transport.clone());
     let reconnects = transport != old.transport || !patch.credentials.is_empty();
     let mut credentials = mcp::credentials(&app.store, &old).await?;
     credentials.retain(|name, _| !patch.credentials.contains_key(name));
@@ -193,40 +192,8 @@ fn recipient(transport: &McpTransport) -> String {
     }
 }
 
-fn checked_transport(typed: McpTransport) -> Result<McpTransport> {
-    match typed {
-        McpTransport::Http { url } => {
-            check_base_url(&url).map_err(|complaint| Problem::invalid("url", complaint))?;
-            Ok(McpTransport::Http { url: prose("url", &url, MAX_COMMAND_CHARS)? })
-        }
-        McpTransport::Stdio { command } => match prose("command", &command, MAX_COMMAND_CHARS)? {
-            command if command.is_empty() => Err(Problem::invalid("command", "must not be empty")),
-            command => Ok(McpTransport::Stdio { command }),
-        },
-    }
-}
-
-fn check_credentials(transport: &McpTransport, credentials: &Credentials) -> Result<()> {
-    if credentials.len() > MAX_CREDENTIALS
-        || credentials.values().any(|it| it.expose_secret().len() > MAX_SECRET_BYTES)
-    {
-        let complaint = format!("may be {MAX_CREDENTIALS} at most, of up to {MAX_SECRET_BYTES} bytes each");
-        return Err(Problem::invalid("credentials", complaint));
-    }
-    credentials.iter().try_for_each(|(name, value)| {
-        let checked = match transport {
-            McpTransport::Stdio { .. } => check_variable_name(name),
-            McpTransport::Http { .. } if name.parse::<HeaderName>().is_err() => {
-                Err("must be a header's name, such as Authorization".into())
-            }
-            McpTransport::Http { .. } => value
-                .expose_secret()
-                .parse::<HeaderValue>()
-                .map(drop)
-                .map_err(|_| "must have one line as its value".into()),
-        };
-        checked.map_err(|complaint| Problem::invalid(&format!("“{name}”"), complaint).about("credentials"))
-    })
+fn invalid((field, complaint): Complaint) -> Problem {
+    Problem::invalid(field, complaint)
 }
 
 async fn save(
@@ -239,25 +206,14 @@ async fn save(
     if !(1..=MAX_TIMEOUT_SECONDS).contains(&typed.timeout_seconds) {
         return Err(Problem::invalid("timeout_seconds", format!("must be from 1 to {MAX_TIMEOUT_SECONDS}")));
     }
-    let patterns = |typed: &[String]| match typed.len() {
-        ..=MAX_PATTERNS => typed
-            .iter()
-            .filter(|it| !it.trim().is_empty())
-            .map(|it| label("filter", it))
-            .collect::<Result<_>>()
-            .map(distinct),
-        _ => Err(Problem::invalid("filter", format!("may have at most {MAX_PATTERNS} names in a list"))),
-    };
     let server = McpServer {
         name: short_name("name", &typed.name)?,
-        filter: ToolFilter {
-            include: patterns(&typed.filter.include)?,
-            exclude: patterns(&typed.filter.exclude)?,
-        },
-        transport: checked_transport(typed.transport)?,
+        filter: typed.filter.checked().map_err(invalid)?,
+        transport: typed.transport.checked().map_err(invalid)?,
         ..typed
     };
-    check_credentials(&server.transport, credentials)?;
+    let plain = credentials.iter().map(|(name, value)| (name.as_str(), value.expose_secret()));
+    server.transport.check_credentials(plain).map_err(invalid)?;
     let saved = mcp::save(&app.store, &server, credentials, reconnects).await?;
     let entry = caller.did(Deed::SettingsChanged, format!("Saved the MCP server {}", saved.name));
     entry.about(saved.id).within(saved.scope).record(&app.store).await?;

@@ -150,6 +150,7 @@ impl From<stoa_store::Error> for Problem {
             Error::File(path, error) => Self::file(&path, error),
             Error::WrongLink => Self::new(StatusCode::FORBIDDEN, "wrong_link", error),
             Error::ScheduleOver => Self::new(StatusCode::CONFLICT, "schedule_over", error),
+            Error::ImportClosed => Self::new(StatusCode::CONFLICT, "import_closed", error),
             Error::StillFiring => Self::new(StatusCode::CONFLICT, "busy", error),
             Error::Invalid(field, complaint) => Self::invalid(field, complaint),
             Error::Missing(thing) => Self::not_found(thing),

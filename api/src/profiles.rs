@@ -6,7 +6,9 @@ use chrono::Utc;
 use serde::Deserialize;
 use stoa_core::activity::Deed;
 use stoa_core::models::Effort;
-use stoa_core::profiles::{ApprovalPolicy, Profile};
+use stoa_core::profiles::{
+    ApprovalPolicy, DEFAULT_NAME, MAX_DESCRIPTION_CHARS, MAX_PERSONA_CHARS, MAX_SKILLS, Profile,
+};
 use stoa_core::tools::Toolset;
 use stoa_store::{Error, models, profiles};
 use utoipa::ToSchema;
@@ -17,10 +19,7 @@ use crate::access::{Caller, Readable, ScopeFilter, Writable};
 use crate::extract::{Json, Page, Paging, Query, distinct, present, prose, short_name};
 use crate::problem::{Problem, Result};
 
-const MAX_DESCRIPTION_CHARS: usize = 500;
-const MAX_PERSONA_CHARS: usize = 50_000;
 const MAX_FALLBACKS: usize = 5;
-const MAX_SKILLS: usize = 1_000;
 
 #[derive(Deserialize, ToSchema)]
 pub struct NewProfile {
@@ -40,6 +39,8 @@ pub struct NewProfile {
     skills: Option<Vec<String>>,
     #[serde(default)]
     approval_policy: ApprovalPolicy,
+    #[serde(default)]
+    with_achievements: bool,
 }
 
 /// What is left out stays as it is.
@@ -60,6 +61,7 @@ pub struct ProfilePatch {
     #[serde(default, deserialize_with = "present")]
     skills: Option<Option<Vec<String>>>,
     approval_policy: Option<ApprovalPolicy>,
+    with_achievements: Option<bool>,
 }
 
 /// Your profiles, your projects' and the team's, oldest first.
@@ -93,6 +95,7 @@ pub async fn create_profile(
         toolsets: new.toolsets,
         skills: new.skills,
         approval_policy: new.approval_policy,
+        with_achievements: new.with_achievements,
         is_default: false,
         version: 0,
         created_at: Utc::now(),
@@ -129,6 +132,7 @@ pub async fn update_profile(
         toolsets: patch.toolsets.unwrap_or(old.toolsets),
         skills: patch.skills.unwrap_or(old.skills),
         approval_policy: patch.approval_policy.unwrap_or(old.approval_policy),
+        with_achievements: patch.with_achievements.unwrap_or(old.with_achievements),
         ..old
     };
     save(&app, caller, profile).await
@@ -173,7 +177,7 @@ async fn save(app: &App, caller: Caller, typed: Profile) -> Result<Json<Profile>
         skills: typed.skills.map(skill_names).transpose()?,
         ..typed
     };
-    if !profile.is_default && profile.name == crate::openai::DEFAULT_MODEL {
+    if !profile.is_default && profile.name == DEFAULT_NAME {
         return Err(Error::NameTaken.into());
     }
     let saved = profiles::save(&app.store, &profile).await?;

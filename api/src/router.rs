@@ -21,10 +21,10 @@ use crate::tasks::{board, review};
 use crate::users::links;
 use crate::workspaces::{archive, files};
 use crate::{
-    App, activity, api_keys, approvals, attachments, auth, changes, commands, comments, events, goals,
-    health, inbox, mcp, memory, messages, middleware, models, network, notifications, openai, profiles,
-    projects, providers, runs, schedules, search, sessions, settings, setup, skills, spec, spending, sso,
-    subagents, tasks, tools, users, viewer, web, workers, workspaces,
+    App, achievements, activity, api_keys, approvals, attachments, auth, changes, commands, comments, events,
+    goals, health, imports, inbox, mcp, memory, messages, middleware, models, network, notifications, openai,
+    profiles, projects, providers, runs, schedules, search, sessions, settings, setup, skills, spec,
+    spending, sso, subagents, tasks, tools, users, viewer, web, workers, workspaces,
 };
 
 pub fn documented() -> OpenApiRouter<App> {
@@ -147,6 +147,21 @@ pub fn documented() -> OpenApiRouter<App> {
         .routes(routes!(targets::list_push_subscriptions, targets::create_push_subscription))
         .routes(routes!(targets::delete_push_subscription))
         .routes(routes!(mail::get_mail, mail::set_mail, mail::remove_mail))
+        .routes(routes!(imports::list_imports, imports::create_import))
+        .routes(routes!(imports::get_import))
+        .routes(routes!(imports::list_import_items, imports::add_import_items))
+        .routes(routes!(imports::finish_import))
+        .routes(routes!(imports::upload_import_file))
+        .routes(routes!(imports::start_import))
+        .routes(routes!(imports::undo_import))
+        .routes(routes!(achievements::list_achievements))
+        .routes(routes!(achievements::get_achievement))
+        .routes(routes!(achievements::get_achievement_summary))
+        .routes(routes!(achievements::list_recent_unlocks))
+        .routes(routes!(achievements::get_session_badges))
+        .routes(routes!(achievements::export_achievements))
+        .routes(routes!(achievements::get_scan_status))
+        .routes(routes!(achievements::rescan_achievements))
         .routes(routes!(workers::list_workers))
         .routes(routes!(spending::get_usage))
         .routes(routes!(spending::export_usage))

@@ -23,6 +23,13 @@ pub async fn things(owner: &Client, project_id: Option<&str>, route: &str) -> Id
         ("attachment", field(&chat.attach("a", SECRET).await, "id")),
         ("key", created(owner, "/api-keys", json!({"name": "Named"})).await),
     ];
+    if route.contains("/imports") {
+        let id = created(owner, "/imports", json!({"name": SECRET, "project_id": project_id})).await;
+        Answer::of(owner.request(Method::PUT, &format!("/api/v1/imports/{id}/files?name=a")))
+            .await
+            .expect(204);
+        ids.push(("import", id));
+    }
     ids.extend(of_the_agent(owner, project_id, route).await);
     ids.extend(in_the_chat(&chat, route).await);
     ids.extend(scheduled(owner, project_id, route).await);

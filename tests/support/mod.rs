@@ -1,6 +1,7 @@
 //! What many of the tests do.
 
 mod chat;
+pub mod moving;
 mod schedule;
 
 use std::process::Stdio;

@@ -6,9 +6,11 @@
 // A run is one deeply nested future, whose layout an optimised build computes in one go.
 #![recursion_limit = "256"]
 
+mod achievements;
 mod commands;
 mod deliveries;
 mod events;
+mod imports;
 mod intake;
 mod kit;
 mod leases;
@@ -89,6 +91,8 @@ struct Worker {
     skill_folders: SkillFolders,
     checks_wanted: Notify,
     deliveries_due: Notify,
+    imports_due: Notify,
+    counting_due: Notify,
     leases: Leases,
     outbox: Arc<Outbox>,
     shutdown: Shutdown,
@@ -124,6 +128,8 @@ pub async fn work(
         skill_folders: SkillFolders::default(),
         checks_wanted: Notify::new(),
         deliveries_due: Notify::new(),
+        imports_due: Notify::new(),
+        counting_due: Notify::new(),
         shutdown,
     });
 
@@ -133,6 +139,7 @@ pub async fn work(
     duties.spawn(upkeep::clean(worker.clone()));
     duties.spawn(mcp::checks::keep_up(worker.clone()));
     duties.spawn(schedules::keep_time(worker.clone()));
+    duties.spawn(achievements::keep_up(worker.clone()));
     duties.spawn(upkeep::watch_budgets(worker.clone()));
     duties.spawn(upkeep::report(worker.clone(), id, tested));
     let last_event = CancellationToken::new();
@@ -140,7 +147,11 @@ pub async fn work(
         tokio::spawn(worker.outbox.clone().publish(worker.store.redis.clone(), last_event.clone()));
 
     tracing::info!(concurrency = worker.settings.concurrency, "worker ready");
-    tokio::join!(intake::take_runs(&worker), deliveries::keep_up(worker.clone()));
+    tokio::join!(
+        intake::take_runs(&worker),
+        deliveries::keep_up(worker.clone()),
+        imports::keep_up(worker.clone())
+    );
     last_event.cancel();
     let _ = publisher.await;
     duties.shutdown().await;

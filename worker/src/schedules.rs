@@ -28,9 +28,12 @@ pub async fn keep_time(worker: Arc<Worker>) {
 async fn tick(worker: &Worker) -> stoa_store::Result<Duration> {
     let agenda = schedules::agenda(&worker.store).await?;
     let asked = tokio::time::Instant::now();
-    if agenda.has_deliveries {
-        worker.deliveries_due.notify_one();
-    }
+    let duties = [
+        (agenda.has_deliveries, &worker.deliveries_due),
+        (agenda.has_imports, &worker.imports_due),
+        (agenda.has_uncounted, &worker.counting_due),
+    ];
+    duties.iter().filter(|(is_due, _)| *is_due).for_each(|(_, duty)| duty.notify_one());
     if agenda.has_news
         && let Err(error) = notifications::announce(&worker.store).await
     {

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use chrono::Utc;
 use stoa_core::workers::{SandboxReport, WorkerReport};
-use stoa_store::{changes, logins, notifications, runs, schedules, spending, upkeep, workers};
+use stoa_store::{changes, imports, logins, notifications, runs, schedules, spending, upkeep, workers};
 use tokio::time::MissedTickBehavior;
 use uuid::Uuid;
 
@@ -64,6 +64,7 @@ pub async fn clean(worker: Arc<Worker>) {
         let cleaned = async {
             spending::sum_up(store).await?;
             schedules::history::prune(store, Utc::now()).await?;
+            imports::jobs::clean(store).await?;
             upkeep::empty_bin(store, worker.settings.lease).await?;
             if tick == 0 {
                 notifications::forget_old(store).await?;

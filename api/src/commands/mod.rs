@@ -1,5 +1,6 @@
 //! Slash commands. They run on the server, so that every client has the same ones.
 
+mod achievements;
 mod agent;
 mod choices;
 pub mod listing;

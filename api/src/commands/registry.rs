@@ -10,7 +10,7 @@ use stoa_store::sessions::{self, NewSession, SessionPatch};
 use stoa_store::{goals, messages, models, runs};
 
 use super::choices::{self, Choice};
-use super::{Call, CommandOutcome, agent, notice, refusal};
+use super::{Call, CommandOutcome, achievements, agent, notice, refusal};
 use crate::extract::label;
 use crate::messages::NewMessage;
 use crate::problem::Result;
@@ -61,9 +61,13 @@ pub const COMMANDS: &[Command] = &[
     Command::new("retry", "Send the last message again", |call| retry(call).boxed()).timed(Timing::FirstRun),
     Command::new("stop", "Stop the agent", |call| stop(call).boxed()),
     Command::new("usage", "Show tokens, cost and context", |call| usage(call).boxed()),
+    Command::new("achievements", "Show your badges", |call| achievements::run(call).boxed()).taking("list, show, rescan or export").anywhere(),
 ];
 
+const ALIASES: [(&str, &str); 2] = [("ach", "achievements"), ("badges", "achievements")];
+
 pub fn find(name: &str) -> Option<&'static Command> {
+    let name = ALIASES.iter().find(|(alias, _)| *alias == name).map_or(name, |(_, name)| name);
     COMMANDS.iter().find(|command| command.name == name)
 }
 

@@ -4,19 +4,8 @@ use serde::{Deserialize, Deserializer};
 
 use crate::problem::{Problem, Result};
 
-const MAX_LABEL_CHARS: usize = 200;
-
-/// A name or a title: one line, without the spaces that pasting leaves around it.
 pub fn label(field: &str, typed: &str) -> Result<String> {
-    let lines: Vec<&str> =
-        typed.split(char::is_control).map(str::trim).filter(|line| !line.is_empty()).collect();
-    match lines.join(" ") {
-        label if label.is_empty() => Err(Problem::invalid(field, "must not be empty")),
-        label if label.chars().count() > MAX_LABEL_CHARS => {
-            Err(Problem::invalid(field, format!("may have at most {MAX_LABEL_CHARS} characters")))
-        }
-        label => Ok(label),
-    }
+    stoa_core::names::label(typed).map_err(|complaint| Problem::invalid(field, complaint))
 }
 
 /// The name of a profile, a skill or a server.
@@ -24,14 +13,8 @@ pub fn short_name(field: &str, typed: &str) -> Result<String> {
     stoa_core::names::slug(typed).map_err(|complaint| Problem::invalid(field, complaint))
 }
 
-/// Text of any number of lines, or none.
 pub fn prose(field: &str, typed: &str, max_chars: usize) -> Result<String> {
-    match typed.trim_start_matches('\u{feff}').trim().replace("\r\n", "\n") {
-        text if text.chars().count() > max_chars => {
-            Err(Problem::invalid(field, format!("may have at most {max_chars} characters")))
-        }
-        text => Ok(text),
-    }
+    stoa_core::text::prose(typed, max_chars).map_err(|complaint| Problem::invalid(field, complaint))
 }
 
 /// In order, and each once.

@@ -30,7 +30,7 @@ use crate::extract::{IdempotencyKey, Json};
 use crate::problem::{Problem, Result};
 
 /// The name of the built-in profile, which no other can have.
-pub const DEFAULT_MODEL: &str = "stoa";
+const DEFAULT_MODEL: &str = stoa_core::profiles::DEFAULT_NAME;
 
 #[derive(Serialize, ToSchema)]
 pub struct OpenAiModels {

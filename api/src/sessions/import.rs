@@ -33,7 +33,7 @@ pub struct Destination {
 
 /// The parts of an export that are read. Ids, usage and other people's names belong to where it came from.
 #[derive(Deserialize, ToSchema)]
-pub struct Import {
+pub struct SessionImport {
     title: Option<String>,
     messages: Vec<ImportedMessage>,
 }
@@ -66,13 +66,13 @@ struct ImportedAttachment {
 }
 
 /// Make a chat from a JSON export, of up to 100 MB.
-#[utoipa::path(post, path = "/sessions/import", tag = "sessions", params(Destination), request_body = Import,
+#[utoipa::path(post, path = "/sessions/import", tag = "sessions", params(Destination), request_body = SessionImport,
     responses((status = CREATED, body = Session)))]
 pub async fn import_session(
     State(app): State<App>,
     caller: Caller,
     Query(destination): Query<Destination>,
-    Json(import): Json<Import, MAX_BYTES>,
+    Json(import): Json<SessionImport, MAX_BYTES>,
 ) -> Result<(StatusCode, Json<Session>)> {
     let scope = Scope::of(caller.actor.id, destination.project_id);
     caller.check(&app.store, scope, Action::Write, "project").await?;

@@ -1,6 +1,7 @@
 //! The OpenAPI document: what the routes declare, plus what holds for all of them.
 
 pub(crate) mod problems;
+mod shapes;
 
 use std::collections::BTreeSet;
 
@@ -22,7 +23,11 @@ use crate::problem::Problem;
         crate::sessions::KindFilter,
         crate::sessions::ArchivedFilter,
         crate::sessions::export::ExportFormat,
-        crate::projects::Contents
+        crate::projects::Contents,
+        stoa_achievements::AchievementStateFilter,
+        stoa_achievements::AchievementSort,
+        stoa_achievements::SortOrder,
+        stoa_achievements::export::AchievementFormat
     ))
 )]
 struct Outline;
@@ -44,6 +49,8 @@ pub fn spec() -> Value {
         "description": "An API key, or the `access_token` of a sign-in, which lasts 15 minutes.",
     }});
     spec["components"]["responses"] = problems::responses();
+    shapes::name_events(&mut spec["components"]["schemas"]);
+    shapes::name_page_items(&mut spec["components"]["schemas"]);
 
     let notes: Value = serde_json::from_str(include_str!("notes.json")).unwrap_or_default();
     spec["tags"] =
@@ -61,6 +68,14 @@ pub fn spec() -> Value {
                 response["description"] =
                     status.parse::<StatusCode>().ok().and_then(|it| it.canonical_reason()).into();
             }
+            // A file is served as what it is.
+            if let Some(bytes) = response.pointer("/content/application~1octet-stream").cloned() {
+                response["content"]["*/*"] = bytes;
+            }
+        }
+        // Generators take `[{}]` for a scheme.
+        if let Some(security) = operation.get_mut("security") {
+            *security = json!([]);
         }
         problems::declare(method, operation);
         if let Some(body) = operation.get("requestBody") {

@@ -78,7 +78,7 @@ const KINDS: [Kind; 14] = [
             "unseen_messages", "already_started", "default_workspace", "folder_taken", "exists", "changed",
             "already_answered", "default_profile", "subagent", "nothing_to_review", "not_a_chat", "has_copy",
             "is_copy", "workspace_busy", "schedule_over", "no_mail", "conflicts", "edited_since", "not_kept",
-            "run_cancelled",
+            "import_closed", "run_cancelled",
         ],
         detail: "That name is taken.",
         can_answer: |it| it.changes,

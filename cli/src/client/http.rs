@@ -129,7 +129,7 @@ impl Api {
         accepted(response).await
     }
 
-    fn request(&self, method: Method, path: &str) -> RequestBuilder {
+    pub fn request(&self, method: Method, path: &str) -> RequestBuilder {
         let request = self.http.request(method, format!("{}api/v1/{path}", self.url));
         match &self.credentials {
             Credentials::None => request,

@@ -1,8 +1,11 @@
 //! The commands that talk to a running Stoa. They know nothing that the API does not tell them.
 
+mod achievements;
 mod http;
+mod imports;
 mod login;
 pub mod output;
+mod progress;
 mod run;
 mod schedules;
 mod sessions;
@@ -30,11 +33,17 @@ pub enum Command {
     Task(tasks::Command),
     /// Have the agent work at set times
     Schedule(Box<schedules::Arguments>),
+    /// Move in from Hermes: chats, memory, skills, profiles, jobs and settings
+    Import(imports::Arguments),
+    /// Your badges
+    Achievements(achievements::Arguments),
 }
 
 pub async fn run(command: Command) -> Result<ExitCode> {
     match command {
         Command::Run(arguments) => return run::run(arguments).await,
+        Command::Import(arguments) => imports::run(arguments).await?,
+        Command::Achievements(arguments) => achievements::run(arguments).await?,
         Command::Login(arguments) => login::login(arguments).await?,
         Command::Logout => login::logout().await?,
         Command::Session(command) => sessions::run(command).await?,

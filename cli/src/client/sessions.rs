@@ -11,8 +11,8 @@ use stoa_core::text::shorten;
 use uuid::Uuid;
 
 use super::http::Api;
-use super::output;
 use super::transcript::describe;
+use super::{imports, output};
 
 const TITLE_CHARS: usize = 60;
 const UNTITLED: &str = "(untitled)";
@@ -38,6 +38,8 @@ pub enum Command {
         #[arg(long)]
         json: bool,
     },
+    /// Bring in conversations from Hermes, hermes-webui or Minions. `stoa import` brings the rest too
+    Import(imports::Source),
 }
 
 #[derive(Deserialize)]
@@ -57,6 +59,7 @@ pub async fn run(command: Command) -> Result<()> {
                 print_table(serde_json::from_value(found.items.into())?)
             }
         }
+        Command::Import(source) => imports::conversations(source).await,
         Command::Show { id, json } => {
             let export: Value = api.get(&format!("sessions/{id}/export?format=json")).await?;
             if json {

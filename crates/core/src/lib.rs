@@ -9,6 +9,7 @@ pub mod comments;
 pub mod context;
 pub mod events;
 pub mod goals;
+pub mod imports;
 pub mod inbox;
 pub mod mcp;
 pub mod memory;

@@ -6,8 +6,21 @@ use utoipa::ToSchema;
 use uuid::Uuid;
 
 use crate::access::Scope;
+use crate::models::check_base_url;
 use crate::named_enum;
+use crate::names::label;
+use crate::network::{MAX_SECRET_BYTES, check_variable_name};
+use crate::text::prose;
 use crate::tools::{Need, ToolInfo, Toolset};
+
+pub const DEFAULT_TIMEOUT_SECONDS: i32 = 300;
+pub const MAX_TIMEOUT_SECONDS: i32 = 3600;
+const MAX_COMMAND_CHARS: usize = 10_000;
+const MAX_CREDENTIALS: usize = 50;
+const MAX_PATTERNS: usize = 500;
+
+/// A field, and the words that follow its name.
+pub type Complaint = (&'static str, String);
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(tag = "type", rename_all = "snake_case")]
@@ -65,6 +78,63 @@ pub struct McpTool {
     pub parameters: serde_json::Value,
     /// Whether its server says that it destroys, in which case it needs approval.
     pub destructive: bool,
+}
+
+impl McpTransport {
+    pub fn checked(self) -> Result<Self, Complaint> {
+        match self {
+            Self::Http { url } => {
+                let url = check_base_url(&url).and(prose(&url, MAX_COMMAND_CHARS));
+                Ok(Self::Http { url: url.map_err(|complaint| ("url", complaint))? })
+            }
+            Self::Stdio { command } => {
+                match prose(&command, MAX_COMMAND_CHARS).map_err(|it| ("command", it))? {
+                    command if command.is_empty() => Err(("command", "must not be empty".into())),
+                    command => Ok(Self::Stdio { command }),
+                }
+            }
+        }
+    }
+
+    pub fn check_credentials<'a>(
+        &self,
+        credentials: impl Iterator<Item = (&'a str, &'a str)>,
+    ) -> Result<(), Complaint> {
+        for (count, (name, value)) in credentials.enumerate() {
+            if count >= MAX_CREDENTIALS || value.len() > MAX_SECRET_BYTES {
+                return Err((
+                    "credentials",
+                    format!("may be {MAX_CREDENTIALS} at most, of up to {MAX_SECRET_BYTES} bytes each"),
+                ));
+            }
+            let checked = match self {
+                Self::Stdio { .. } => check_variable_name(name),
+                Self::Http { .. } if name.parse::<http::HeaderName>().is_err() => {
+                    Err("must be a header's name, such as Authorization".into())
+                }
+                Self::Http { .. } => value
+                    .parse::<http::HeaderValue>()
+                    .map(drop)
+                    .map_err(|_| "must have one line as its value".into()),
+            };
+            checked.map_err(|complaint| ("credentials", format!("have “{name}”, which {complaint}")))?;
+        }
+        Ok(())
+    }
+}
+
+impl ToolFilter {
+    pub fn checked(&self) -> Result<Self, Complaint> {
+        let patterns = |typed: &[String]| {
+            if typed.len() > MAX_PATTERNS {
+                return Err(format!("may have at most {MAX_PATTERNS} names in a list"));
+            }
+            let names = typed.iter().filter(|it| !it.trim().is_empty()).map(|it| label(it));
+            names.collect::<Result<std::collections::BTreeSet<_>, _>>().map(Vec::from_iter)
+        };
+        let both = || Ok(Self { include: patterns(&self.include)?, exclude: patterns(&self.exclude)? });
+        both().map_err(|complaint| ("filter", complaint))
+    }
 }
 
 impl McpServer {

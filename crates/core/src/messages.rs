@@ -144,6 +144,17 @@ impl Message {
     }
 }
 
+/// The part of a message that achievements are counted from.
+#[derive(Debug, Clone)]
+pub struct Said {
+    pub role: MessageRole,
+    pub text: String,
+    pub tool_calls: Vec<ToolCall>,
+    /// For a result.
+    pub tool_name: Option<String>,
+    pub at: DateTime<Utc>,
+}
+
 /// The media type of a picture that models accept. Names and labels are often wrong, and a provider
 /// refuses a picture that is not what it is said to be.
 pub fn image_type(bytes: &[u8]) -> Option<&'static str> {

@@ -4,6 +4,20 @@ use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
 pub const MAX_NAME_CHARS: usize = 64;
+const MAX_LABEL_CHARS: usize = 200;
+
+/// A name or a title: one line, without the spaces that pasting leaves around it.
+pub fn label(typed: &str) -> Result<String, String> {
+    let lines: Vec<&str> =
+        typed.split(char::is_control).map(str::trim).filter(|line| !line.is_empty()).collect();
+    match lines.join(" ") {
+        label if label.is_empty() => Err("must not be empty".into()),
+        label if label.chars().count() > MAX_LABEL_CHARS => {
+            Err(format!("may have at most {MAX_LABEL_CHARS} characters"))
+        }
+        label => Ok(label),
+    }
+}
 
 /// The name that a person means: "Code Review" is `code-review`.
 pub fn slug(typed: &str) -> Result<String, String> {

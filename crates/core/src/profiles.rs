@@ -12,6 +12,10 @@ use crate::tools::Toolset;
 
 /// The team's profile `stoa`, which cannot be renamed or deleted.
 pub const DEFAULT_PROFILE: Uuid = uuid!("00000000-0000-7000-8000-000000000001");
+pub const DEFAULT_NAME: &str = "stoa";
+pub const MAX_DESCRIPTION_CHARS: usize = 500;
+pub const MAX_PERSONA_CHARS: usize = 50_000;
+pub const MAX_SKILLS: usize = 1_000;
 
 named_enum! {
     /// Which calls wait for a person.
@@ -45,6 +49,8 @@ pub struct Profile {
     /// The names of the skills that it may use. Null means all.
     pub skills: Option<Vec<String>>,
     pub approval_policy: ApprovalPolicy,
+    /// Whether the prompt of a private chat has a summary of its owner's achievements.
+    pub with_achievements: bool,
     /// Whether it is the built-in one.
     pub is_default: bool,
     /// Raised by each change.

@@ -28,6 +28,14 @@ pub fn shorten(text: &str, max_chars: usize) -> Cow<'_, str> {
     }
 }
 
+/// Text of any number of lines, or none.
+pub fn prose(typed: &str, max_chars: usize) -> Result<String, String> {
+    match typed.trim_start_matches('\u{feff}').trim().replace("\r\n", "\n") {
+        text if text.chars().count() > max_chars => Err(format!("may have at most {max_chars} characters")),
+        text => Ok(text),
+    }
+}
+
 /// Replaces what a terminal would obey, rather than print, with visible stand-ins.
 pub fn printable(text: &str) -> String {
     let stand_in = |c: char| match c {

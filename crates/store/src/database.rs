@@ -49,7 +49,14 @@ impl Database {
         let mut migrator = migrator();
         // During a rolling update the previous release starts on the next one's schema.
         migrator.set_ignore_missing(true);
-        Ok(migrator.run(&self.pool).await?)
+        // The migrator's own lock is a session's, which a pooler such as PgBouncer does not keep to one client.
+        migrator.set_locking(false);
+        let mut turn = self.lease_pool.begin().await?;
+        sqlx::query!("SELECT FROM pg_advisory_xact_lock(hashtext('stoa'), hashtext('migrations'))")
+            .execute(&mut *turn)
+            .await?;
+        migrator.run(&self.pool).await?;
+        Ok(turn.commit().await?)
     }
 
     pub fn newest_migration() -> i64 {

@@ -76,6 +76,8 @@ pub enum Error {
     ScheduleOver,
     #[error("This schedule's last run has not ended. Wait for it, or stop it.")]
     StillFiring,
+    #[error("This import has ended or is being read, or has no files to read.")]
+    ImportClosed,
     /// A field, and the complaint that follows its name.
     #[error("{0} {1}.")]
     Invalid(&'static str, String),
@@ -97,6 +99,9 @@ impl From<sqlx::Error> for Error {
                 | "mcp_servers_name_key",
             ) => Self::NameTaken,
             Some("jobs_idempotency_key") => Self::IdempotencyKeyReused,
+            Some("sessions_source_key") => {
+                Self::Invalid("project_id", "names a place that has this imported chat already".into())
+            }
             Some("project_members_user_id_fkey") => Self::Missing("user"),
             Some("models_provider_fkey") => Self::Missing("provider"),
             Some(
@@ -125,6 +130,7 @@ impl From<sqlx::Error> for Error {
                 | "budgets_scope_fkey"
                 | "memories_scope_fkey"
                 | "schedules_scope_fkey"
+                | "imports_scope_fkey"
                 | "mcp_servers_scope_fkey",
             ) => Self::Missing("project"),
             _ => Self::Database(error),

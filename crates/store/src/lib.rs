@@ -17,6 +17,7 @@ macro_rules! usage_of {
     };
 }
 
+pub mod achievements;
 pub mod activity;
 pub mod api_keys;
 pub mod approvals;
@@ -26,6 +27,7 @@ pub mod database;
 mod error;
 pub mod goals;
 pub mod grants;
+pub mod imports;
 pub mod inbox;
 pub mod keys;
 pub mod logins;

@@ -17,7 +17,7 @@ macro_rules! select_profiles {
                       ARRAY (SELECT id FROM unnest(fallback_model_ids) WITH ORDINALITY listed (id, place)
                              JOIN models USING (id) ORDER BY place) AS "fallback_model_ids!",
                       effort AS "effort: Effort", toolsets AS "toolsets: Json<Vec<Toolset>>", skills,
-                      approval_policy AS "approval_policy: ApprovalPolicy", version, created_at
+                      approval_policy AS "approval_policy: ApprovalPolicy", with_achievements, version, created_at
                FROM profiles p JOIN scopes ON scopes.id = scope_id "# + $rest
             $(, $argument)*
         )
@@ -33,6 +33,7 @@ macro_rules! select_profiles {
             toolsets: row.toolsets.map(|toolsets| toolsets.0),
             skills: row.skills,
             approval_policy: row.approval_policy,
+            with_achievements: row.with_achievements,
             is_default: row.id == DEFAULT_PROFILE,
             version: row.version,
             created_at: row.created_at,
@@ -59,10 +60,10 @@ pub async fn list(store: &Store, scopes: &[Scope], after: Option<Uuid>, limit: i
 pub async fn save(store: &Store, profile: &Profile) -> Result<Profile> {
     let save = sqlx::query!(
         "INSERT INTO profiles (id, scope_id, name, description, persona, model_id, fallback_model_ids, effort,
-                               toolsets, skills, approval_policy)
-         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)
+                               toolsets, skills, approval_policy, with_achievements)
+         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $13)
          ON CONFLICT (id) DO UPDATE SET name = $3, description = $4, persona = $5, model_id = $6, fallback_model_ids = $7,
-             effort = $8, toolsets = $9, skills = $10, approval_policy = $11, version = $12 + 1
+             effort = $8, toolsets = $9, skills = $10, approval_policy = $11, with_achievements = $13, version = profiles.version + 1
          WHERE profiles.version = $12",
         profile.id,
         profile.scope.id,
@@ -76,6 +77,7 @@ pub async fn save(store: &Store, profile: &Profile) -> Result<Profile> {
         profile.skills.as_deref(),
         profile.approval_policy as _,
         profile.version,
+        profile.with_achievements,
     );
     if save.execute(store.pool()).await?.rows_affected() == 0 {
         return Err(Error::Changed);

@@ -4,6 +4,7 @@
 
 mod driver;
 mod measure;
+mod moving;
 mod report;
 mod schedules;
 mod team;
@@ -22,6 +23,7 @@ use crate::workloads::Tools;
 
 const IDLE: &str = "idle";
 const BOARD: &str = "board";
+const IMPORT: &str = "import";
 const SCHEDULES: &str = "schedules";
 
 /// Runs the standard workloads against `stoa up` with a scripted model. Fails unless every turn was whole.
@@ -30,7 +32,7 @@ struct Args {
     /// The `stoa` binary to measure
     #[arg(long, value_name = "PATH")]
     stoa: PathBuf,
-    /// Run only these: a workload (W4-500), a family (W4), `idle`, `board` or `schedules`
+    /// Run only these: a workload (W4-500), a family (W4), `idle`, `board`, `schedules` or `import`
     #[arg(long, value_name = "NAME", value_delimiter = ',')]
     only: Vec<String>,
     /// How many runs each median is taken from
@@ -39,6 +41,12 @@ struct Args {
     /// Where the data goes. /tmp is often in memory, where fsync costs nothing
     #[arg(long, default_value = "/var/tmp")]
     dir: PathBuf,
+    /// For `import`: a Hermes database to use, in place of one that is made up
+    #[arg(long, value_name = "PATH")]
+    history: Option<PathBuf>,
+    /// For `import`: how many sessions of 100 messages to make up
+    #[arg(long, default_value_t = 2_000, conflicts_with = "history")]
+    sessions: usize,
     /// Print JSON instead of Markdown
     #[arg(long)]
     json: bool,
@@ -48,7 +56,7 @@ struct Args {
 async fn main() -> Result<()> {
     let args = Args::parse();
     let names: Vec<_> =
-        workloads::ALL.iter().map(|workload| workload.name).chain([IDLE, BOARD, SCHEDULES]).collect();
+        workloads::ALL.iter().map(|workload| workload.name).chain([IDLE, BOARD, SCHEDULES, IMPORT]).collect();
     if let Some(unknown) = args.only.iter().find(|only| !names.iter().any(|name| selects(only, name))) {
         bail!("--only {unknown} matches none of {}", names.join(", "));
     }
@@ -72,8 +80,15 @@ async fn run(args: &Args) -> Result<Report> {
     let wanted = |name| args.only.is_empty() || args.only.iter().any(|only| selects(only, name));
     let bench = Bench { stoa: args.stoa.clone(), dir: args.dir.clone(), runs: args.runs };
     let cores = std::thread::available_parallelism()?.get();
-    let mut report =
-        Report { cores, runs: args.runs, workloads: Vec::new(), idle: None, team: None, schedules: None };
+    let mut report = Report {
+        cores,
+        runs: args.runs,
+        workloads: Vec::new(),
+        idle: None,
+        team: None,
+        schedules: None,
+        moving: None,
+    };
 
     for workload in workloads::ALL.into_iter().filter(|workload| wanted(workload.name)) {
         eprintln!("Measuring {}", workload.name);
@@ -92,6 +107,11 @@ async fn run(args: &Args) -> Result<Report> {
     if wanted(SCHEDULES) {
         eprintln!("Measuring {SCHEDULES}");
         report.schedules = Some(schedules::measure(&bench.stack().start().await).await?);
+    }
+    if wanted(IMPORT) {
+        eprintln!("Measuring {IMPORT}");
+        let stack = bench.stack().no_worker().start().await;
+        report.moving = Some(moving::measure(&stack, args.history.as_deref(), args.sessions).await?);
     }
     Ok(report)
 }

@@ -7,6 +7,7 @@ use anyhow::Result;
 use serde::Serialize;
 
 use crate::driver::Timing;
+use crate::moving::Moving;
 use crate::schedules::Lateness;
 use crate::team::Team;
 use crate::tree::Split;
@@ -19,6 +20,7 @@ pub struct Report {
     pub idle: Option<Idle>,
     pub team: Option<Team>,
     pub schedules: Option<Lateness>,
+    pub moving: Option<Moving>,
 }
 
 #[derive(Serialize)]
@@ -153,6 +155,7 @@ impl fmt::Display for Report {
         }
         self.team.iter().try_for_each(|team| team.fmt(f))?;
         self.schedules.iter().try_for_each(|lateness| lateness.fmt(f))?;
+        self.moving.iter().try_for_each(|moving| moving.fmt(f))?;
         for (name, figures) in self.lines() {
             if let Some(failure) = &figures.first_failure {
                 writeln!(f, "\nThe first failure in {name}: {failure}")?;
@@ -190,7 +193,8 @@ mod tests {
 
         let workloads = vec![Row { name: "W1", stoa, floor: None }];
         assert!(
-            !Report { cores: 1, runs: 3, workloads, idle: None, team: None, schedules: None }.all_whole()
+            !Report { cores: 1, runs: 3, workloads, idle: None, team: None, schedules: None, moving: None }
+                .all_whole()
         );
     }
 }

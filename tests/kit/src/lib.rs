@@ -7,15 +7,18 @@
 mod answer;
 mod client;
 mod events;
+pub mod hermes;
 mod model;
 mod process;
 mod site;
 mod stack;
+mod template;
 mod wait;
 
 pub use answer::Answer;
 pub use client::{Client, field, http_client};
 pub use events::{Event, EventStream, text_of};
+pub use hermes::Hermes;
 pub use model::{Recorded, Script, ScriptedModel, token_text};
 pub use process::{Process, command};
 pub use reqwest::Method;

@@ -71,6 +71,10 @@ impl StackBuilder {
         let chosen =
             self.changes.iter().find(|(name, _)| name == "STOA_DATA_DIR").and_then(|(_, path)| path.clone());
         let data_dir = chosen.map_or(dir.path().join("data"), PathBuf::from);
+        let bears_on_the_database = ["STOA_DATA_DIR", "STOA_DATABASE_URL", "STOA_SECRET_KEY"];
+        if !self.changes.iter().any(|(name, _)| bears_on_the_database.contains(&name.as_str())) {
+            crate::template::copy_to(&self.binary, &data_dir).await;
+        }
         let model_url = if self.anthropic { model.origin() } else { model.url() };
 
         let defaults = [

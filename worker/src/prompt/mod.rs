@@ -60,6 +60,7 @@ pub struct Knowledge {
     memories: Vec<Memory>,
     skills: Vec<Skill>,
     secret_names: Vec<String>,
+    achievements: String,
     /// For a firing: its schedule's.
     zone: Option<Tz>,
 }
@@ -76,6 +77,9 @@ impl Knowledge {
         if claim.has.secrets {
             known.secret_names =
                 network::secrets(store, claim.workspace_id).await?.into_iter().map(|it| it.name).collect();
+        }
+        if claim.profile.with_achievements && claim.scope == Scope::user(claim.actor.id) {
+            known.achievements = crate::achievements::for_prompt(store, claim.actor.id).await?;
         }
         if let Some(id) = claim.schedule_id {
             known.zone =
@@ -109,6 +113,7 @@ pub fn system(
         ("Skills: when one fits the task, load it with skill_view first", skill_index(&known.skills, window)),
         ("Your notes from earlier chats", remembered(MemoryTarget::Memory)),
         ("What you know of the people that you work for", remembered(MemoryTarget::User)),
+        ("The achievements of the person that you work for", known.achievements.clone()),
         (
             "Secrets that commands have as variables, and that you must never print",
             known.secret_names.join(", "),

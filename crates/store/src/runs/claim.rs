@@ -77,6 +77,7 @@ pub struct ClaimedProfile {
     pub persona: String,
     pub approval_policy: ApprovalPolicy,
     pub fallback_model_ids: Vec<Uuid>,
+    pub with_achievements: bool,
 }
 
 /// What there is for the run to load. Most runs have none of it, and are spared the asking.
@@ -122,7 +123,8 @@ pub async fn claim(store: &Store, run_id: Uuid, length: Duration) -> Result<Opti
                   (SELECT role FROM project_members WHERE project_id = s.scope_id AND user_id = job.user_id)
                       AS "membership: ProjectRole",
                   a.id AS "profile_id!", a.persona AS "persona!", a.approval_policy AS "approval_policy!: ApprovalPolicy",
-                  a.fallback_model_ids AS "fallback_model_ids!", coalesce(top.toolsets, a.toolsets) AS "toolsets: Json<Vec<Toolset>>",
+                  a.fallback_model_ids AS "fallback_model_ids!", a.with_achievements AS "with_achievements!",
+                  coalesce(top.toolsets, a.toolsets) AS "toolsets: Json<Vec<Toolset>>",
                   team.search_engine IS NOT NULL AS "has_search_engine!",
                   EXISTS (SELECT FROM memories WHERE scope_id IN (s.scope_id, $3) AND profile_id = a.id) AS "has_memories!",
                   EXISTS (SELECT FROM skills WHERE scope_id IN (s.scope_id, $3)) AS "has_skills!",
@@ -190,6 +192,7 @@ pub async fn claim(store: &Store, run_id: Uuid, length: Duration) -> Result<Opti
             persona: row.persona,
             approval_policy: row.approval_policy,
             fallback_model_ids: row.fallback_model_ids,
+            with_achievements: row.with_achievements,
         },
         standing: Standing {
             toolsets: row.toolsets.map(|toolsets| toolsets.0),

@@ -116,6 +116,8 @@ pub struct Agenda {
     pub next_firing: Option<DateTime<Utc>>,
     pub has_deliveries: bool,
     pub has_news: bool,
+    pub has_imports: bool,
+    pub has_uncounted: bool,
 }
 
 /// Asking is the scheduler's heartbeat.
@@ -128,7 +130,9 @@ pub async fn agenda(store: &Store) -> Result<Agenda> {
            )
            SELECT now() AS "now!", (SELECT min(next_run_at) FROM schedules) AS next_firing,
                   coalesce((SELECT min(due_at) FROM deliveries) <= now(), false) AS "has_deliveries!",
-                  (SELECT id FROM notifications WHERE NOT is_announced ORDER BY id LIMIT 1) IS NOT NULL AS "has_news!""#
+                  (SELECT id FROM notifications WHERE NOT is_announced ORDER BY id LIMIT 1) IS NOT NULL AS "has_news!",
+                  coalesce((SELECT min(due_at) FROM imports) <= now(), false) AS "has_imports!",
+                  (SELECT user_id FROM uncounted ORDER BY user_id LIMIT 1) IS NOT NULL AS "has_uncounted!""#
     );
     Ok(select.fetch_one(store.pool()).await?)
 }

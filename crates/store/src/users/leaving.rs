@@ -55,7 +55,9 @@ pub async fn remove(store: &Store, id: Uuid, by: Uuid) -> Result<()> {
         "WITH skill AS (DELETE FROM skills WHERE scope_id = $1), memory AS (DELETE FROM memories WHERE scope_id = $1),
               budget AS (DELETE FROM budgets WHERE scope_id = $1), schedule AS (DELETE FROM schedules WHERE scope_id = $1),
               told AS (DELETE FROM notifications WHERE user_id = $1), webhook AS (DELETE FROM webhooks WHERE user_id = $1),
-              browser AS (DELETE FROM push_subscriptions WHERE user_id = $1)
+              browser AS (DELETE FROM push_subscriptions WHERE user_id = $1), import AS (DELETE FROM imports WHERE user_id = $1),
+              tally AS (DELETE FROM tallies WHERE user_id = $1), record AS (DELETE FROM achievement_records WHERE user_id = $1),
+              unlock AS (DELETE FROM imported_unlocks WHERE user_id = $1)
          UPDATE users SET email = id || '@removed.invalid', role = 'member', password_hash = NULL, sso_issuer = NULL,
              sso_subject = NULL, default_profile_id = NULL
          WHERE id = $1",

@@ -9,12 +9,14 @@
 //! sessions/<session>/attachments/<id>/<name>    an attachment, which that session's commands may read
 //! sessions/<session>/outputs/<message>          the whole of a long tool result
 //! mcp/<server>/<scope>                          HOME of a stdio MCP server, when it works for that scope
+//! imports/<import>                              uploaded files, until they have been read
 //! ```
 //!
-//! Commands can write inside the first four and the last, and cannot replace them, so paths down to them are trusted.
+//! Commands can write inside the first four and a server's home, and cannot replace them, so paths down to them are trusted.
 
 mod draft;
 mod folder;
+mod import_files;
 mod manage;
 mod session_files;
 mod snapshots;

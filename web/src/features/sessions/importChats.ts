@@ -16,7 +16,7 @@ interface Destination {
 
 const refusal = (reason: string) => new ApiError(422, "invalid_file", reason);
 
-async function readExport(file: File): Promise<Schemas["Import"]> {
+async function readExport(file: File): Promise<Schemas["SessionImport"]> {
   if (file.size > MAX_BYTES) throw refusal("It is larger than 100 MB.");
   const content = await file
     .text()

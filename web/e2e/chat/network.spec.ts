@@ -21,6 +21,8 @@ test("a chat catches up after a lost network, and each message is sent exactly o
   await expect(conversation(page)).toContainText("Once upon a");
 
   await context.setOffline(true);
+  // The page can hear of it before its requests are blocked, and open a stream that the imitation never cuts.
+  await page.evaluate(() => dispatchEvent(new Event("offline")));
   const banner = page.getByText("Reconnecting. Runs continue on the server.");
   await expect(banner).toBeVisible();
   model.release();

@@ -156,6 +156,8 @@ backup:
   schedule: "17 3 * * *"
   timeZone: Etc/UTC
   keep: 7
+  # With monitoring.prometheus, StoaBackupMissing fires after this long without a success. Keep it above the schedule's gaps.
+  alertAfterHours: 26
   existingClaim: ""
   size: 100Gi
   storageClass: ""

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack
 from pathlib import Path
 
-from fuzzing.confinement import ADDRESS_LIKE, Confinement
+from fuzzing.confinement import ADDRESS_LIKE, HOLDERS, Confinement
 from fuzzing.peers import start_peers
 from support.processes import HTTP, run
 from support.spec import OPERATIONS, SPEC, SPEC_FILE
@@ -49,7 +49,7 @@ def field_names(value: object, seen: set[str]) -> Iterator[str]:
 def assert_every_address_is_confined() -> None:
     """A new one stops the test before anything is sent."""
     in_bodies = set(field_names([it.get("requestBody") for it in OPERATIONS.values()], set()))
-    addresses = set(filter(ADDRESS_LIKE.search, in_bodies))
+    addresses = set(filter(ADDRESS_LIKE.search, in_bodies)) - HOLDERS
     assert "base_url" in addresses and addresses <= Confinement("", 0).fields.keys()
     parameters = [it["name"] for operation in OPERATIONS.values() for it in operation.get("parameters", [])]
     assert not list(filter(ADDRESS_LIKE.search, parameters))

@@ -51,6 +51,21 @@ NO_TROUBLES = {
         'stoa_runs_ended_total{outcome="failed"}': "0x30 1x10",
     },
 }
+# The CronJob's, from kube-state-metrics. The samples begin at time 0, so what came before is negative.
+HOUR = 3600
+SCHEDULED, SUCCEEDED = "status_last_schedule_time", "status_last_successful_time"
+BACKED_UP: dict[str, int | None] = {"created": -99 * HOUR, SCHEDULED: 60, SUCCEEDED: 120, "status_active": 0}
+FAILED, MISSING = "StoaBackupFailed", "StoaBackupMissing"
+BACKUPS: dict[str, tuple[dict[str, int | None], list[str]]] = {
+    "failed": ({SUCCEEDED: -23 * HOUR}, [FAILED]),
+    "the first failed": ({"created": -HOUR, SUCCEEDED: None}, [FAILED]),
+    "none ever succeeded": ({SUCCEEDED: None}, [FAILED, MISSING]),
+    "running": ({SUCCEEDED: -23 * HOUR, "status_active": 1}, []),
+    "hanging": ({SUCCEEDED: -27 * HOUR, "status_active": 1}, [MISSING]),
+    "suspended": ({SCHEDULED: -28 * HOUR, SUCCEEDED: -27 * HOUR}, [MISSING]),
+    "just installed": ({"created": -HOUR, SCHEDULED: None, SUCCEEDED: None}, []),
+    "no metrics": (dict.fromkeys(BACKED_UP), [MISSING]),
+}
 
 
 @pytest.fixture(scope="module")
@@ -61,12 +76,20 @@ def rules(folder: Path) -> Path:
     return folder / "rules.yaml"
 
 
-def expect_firing(rules: Path, changes: dict[str, str], alerts: list[str]) -> None:
+def expect_firing(
+    rules: Path, changes: dict[str, str], alerts: list[str], backup: dict[str, int | None] = BACKED_UP
+) -> None:
     # Another release, whose troubles are not this one's.
     series = [{"series": 'stoa_workers{job="other/stoa"}', "values": "0x40"}]
     series += [
         {"series": name.replace("{", '{job="agents/stoa",'), "values": values}
         for name, values in (WELL | changes).items()
+    ]
+    series += [
+        {"series": f'kube_cronjob_{name}{{namespace="{space}",cronjob="stoa-backup"}}', "values": f"{it}x40"}
+        for space, metrics in (("agents", backup), ("other", BACKED_UP))
+        for name, it in metrics.items()
+        if it is not None
     ]
     check = {
         "expr": 'count by (alertname) (ALERTS{alertstate="firing"})',
@@ -80,7 +103,8 @@ def expect_firing(rules: Path, changes: dict[str, str], alerts: list[str]) -> No
 
 
 def test_promtool_accepts_the_rules(rules: Path) -> None:
-    assert run("promtool", "check", "rules", RULES, rules).count(f"SUCCESS: {len(ALERTS)} rules") == 2
+    assert f"SUCCESS: {len(ALERTS)} rules" in run("promtool", "check", "rules", RULES)
+    assert f"SUCCESS: {len(ALERTS) + 2} rules" in run("promtool", "check", "rules", rules)
 
 
 @pytest.mark.parametrize("alert", ALERTS)
@@ -91,6 +115,17 @@ def test_an_alert_fires_for_its_own_trouble(rules: Path, alert: str) -> None:
 @pytest.mark.parametrize("case", NO_TROUBLES)
 def test_none_fires_without_trouble(rules: Path, case: str) -> None:
     expect_firing(rules, NO_TROUBLES[case], [])
+
+
+@pytest.mark.parametrize("case", BACKUPS)
+def test_backups_are_watched(rules: Path, case: str) -> None:
+    changes, alerts = BACKUPS[case]
+    expect_firing(rules, {}, alerts, BACKED_UP | changes)
+
+
+@pytest.mark.parametrize("backup", [{"enabled": False}, {"restore": "stoa-20260101T031700Z.tar.gz"}])
+def test_backups_are_not_watched_without_the_cronjob(backup: dict[str, object]) -> None:
+    assert "StoaBackup" not in str(render(VALUES["production"], backup=backup))
 
 
 def test_every_selector_names_the_job() -> None:

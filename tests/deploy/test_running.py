@@ -1,5 +1,6 @@
 """Stoa itself, started with the arguments and the environment of the rendered manifests."""
 
+import copy
 import itertools
 import os
 import re
@@ -15,7 +16,7 @@ from support.client import Client, Turn
 from support.installation import EMAIL, Installation
 from support.model import STEPS, words
 from support.monitoring import QUERIES
-from support.processes import HTTP, Refused, free_port, run, wait_until
+from support.processes import HTTP, PATIENCE, Refused, free_port, run, wait_until
 from support.stores import start_postgres
 
 # Some replies end within a stopping worker's grace, and some outlast it.
@@ -150,3 +151,33 @@ def test_the_nightly_backup_restores_into_the_bundled_stores(
     client = Client(api.url("http"), EMAIL, stoa.keys["admin-password"])
     assert client.replies(turn.session) == turn.replies
     assert client.file(turn.session, turn.name) == b"call0\ncall1\n"
+
+
+def test_a_failed_backup_prunes_only_if_it_wrote_an_archive(stoa: Installation) -> None:
+    kubelet, pod = stoa.kubelet, copy.deepcopy(stoa.pods["backup"])
+    [claim] = [it for it in pod["spec"]["volumes"] if it["name"] == "backups"]
+    claim["persistentVolumeClaim"]["claimName"] = "failing-backups"
+    backups = kubelet.claim("failing-backups")
+    older = [f"stoa-2020010{day}T000000Z.tar.gz" for day in (1, 2, 3)]
+    for name in older:
+        (backups / name).touch()
+    [job] = of_kind(render(VALUES["production"]), "CronJob")
+    [final] = job["spec"]["jobTemplate"]["spec"]["podFailurePolicy"]["rules"][0]["onExitCodes"]["values"]
+
+    def back_up_without(path: Path) -> int:
+        mode = path.stat().st_mode
+        path.chmod(0)
+        try:
+            return kubelet.start(pod).process.child.wait(PATIENCE)
+        finally:
+            path.chmod(mode)
+
+    assert back_up_without(kubelet.claim("stoa-data")) not in (0, final)
+    assert sorted(it.name for it in backups.iterdir()) == older
+
+    session = stoa.client.call("POST", "/sessions", json={}).json()
+    stoa.client.file(session, "unreadable", "PUT", b"Notes")
+    [file] = kubelet.claim("stoa-data").glob("workspaces/**/unreadable")
+    assert back_up_without(file) == final
+    left, made = sorted(backups.iterdir())
+    assert left.name == older[2] and made.stat().st_size > 0

@@ -1,6 +1,7 @@
 """What values do, and which are refused."""
 
 import re
+from pathlib import Path
 
 import pytest
 import yaml
@@ -38,9 +39,13 @@ def test_a_bad_value_is_refused(values: Json, reason: str) -> None:
         render(**values)
 
 
-def test_the_documented_values_are_accepted() -> None:
-    [example] = re.findall(r"```yaml\n(.*?)```", (ROOT / "docs/deployment.md").read_text(), re.DOTALL)
-    assert pods(render(**yaml.safe_load(example))).keys() == {"api", "worker", "backup", "test"}
+def test_the_documented_values_are_accepted(tmp_path: Path) -> None:
+    team, restored = re.findall(r"```yaml\n(.*?)```", (ROOT / "docs/deployment.md").read_text(), re.DOTALL)
+    (tmp_path / "team.yaml").write_text(team)
+    assert pods(render(tmp_path / "team.yaml")).keys() == {"api", "worker", "backup", "test"}
+    restoring = render(tmp_path / "team.yaml", **yaml.safe_load(restored))
+    assert pods(restoring).keys() - {"test"} == {"restore"}
+    assert not of_kind(restoring, "Secret")
 
 
 def test_settings_arrive_as_they_were_written() -> None:

@@ -25,6 +25,11 @@ spec:
   jobTemplate:
     spec:
       backoffLimit: 1
+      {{- /* A second try would leave the same files out, and its archive would push out another night's. */}}
+      podFailurePolicy:
+        rules:
+          - action: FailJob
+            onExitCodes: {containerName: backup, operator: In, values: [3]}
       template:
         metadata:
           {{- include "stoa.podMetadata" $own | nindent 10 }}
@@ -35,10 +40,13 @@ spec:
             - {{ include "stoa.container" $own | indent 14 | trim }}
               workingDir: /backups
               command: [tini, -g, --, sh, -ec]
-              {{- /* Old ones go only once a new one is whole. */}}
+              {{- /* Old ones go only once there is a new one. A backup that leaves files out fails, but is written. */}}
               args:
                 - |
-                  stoa backup "stoa-`date -u +%Y%m%dT%H%M%SZ`.tar.gz"
+                  file="stoa-`date -u +%Y%m%dT%H%M%SZ`.tar.gz" status=0
+                  stoa backup "$file" || status=3
+                  test -e "$file"
                   ls -r stoa-*Z.tar.gz | tail -n +{{ add1 .keep }} | xargs -r rm -v
+                  exit "$status"
 {{- end }}
 {{- end }}

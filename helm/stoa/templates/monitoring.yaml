@@ -24,7 +24,11 @@ metadata:
 spec:
   {{- /* The file watches every job. The operator names this release's after the PodMonitor. */}}
   {{- $job := printf "job=\"%s/%s\"" $.Release.Namespace (include "stoa.name" $) }}
-  {{- $.Files.Get "files/alerts.yaml" | replace "job=~\".+\"" $job | fromYaml | toYaml | nindent 2 }}
+  {{- $groups := ($.Files.Get "files/alerts.yaml" | replace "job=~\".+\"" $job | fromYaml).groups }}
+  {{- if and $.Values.backup.enabled (not $.Values.backup.restore) }}
+  {{- $groups = tpl ($.Files.Get "files/backup-alerts.yaml") $ | fromYaml | append $groups }}
+  {{- end }}
+  {{- dict "groups" $groups | toYaml | nindent 2 }}
 {{- end }}
 {{- end }}
 {{- with .Values.monitoring.dashboard }}

@@ -7,6 +7,8 @@ from support.chart import Json
 
 # A request's field with such a name must be in `Confinement.fields`, which a test checks against the spec.
 ADDRESS_LIKE = re.compile(r"(^|_)(url|uri|host|port|endpoint|issuer|address|server|proxy|command)s?($|_)")
+# Objects that have such fields in them.
+HOLDERS = {"transport", "settings", "model", "mcp_server"}
 # Neither list has anything that runs a program or opens an address.
 TOOLS = ["read_file", "search_files", "todo", "no_such_tool"]
 COMMANDS = ["/help", "/new", "/title", "/usage", "/model", "/profile", "/tools", "/goal", "/stop", "/nothing"]
@@ -64,4 +66,4 @@ class Confinement:
     def _field(self, name: str, value: object) -> object:
         if name in self.fields and value is not None:
             return self.fields[name]
-        return self._object(value) if name in ("transport", "settings") else self._any(value)
+        return self._object(value) if name in HOLDERS else self._any(value)

@@ -14,7 +14,7 @@ from schemathesis import Case, DeserializationContext, HookContext, Response
 from support.chart import Json
 
 from fuzzing.confinement import Confinement
-from fuzzing.things import PASSWORD, PUSH_KEYS, Things
+from fuzzing.things import NAMED, PASSWORD, PUSH_KEYS, Things
 
 SETTINGS = json.loads(os.environ["STOA_TEST_FUZZING"])
 UUID = re.compile(r"[0-9a-f]{8}(-?[0-9a-f]{4}){3}-?[0-9a-f]{12}", re.IGNORECASE)
@@ -48,12 +48,22 @@ def name_of(case: Case[Any]) -> str:
 
 
 def name_real_things(case: Case[Any], turn: int) -> None:
-    """No id in a path stays as it was generated, so none is the caller's own, or their key's."""
+    """No UUID in a path stays as it was generated, so none is the caller's own, or their key's."""
     for kind, name in re.findall(r"([\w-]+)/\{(\w*id)\}", case.path):
+        if kind in NAMED:
+            # Half stay as they were generated, to be refused.
+            if turn % 2 == 0:
+                case.path_parameters[name] = NAMED[kind]
+            continue
         if not UUID.search(str(case.path_parameters.get(name))):
             continue
         if kind in UNMADE or turn % 8 == 7:
             case.path_parameters[name] = UNKNOWN
+        elif name_of(case) == "start_import":
+            case.path_parameters[name] = things.import_with_a_file()
+        elif name_of(case) in ("finish_import", "undo_import"):
+            # The kept one stays open, for items and files.
+            case.path_parameters[name] = things.fresh(kind)
         elif case.method.upper() == "DELETE" and case.path.endswith(f"{{{name}}}"):
             case.path_parameters[name] = things.fresh(kind)
         else:
@@ -89,6 +99,8 @@ def make_acceptable(case: Case[Any]) -> None:
             case.query["path"] = "SKILL.md"
         case "read_archive" | "list_files":
             case.query.pop("path", None)
+        case "upload_import_file":
+            case.query["name"] = "sessions.json"
         case "preview_schedule":
             case.query["schedule"] = "@daily"
     values: dict[str, dict[str, Any]] = {

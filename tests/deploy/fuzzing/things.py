@@ -13,6 +13,9 @@ PUSH_KEYS = {
     "auth": "A" * 22,
 }
 
+# The kinds whose ids are not UUIDs: a badge, and a finding of an audit.
+NAMED = {"achievements": "marathon_operator", "dismissals": "0123456789abcdef"}
+
 
 class Things:
     """A kind is the part of a path that comes before an id."""
@@ -70,6 +73,11 @@ class Things:
         )
         return name
 
+    def import_with_a_file(self) -> str:
+        made = self.fresh("imports")
+        self.call("PUT", f"/imports/{made}/files", params={"name": "sessions.json"}, content=b"[]")
+        return made
+
     def sign_in_somebody_else(self) -> Json:
         email = f"other-{next(self._numbers)}@example.com"
         self._create("/users", {"email": email, "name": "Other", "password": PASSWORD})
@@ -79,6 +87,7 @@ class Things:
     def _bodies(self, name: str) -> dict[str, Json]:
         return {
             "api-keys": {"name": name},
+            "imports": {"name": name},
             "invitations": {},
             "mcp-servers": {"name": name, "transport": {"type": "http", "url": self._peer}},
             "memories": {"target": "memory", "text": name},

@@ -69,7 +69,7 @@ class Kubelet:
         return hand_over(Path(tempfile.mkdtemp(prefix=f"{pod['metadata']['name']}-", dir=self.folder)))
 
     def _ports(self, pod: Json) -> dict[str, int]:
-        return {it["name"]: free_port() for it in pod["spec"]["containers"][0]["ports"]}
+        return {it["name"]: free_port() for it in pod["spec"]["containers"][0].get("ports", [])}
 
     def _prepare(self, pod: Json, home: Path, ports: dict[str, int]) -> tuple[list[str], dict[str, Any]]:
         [container] = pod["spec"]["containers"]

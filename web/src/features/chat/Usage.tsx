@@ -16,7 +16,7 @@ const WARN_FROM = 0.85;
 export function describeUsage({ input_tokens, output_tokens, cost, estimated }: Schemas["Usage"]): string {
   const total = input_tokens + output_tokens;
   if (total === 0) return "";
-  return `${estimated ? "about " : ""}${formatTokens(total)} tokens${cost === null ? "" : ` · ${formatCost(cost)}`}`;
+  return `${estimated ? "about " : ""}${formatTokens(total)} tokens${cost == null ? "" : ` · ${formatCost(cost)}`}`;
 }
 
 interface UsageButtonProps {
@@ -44,7 +44,7 @@ export function UsageButton({ session, onCompact }: UsageButtonProps) {
     "Tokens in": count(usage.input_tokens),
     "From the cache": usage.cache_read_tokens && count(usage.cache_read_tokens),
     "Tokens out": count(usage.output_tokens),
-    Cost: usage.cost === null ? "No price is set" : formatCost(usage.cost),
+    Cost: usage.cost == null ? "No price is set" : formatCost(usage.cost),
   };
   const words = [ring && percent, !isPhone && summary].filter(Boolean).join(" · ");
   const trigger = words ? (

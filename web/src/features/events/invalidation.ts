@@ -5,7 +5,7 @@ import type { Notice } from "./stream";
 /** A run changes its session several times in a moment, and one fetch covers them all. */
 const GATHER_MS = 50;
 /** These change with every run of every teammate, and cost more to fetch. */
-const OVERVIEWS = ["inbox", "board", "schedules", "notifications"];
+const OVERVIEWS = ["inbox", "board", "schedules", "notifications", "imports", "achievements"];
 const GATHER_OVERVIEWS_MS = 300;
 const CARDS = [["inbox"], ["board"], ["tasks"]];
 
@@ -47,6 +47,9 @@ const STALE_AFTER: Record<Schemas["ChangeKind"], (id: string) => QueryKey[]> = {
   schedule: () => [["schedules"]],
   // A schedule's history shows its deliveries.
   notification: () => [["notifications"], ["inbox"], ["schedules"]],
+  // Of all the chats that a batch adds to or an undo removes, only one is announced.
+  import: () => [["imports"], ["sessions"], ["search"]],
+  achievements: () => [["achievements"]],
 };
 
 const pending = new Set<string>();

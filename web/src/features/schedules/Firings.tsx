@@ -111,7 +111,7 @@ function Facts({ firing: { triggered_by, changes, usage, delivery } }: { firing:
           <Totals {...changes} />
         </span>
       )}
-      {usage.cost !== null && <span>{formatCost(usage.cost)}</span>}
+      {usage.cost != null && <span>{formatCost(usage.cost)}</span>}
       {Icon && (
         <span className={styles.delivery}>
           <Icon />

@@ -10,6 +10,8 @@ const MAX_TAGS = 8;
 
 const KINDS = [
   { kind: undefined, label: "Chats" },
+  { kind: "cron", label: "Scheduled runs" },
+  { kind: "subagent", label: "Subagents" },
   { kind: "api", label: "API calls" },
   { kind: "all", label: "All kinds" },
 ] as const;

@@ -17,6 +17,8 @@ import { StatusMark } from "./StatusMark";
 import { type Session, titleBeforeTags, titleOf } from "./titles";
 import { useSwipe } from "./useSwipe";
 
+const KIND_LABELS = { cron: "Scheduled run", subagent: "Subagent", api: "API" };
+
 /** What two chips can hold in the sidebar. One that can be read is worth more than two that are cut. */
 const PAIR_LETTERS = 5;
 
@@ -98,7 +100,7 @@ export const ChatRow = memo(function ChatRow({ session, filter, isOpen }: ChatRo
               <span className={cx("truncate", styles.fact)}>{project.name}</span>
             )}
             {session.task_status && <span className={styles.fact}>{describeTask(session)}</span>}
-            {session.kind === "api" && <span className={styles.fact}>API</span>}
+            {session.kind !== "chat" && <span className={styles.fact}>{KIND_LABELS[session.kind]}</span>}
             <Tags tags={session.tags} filter={filter} />
           </div>
         )}

@@ -1,18 +1,19 @@
+const KINDS = ["cron", "subagent", "api", "all"] as const;
+
 /** Which chats a list shows. Empty, it means all that are not archived. */
 export interface ChatFilter {
   project?: string;
   tag?: string;
   archived?: boolean;
-  kind?: "api" | "all";
+  kind?: (typeof KINDS)[number];
 }
 
 export function filterFrom(params: URLSearchParams): ChatFilter {
-  const kind = params.get("kind");
   return {
     project: params.get("project") || undefined,
     tag: params.get("tag") || undefined,
     archived: params.get("archived") === "true",
-    kind: kind === "api" || kind === "all" ? kind : undefined,
+    kind: KINDS.find((kind) => kind === params.get("kind")),
   };
 }
 

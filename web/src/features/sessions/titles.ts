@@ -2,7 +2,9 @@ import type { Schemas } from "@/api";
 
 export type Session = Schemas["Session"];
 
-export const titleOf = ({ title }: { title: string | null }) => title ?? "New chat";
+/** An imported chat without a title is not new. */
+export const titleOf = ({ title, source_id }: { title: string | null; source_id?: string | null }) =>
+  title ?? (source_id ? "Untitled chat" : "New chat");
 
 /** The title without the tags at its end, which are drawn apart. One inside a sentence is part of it. */
 export function titleBeforeTags(session: Pick<Session, "title" | "tags">): string {

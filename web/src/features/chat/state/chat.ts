@@ -102,7 +102,8 @@ export class Chat {
 
   notice(notice: Notice): void {
     const concerns = (id: string) => id === this.id || this.state.unfinished.some((run) => run.id === id);
-    if (notice.type === "resync" || concerns(notice.id)) this.markStale();
+    // An import may have added to any chat, and announces only one.
+    if (notice.type === "resync" || notice.kind === "import" || concerns(notice.id)) this.markStale();
   }
 
   private markStale() {

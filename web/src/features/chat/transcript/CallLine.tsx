@@ -42,7 +42,8 @@ export function CallLine({ step, isLive }: { step: Call; isLive: boolean }) {
   const { icon, done, doing, subject, isProse } = describe(step);
   const { own, waiting } = useAsked(step, isLive && !step.isLater);
   const hasFailed = isTrouble(step);
-  const outcome = describeOutcome(step);
+  // An imported call has no run that could still answer it.
+  const outcome = result || step.runId ? describeOutcome(step) : "no result";
   const diff = result?.tool?.diff;
   const verdict = result?.tool?.verdict ?? own?.verdict;
   const tail = hasFailed ? result?.text : step.liveOutput;

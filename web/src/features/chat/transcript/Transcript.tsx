@@ -18,6 +18,7 @@ import { Request } from "./Request";
 import { RunButton } from "./RunButton";
 import { endsWait, isCommandNote, type Row, rowsOf, turnsOf } from "./rows";
 import { Steps } from "./Steps";
+import { gistOf } from "./summaries";
 import styles from "./Transcript.module.css";
 import { TurnEnding } from "./TurnEnding";
 import { type Destination, rowAt, useScrollWindow } from "./useScrollWindow";
@@ -153,7 +154,10 @@ const RowView = memo(({ row, isFound }: { row: Exclude<Row, { kind: "comment" }>
       if (isCommandNote(row.message)) return <p className={styles.note}>{row.message.text}</p>;
       return (
         <Fold id={row.key} {...headingOf(row.message)}>
-          <Markdown text={row.message.text} className={styles.system} />
+          <Markdown
+            text={row.message.summary ? gistOf(row.message.text) : row.message.text}
+            className={styles.system}
+          />
         </Fold>
       );
     case "working":

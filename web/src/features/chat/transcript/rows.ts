@@ -78,9 +78,11 @@ const savesMemory = ({ tool, text }: Message) => tool?.name === "memory" && /^(S
 /** A person's message with all that follows it, up to the next. */
 export function turnsOf(messages: Message[]): Message[][] {
   const turns: Message[][] = [];
-  for (const message of messages) {
+  for (const [index, message] of messages.entries()) {
     const opens = message.role === "user" && message.origin !== "skill";
-    if (opens || isCommandNote(message) || turns.length === 0) turns.push([]);
+    // An imported summary between two turns is no part of the reply before it.
+    const standsApart = message.summary && !message.run_id && messages[index + 1]?.role === "user";
+    if (opens || standsApart || isCommandNote(message) || turns.length === 0) turns.push([]);
     turns.at(-1)?.push(message);
   }
   return turns;
@@ -171,7 +173,8 @@ export function rowsOf(
     return rows;
   }
 
-  const request = turn[0]?.role === "user" && !turn[0].origin && !isCommand ? turn[0] : undefined;
+  const [first] = turn;
+  const request = first?.role === "user" && !first.origin && !first.summary && !isCommand ? first : undefined;
   const answer = rows.flatMap((row) => (row.kind === "text" ? [row.text] : [])).join("\n\n");
   // A skill is not among the workspace's files.
   const diffs = turn.flatMap(({ tool }) => (tool?.name !== "skill_manage" && tool?.diff) || []);

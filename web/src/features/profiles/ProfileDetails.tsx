@@ -14,7 +14,14 @@ import { profilesQuery } from "./queries";
 import { FIELD_LABELS, useWords, valuesOf } from "./values";
 import { LIST, POLICIES, type Profile } from "./wording";
 
-const FACTS = ["model_id", "effort", "fallback_model_ids", "toolsets", "skills"] as const;
+const FACTS = [
+  "model_id",
+  "effort",
+  "fallback_model_ids",
+  "toolsets",
+  "skills",
+  "with_achievements",
+] as const;
 
 export function ProfileDetails({ profile }: { profile: Profile }) {
   const owner = useScope(profile.scope.id);

@@ -7,7 +7,7 @@ import { SaveBar } from "@/features/scopes/unsaved";
 import type { Editing } from "@/features/scopes/useEditing";
 import { useRevealedError } from "@/features/scopes/useRevealedError";
 import { Choices } from "@/features/settings/Choices";
-import { Card, SettingsSection, Stack, TextField } from "@/ui";
+import { Card, SettingsRow, SettingsSection, Stack, Switch, TextField } from "@/ui";
 import { Form, FormError, VERBATIM } from "@/ui/forms";
 import { SkillChoices, ToolsetChoices } from "./abilities";
 import { Fallbacks } from "./Fallbacks";
@@ -98,6 +98,19 @@ export function ProfileForm({ editing, scopeId, isBuiltIn, create, children }: P
                 onChange={(approval_policy) => change({ approval_policy })}
               />
             </Card>
+          </SettingsSection>
+          <SettingsSection title="Achievements">
+            <SettingsRow
+              label="Tell the agent of achievements"
+              description="A private chat begins with a few lines on its owner's badges, strengths and gaps."
+            >
+              <Switch
+                label="Tell the agent of achievements"
+                hideLabel
+                checked={values.with_achievements}
+                onChange={(with_achievements) => change({ with_achievements })}
+              />
+            </SettingsRow>
           </SettingsSection>
         </div>
       </Stack>

@@ -13,6 +13,7 @@ export const FIELD_LABELS = {
   toolsets: "Tools",
   skills: "Skills",
   approval_policy: "Approvals",
+  with_achievements: "Achievements",
 };
 
 export type FieldName = keyof typeof FIELD_LABELS;
@@ -30,6 +31,7 @@ export const BLANK: Values = {
   toolsets: null,
   skills: null,
   approval_policy: "risky",
+  with_achievements: false,
 };
 
 export function valuesOf(profile: Profile): Values {
@@ -55,5 +57,8 @@ export function useWords(): (values: Values) => Record<FieldName, string> {
     toolsets: listed(values.toolsets?.map((name) => TOOLSET_LABELS[name])),
     skills: listed(values.skills ?? undefined),
     approval_policy: POLICIES.find(({ value }) => value === values.approval_policy)?.label ?? "",
+    with_achievements: values.with_achievements
+      ? "The agent is told of them"
+      : "The agent is not told of them",
   });
 }

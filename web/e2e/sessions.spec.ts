@@ -261,9 +261,10 @@ test("a chat is exported and imported again, and a wrong file is named", { tag: 
   await expect(page.getByRole("main").getByText(PLAIN_REPLY)).toBeVisible();
 
   await page.goBack();
+  await page.getByRole("button", { name: "Import" }).click();
   const [chooser] = await Promise.all([
     page.waitForEvent("filechooser"),
-    page.getByRole("button", { name: "Import" }).click(),
+    page.getByRole("menuitem", { name: "Chats exported from Stoa" }).click(),
   ]);
   const file = (name: string, text: string) => ({
     name,

@@ -11,6 +11,7 @@ test("a member keeps their account, preferences and keys", async ({ page, me, se
     "Preferences",
     "Notifications",
     "API keys",
+    "Move in from Hermes",
     "Profiles",
     "Workspaces",
     "MCP servers",

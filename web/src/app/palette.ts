@@ -1,4 +1,4 @@
-import { Archive, Keyboard, Plus, SquarePen, Users } from "lucide-react";
+import { Archive, Keyboard, PackageOpen, Plus, SquarePen, Users } from "lucide-react";
 import { newProject } from "@/features/projects/newProject";
 import { showPalette } from "@/features/search/Palette";
 import { MORE } from "./more";
@@ -17,6 +17,7 @@ export function showAppPalette(): void {
     { label: "Projects", icon: Users, target: "/projects" },
     { label: "New project", icon: Plus, target: newProject },
     { label: "New schedule", icon: Plus, target: "/schedules/new" },
+    { label: "Move in from Hermes", icon: PackageOpen, target: "/import" },
     { label: "Keyboard shortcuts", icon: Keyboard, target: showShortcutHelp },
   ]);
 }

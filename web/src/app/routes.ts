@@ -9,6 +9,7 @@ import {
   MessagesSquare,
   Search,
   SquareKanban,
+  Trophy,
 } from "lucide-react";
 import { InboxCount } from "@/features/inbox/InboxCount";
 import { UnreadCount } from "@/features/notifications/presence";
@@ -38,6 +39,8 @@ export const routes: AppRoute[] = [
   { path: "/skills/new", load: () => import("@/features/skills/NewSkillPage") },
   { path: "/skills/:id", load: () => import("@/features/skills/SkillPage") },
   { path: "/memory", load: () => import("@/features/memory/MemoryPage") },
+  { path: "/achievements", load: () => import("@/features/achievements/AchievementsPage") },
+  { path: "/import/:id?", load: () => import("@/features/imports/ImportPage") },
   { path: "/more", load: () => import("./MorePage") },
   { path: "/settings/:section?", load: () => import("@/features/settings/SettingsPage") },
   { path: "/setup", load: () => import("@/features/auth/SetupPage"), frame: "bare" },
@@ -50,19 +53,20 @@ export const routes: AppRoute[] = [
 export const destinations: Destination[] = [
   { href: "/", label: "Inbox", icon: Inbox, count: InboxCount },
   { href: "/notifications", label: "Notifications", icon: Bell, only: "desk", count: UnreadCount },
-  { href: "/chats", label: "Chats", icon: MessagesSquare, leadsTo: ["/projects"] },
+  { href: "/chats", label: "Chats", icon: MessagesSquare, leadsTo: ["/projects", "/import"] },
   { href: "/board", label: "Board", icon: SquareKanban },
   { href: "/schedules", label: "Schedules", icon: CalendarClock, only: "desk" },
   { href: "/search", label: "Search", icon: Search, hint: `${MOD_LABEL} K` },
   { href: "/files", label: "Files", icon: Folder, only: "desk" },
   { href: "/skills", label: "Skills", icon: BookOpen, only: "desk" },
   { href: "/memory", label: "Memory", icon: Brain, only: "desk" },
+  { href: "/achievements", label: "Achievements", icon: Trophy, only: "desk" },
   {
     href: "/more",
     label: "More",
     icon: Ellipsis,
     only: "phone",
-    leadsTo: ["/notifications", "/schedules", "/files", "/skills", "/memory", "/settings"],
+    leadsTo: ["/notifications", "/schedules", "/files", "/skills", "/memory", "/achievements", "/settings"],
     count: UnreadCount,
   },
 ];

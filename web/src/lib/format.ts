@@ -3,6 +3,9 @@ const compact = new Intl.NumberFormat("en", { notation: "compact", maximumSignif
 const dollars = new Intl.NumberFormat("en", { style: "currency", currency: "USD" });
 const BYTE_UNITS = ["B", "kB", "MB", "GB", "TB"];
 
+/** "1,200". */
+export const formatNumber = (number: number) => whole.format(number);
+
 /** "1 file", "1,200 files". */
 export function formatCount(count: number, singular: string, plural = `${singular}s`): string {
   return `${whole.format(count)} ${count === 1 ? singular : plural}`;

@@ -18,7 +18,8 @@ const Items = lazyPart(() => import("./Items"), <SkeletonLines count={3} classNa
 /** What needs this person, what is under way, and what they did last. */
 export function Inbox() {
   const inbox = useInfiniteQuery(inboxQuery);
-  const sessions = useChats({}).sessions ?? [];
+  const { sessions: known } = useChats({});
+  const sessions = known ?? [];
   const items = inbox.data?.pages.flatMap((page) => page.items) ?? [];
   const unfetched = (inbox.data?.pages[0]?.total ?? 0) - items.length;
   // The lists below would be pushed down a moment later.
@@ -52,6 +53,11 @@ export function Inbox() {
       {items.length === 0 && !inbox.error && (
         <p className={styles.nothing}>
           <CircleCheck /> Nothing needs you.
+        </p>
+      )}
+      {known?.length === 0 && (
+        <p className={styles.nothing}>
+          <Link href="/import">Move in from Hermes</Link>
         </p>
       )}
       <Chats title="Running" sessions={running} />

@@ -1,8 +1,8 @@
-import { ListFilter, MessagesSquare, Upload, Users } from "lucide-react";
+import { FileJson, ListFilter, MessagesSquare, PackageOpen, Upload, Users } from "lucide-react";
 import { useMemo } from "react";
 import { useLocation, useSearchParams } from "wouter";
 import { Page } from "@/shell";
-import { Button, ButtonLink, EmptyState } from "@/ui";
+import { Button, ButtonLink, EmptyState, Menu, MenuItem } from "@/ui";
 import { ChatFilters } from "./ChatFilters";
 import { ChatRows } from "./ChatRows";
 import { chatsHref, filterFrom } from "./filter";
@@ -41,9 +41,21 @@ export default function ChatsPage() {
       <ButtonLink href="/projects" variant="ghost" icon={Users}>
         Projects
       </ButtonLink>
-      <Button variant="ghost" icon={Upload} onClick={() => chooseChatFiles({ navigate })}>
-        Import
-      </Button>
+      <Menu
+        label="Import"
+        trigger={
+          <Button variant="ghost" icon={Upload}>
+            Import
+          </Button>
+        }
+      >
+        <MenuItem icon={FileJson} onSelect={() => chooseChatFiles({ navigate })}>
+          Chats exported from Stoa
+        </MenuItem>
+        <MenuItem icon={PackageOpen} onSelect={() => navigate("/import")}>
+          Move in from Hermes
+        </MenuItem>
+      </Menu>
     </>
   );
   return (

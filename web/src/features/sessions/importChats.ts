@@ -23,7 +23,9 @@ async function readExport(file: File): Promise<Schemas["SessionImport"]> {
     .then(JSON.parse)
     .catch(() => null);
   if (Array.isArray(content?.messages)) return content;
-  throw refusal("It is not a chat from Stoa. Choose a file made with “Export as JSON”.");
+  throw refusal(
+    "It is not a chat from Stoa. Choose a file made with “Export as JSON”, or use “Move in from Hermes” under Import.",
+  );
 }
 
 async function importChat(file: File, project?: Project) {

@@ -10,6 +10,7 @@ import {
   KeyRound,
   type LucideIcon,
   Mail,
+  PackageOpen,
   Plug,
   Server,
   SlidersHorizontal,
@@ -54,6 +55,12 @@ const FOR_EVERYONE = [
       async () => (await import("@/features/notifications/NotificationSettings")).default,
     ],
     ["api-keys", "API keys", KeyRound, async () => (await import("@/features/auth/ApiKeys")).ApiKeys],
+    [
+      "import",
+      "Move in from Hermes",
+      PackageOpen,
+      async () => (await import("@/features/imports/MoveIn")).MoveIn,
+    ],
   ]),
   ...group("Agent", [
     ["profiles", "Profiles", Bot, async () => (await import("@/features/profiles/ProfileSettings")).default],

@@ -53,6 +53,8 @@ CREATE TABLE imported_sessions (
     session_id uuid PRIMARY KEY REFERENCES sessions ON DELETE CASCADE,
     user_id uuid NOT NULL,
     source_id text NOT NULL,
+    -- The ids of its later sessions. One becomes a root when Hermes prunes those before it.
+    continuations text[] NOT NULL,
     reading text NOT NULL,
     -- Eight bytes for each message.
     fingerprints bytea NOT NULL,
@@ -64,10 +66,13 @@ CREATE TABLE imported_sessions (
     -- As they were read. Where the session's differ, a person has changed them, and that stands.
     title text,
     archived boolean NOT NULL,
-    profile_id uuid NOT NULL
+    profile_id uuid NOT NULL,
+    -- The title that an import last gave the session, which for a fork or a task is another.
+    given_title text
 );
 CREATE INDEX ON imported_sessions (source_id);
 CREATE INDEX ON imported_sessions (user_id);
+CREATE INDEX ON imported_sessions USING gin (continuations) WITH (fastupdate = off) WHERE continuations <> '{}';
 
 -- Long texts are written and read several times faster so. Not every build of Postgres has it.
 DO $$

@@ -31,15 +31,19 @@ CREATE TABLE tallies (
     session_id uuid,
     -- The number of the last message that has been counted.
     through integer NOT NULL,
-    -- For an import: how many messages it had, and how many of those another session's tally has.
+    -- For an import: how many messages it had, and the fingerprints of those that no other tally has counted.
     source_id text,
     generation integer NOT NULL,
     imported integer NOT NULL,
-    skipped integer NOT NULL,
+    counted bytea NOT NULL,
+    is_copy boolean NOT NULL,
+    -- Its import was undone. It is taken out of the record, and then deleted.
+    is_void boolean NOT NULL DEFAULT false,
     tally text NOT NULL,
     PRIMARY KEY (user_id, session_id)
 );
 CREATE INDEX ON tallies (user_id, source_id) WHERE source_id IS NOT NULL;
+CREATE INDEX ON tallies (user_id) WHERE is_void;
 
 CREATE TABLE achievement_records (
     user_id uuid PRIMARY KEY REFERENCES users ON DELETE CASCADE,

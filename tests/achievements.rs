@@ -118,6 +118,35 @@ async fn an_imported_history_counts_once_is_dated_and_outlasts_its_chats() {
 }
 
 #[tokio::test]
+async fn history_that_comes_again_in_any_shape_awards_no_false_tier() {
+    let (stack, (mut hermes, folder)) = (stack().start().await, hermes());
+    let ann = stack.member("ann").await;
+    let delegations = async || badge(&ann, "subagent_commander").await;
+    add_calls(hermes.session("s", json!({})), "s", "delegate_task", 3);
+    for is_undone in [true, false] {
+        let report = import(&stack, &ann, &hermes.path, &[]).await;
+        assert_eq!(delegations().await["progress"], 3);
+        if is_undone {
+            undo(&ann, &report).await;
+            assert_eq!(delegations().await["progress"], 0);
+        } else {
+            ann.delete(&imported_chat(&ann, "s").await.path("")).await.expect(204);
+        }
+    }
+    import(&stack, &ann, &hermes.path, &[]).await;
+    imported_chat(&ann, "s").await.ask("Go on").await;
+    hermes.sql("INSERT INTO messages (id, session_id, role, content) VALUES (-1, 's', 'user', 'earlier'), (0, 's', 'user', 'still')");
+    import(&stack, &ann, folder.path(), &[]).await;
+    ann.post("/achievements/rescan", json!({})).await.expect(202);
+
+    assert_eq!((all_sessions(&ann).await.len(), counted(&ann).await), (2, [0, 1]));
+    assert_eq!(
+        json!([delegations().await["progress"], delegations().await["state"]]),
+        json!([3, "discovered"])
+    );
+}
+
+#[tokio::test]
 async fn a_killed_scan_resumes() {
     let (stack, (mut hermes, _folder)) = (stack().no_worker().start().await, hermes());
     let (ann, database, first) = (stack.member("ann").await, stack.database().await, stack.worker().await);

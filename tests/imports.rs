@@ -112,6 +112,25 @@ async fn a_second_import_adds_only_what_has_grown_and_forks_what_was_continued()
     );
 }
 
+#[tokio::test]
+async fn a_conversation_whose_beginning_hermes_has_pruned_is_still_the_same_and_a_renamed_one_outlasts_an_undo()
+ {
+    let (stack, (mut hermes, _folder)) = (stack().start().await, hermes());
+    let ann = stack.member("ann").await;
+    hermes.session("root", json!({"end_reason": "compression"})).talk("root", &["a", "b"]);
+    hermes.session("next", json!({"parent_session_id": "root"})).talk("next", &["c", "d"]);
+    let first = import(&stack, &ann, &hermes.path, &[]).await;
+
+    hermes.sql("DELETE FROM sessions WHERE id = 'root'; UPDATE sessions SET parent_session_id = NULL");
+    assert_eq!(counts(&import(&stack, &ann, &hermes.path, &[]).await), [0, 0, 1, 0]);
+    hermes.talk("next", &["e"]);
+    assert_eq!(counts(&import(&stack, &ann, &hermes.path, &[]).await), [0, 1, 0, 0]);
+    let chat = imported_chat(&ann, "root").await;
+    ann.patch(&chat.path(""), json!({"title": "Mine"})).await.expect(200);
+    undo(&ann, &first).await;
+    assert_eq!(texts(&chat).await, "a b c d e");
+}
+
 fn many(hermes: &mut Hermes, count: usize) {
     hermes.sql("BEGIN");
     (0..count)

@@ -6,6 +6,7 @@ mod achievements;
 mod activity;
 mod approvals;
 mod attachments;
+mod audit;
 mod auth;
 mod bad_input;
 mod chains;

@@ -6,6 +6,7 @@ mod activity;
 mod api_keys;
 mod approvals;
 mod attachments;
+mod audits;
 mod auth;
 mod changes;
 mod commands;

@@ -21,9 +21,9 @@ use crate::tasks::{board, review};
 use crate::users::links;
 use crate::workspaces::{archive, files};
 use crate::{
-    App, achievements, activity, api_keys, approvals, attachments, auth, changes, commands, comments, events,
-    goals, health, imports, inbox, mcp, memory, messages, middleware, models, network, notifications, openai,
-    profiles, projects, providers, runs, schedules, search, sessions, settings, setup, skills, spec,
+    App, achievements, activity, api_keys, approvals, attachments, audits, auth, changes, commands, comments,
+    events, goals, health, imports, inbox, mcp, memory, messages, middleware, models, network, notifications,
+    openai, profiles, projects, providers, runs, schedules, search, sessions, settings, setup, skills, spec,
     spending, sso, subagents, tasks, tools, users, viewer, web, workers, workspaces,
 };
 
@@ -162,6 +162,8 @@ pub fn documented() -> OpenApiRouter<App> {
         .routes(routes!(achievements::export_achievements))
         .routes(routes!(achievements::get_scan_status))
         .routes(routes!(achievements::rescan_achievements))
+        .routes(routes!(audits::get_audit, audits::start_audit))
+        .routes(routes!(audits::dismiss_finding, audits::restore_finding))
         .routes(routes!(workers::list_workers))
         .routes(routes!(spending::get_usage))
         .routes(routes!(spending::export_usage))

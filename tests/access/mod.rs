@@ -88,6 +88,7 @@ async fn every_role_gets_through_the_routes_that_are_its_own_and_no_others() {
         ],
         of_the_team: vec![
             ("team", uuid::Uuid::nil().to_string()),
+            ("finding", "0123456789abcdef".into()),
             ("badge", "marathon_operator".into()),
             ("site", stack.url()),
             ("subscription", json!({"endpoint": stack.url(), "keys": push_keys()}).to_string()),

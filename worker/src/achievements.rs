@@ -51,6 +51,9 @@ async fn count(store: &Store, user_id: Uuid) -> Result<bool> {
         (Catalogue::built_in(), schedules::stored_zone(counting.time_zone.as_deref().unwrap_or("UTC")));
     let mut record: Record = parse(counting.record.as_deref())?;
     record.is_provisional |= counting.must_add_up;
+    for (id, tally) in &counting.gone {
+        record.absorb(catalogue, zone, *id, &parse(Some(tally))?, &Tally::default());
+    }
 
     let (mut olds, mut counters) = (Vec::new(), Vec::new());
     for chat in &counting.chats {

@@ -7,6 +7,7 @@
 #![recursion_limit = "256"]
 
 mod achievements;
+mod audits;
 mod commands;
 mod deliveries;
 mod events;
@@ -93,6 +94,7 @@ struct Worker {
     deliveries_due: Notify,
     imports_due: Notify,
     counting_due: Notify,
+    audits_due: Notify,
     leases: Leases,
     outbox: Arc<Outbox>,
     shutdown: Shutdown,
@@ -130,6 +132,7 @@ pub async fn work(
         deliveries_due: Notify::new(),
         imports_due: Notify::new(),
         counting_due: Notify::new(),
+        audits_due: Notify::new(),
         shutdown,
     });
 
@@ -140,6 +143,7 @@ pub async fn work(
     duties.spawn(mcp::checks::keep_up(worker.clone()));
     duties.spawn(schedules::keep_time(worker.clone()));
     duties.spawn(achievements::keep_up(worker.clone()));
+    duties.spawn(audits::keep_up(worker.clone()));
     duties.spawn(upkeep::watch_budgets(worker.clone()));
     duties.spawn(upkeep::report(worker.clone(), id, tested));
     let last_event = CancellationToken::new();

@@ -31,6 +31,7 @@ async fn tick(worker: &Worker) -> stoa_store::Result<Duration> {
     let duties = [
         (agenda.has_deliveries, &worker.deliveries_due),
         (agenda.has_imports, &worker.imports_due),
+        (agenda.has_audits, &worker.audits_due),
         (agenda.has_uncounted, &worker.counting_due),
     ];
     duties.iter().filter(|(is_due, _)| *is_due).for_each(|(_, duty)| duty.notify_one());

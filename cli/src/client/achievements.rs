@@ -59,7 +59,9 @@ pub async fn run(Arguments { command, json }: Arguments) -> Result<()> {
                 .await?;
             (json!(badge), text::detail(&badge, style))
         }
-        Some(Command::Export { options, output }) => {
+        Some(Command::Export { mut options, output }) => {
+            let extension = output.as_ref().and_then(|path| path.extension()?.to_str());
+            options.format = options.format.or_else(|| clap::ValueEnum::from_str(extension?, true).ok());
             let export =
                 api.send(Method::GET, "achievements/export", |it| it.query(&options)).await?.text().await?;
             return match output {

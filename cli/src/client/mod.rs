@@ -1,6 +1,7 @@
 //! The commands that talk to a running Stoa. They know nothing that the API does not tell them.
 
 mod achievements;
+mod audit;
 mod http;
 mod imports;
 mod login;
@@ -35,6 +36,8 @@ pub enum Command {
     Schedule(Box<schedules::Arguments>),
     /// Move in from Hermes: chats, memory, skills, profiles, jobs and settings
     Import(imports::Arguments),
+    /// Find contradictions, duplicates and stale references in a folder's instructions. It needs no server
+    Audit(audit::Arguments),
     /// Your badges
     Achievements(achievements::Arguments),
 }
@@ -44,6 +47,7 @@ pub async fn run(command: Command) -> Result<ExitCode> {
         Command::Run(arguments) => return run::run(arguments).await,
         Command::Import(arguments) => imports::run(arguments).await?,
         Command::Achievements(arguments) => achievements::run(arguments).await?,
+        Command::Audit(arguments) => return audit::run(arguments),
         Command::Login(arguments) => login::login(arguments).await?,
         Command::Logout => login::logout().await?,
         Command::Session(command) => sessions::run(command).await?,

@@ -89,7 +89,7 @@ fn markdown(badges: &[Achievement], subtitle: &str, with_chats: bool) -> String 
             for_markdown(category)
         );
         for badge in badges.iter().filter(|badge| badge.category == *category) {
-            let (done, left) = cells(badge.progress_pct, 10);
+            let (done, left) = cells(badge.fill(), 10);
             let title = badge.evidence.as_ref().map_or("", |it| &it.title);
             text += &format!(
                 "| {} | {} | {done}{left} {} | {} |{}\n",
@@ -179,7 +179,7 @@ fn card(badge: &Achievement, height: usize) -> String {
         rank = badge.rank_name(),
         right = 72 + ROOM,
         progress = badge.progress_in_words(),
-        done = ROOM * badge.progress_pct as usize / 100,
+        done = ROOM * badge.fill() as usize / 100,
         chat = chat.unwrap_or_default(),
     )
 }

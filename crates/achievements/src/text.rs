@@ -102,12 +102,13 @@ fn table(badges: &[Achievement], style: Style) -> String {
     let row = |badge: &Achievement| {
         let colour = colour(badge.tier, badge.unlocked);
         format!(
-            "{}  {}  {}{:>figures$}  {}\n",
+            "{}  {}  {}{:>figures$}{}\n",
             style.paint(if badge.unlocked { BOLD } else { "0" }, &format!("{:names$}", badge.name)),
             style.paint(colour, &format!("{:8}", badge.rank_name())),
-            style.bar(colour, badge.progress_pct),
+            style.bar(colour, badge.fill()),
             badge.progress_in_words(),
-            style.paint(DIM, &badge.id),
+            // A terminal has no room for it, and `show` takes the name too.
+            if style == Style::Plain { format!("  {}", printable(&badge.id)) } else { String::new() },
         )
     };
     badges.iter().map(row).collect()
@@ -129,7 +130,7 @@ pub fn detail(badge: &Achievement, style: Style) -> String {
     if let Some(unit) = &badge.unit {
         lines.push(format!(
             "{}{} {}",
-            style.bar(own_colour, badge.progress_pct),
+            style.bar(own_colour, badge.fill()),
             badge.progress_in_words(),
             printable(unit)
         ));

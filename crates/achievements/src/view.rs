@@ -175,6 +175,13 @@ impl Achievement {
         }
     }
 
+    /// How full a bar beside [`Self::progress_in_words`] is. Unlike `progress_pct`, it starts from nothing.
+    pub(crate) fn fill(&self) -> u64 {
+        self.next_threshold.map_or(0, |next| {
+            (self.progress.saturating_mul(100) / next.max(1)).min(100).max(self.progress_pct)
+        })
+    }
+
     /// Such as "531 / 1,200".
     pub fn progress_in_words(&self) -> String {
         match self.next_threshold {

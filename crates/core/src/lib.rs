@@ -3,6 +3,7 @@
 pub mod access;
 pub mod activity;
 pub mod approvals;
+pub mod audit;
 pub mod changes;
 pub mod commands;
 pub mod comments;

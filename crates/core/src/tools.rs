@@ -7,11 +7,11 @@ use crate::named_enum;
 
 named_enum! {
     #[derive(PartialOrd, Ord)]
-    pub enum Toolset { File, Terminal, Code, Memory, Planning, Skills, Delegation, Web, Vision, Cron, Mcp }
+    pub enum Toolset { File, Terminal, Code, Memory, Planning, Skills, Delegation, Web, Vision, Cron, Mcp, Northstar }
 }
 
 impl Toolset {
-    pub const ALL: [Self; 11] = [
+    pub const ALL: [Self; 12] = [
         Self::File,
         Self::Terminal,
         Self::Code,
@@ -23,6 +23,7 @@ impl Toolset {
         Self::Vision,
         Self::Cron,
         Self::Mcp,
+        Self::Northstar,
     ];
 
     pub fn description(self) -> &'static str {
@@ -38,6 +39,7 @@ impl Toolset {
             Self::Vision => "Look at pictures",
             Self::Cron => "Set up and manage schedules",
             Self::Mcp => "Use the tools of MCP servers",
+            Self::Northstar => "Audit its own instructions",
         }
     }
 }

@@ -15,6 +15,7 @@ pub struct Usage {
     pub cache_read_tokens: i64,
     pub cache_write_tokens: i64,
     /// In US dollars, for the calls whose price is known. Null if none is.
+    #[schema(required)]
     pub cost: Option<f64>,
     /// Whether some call reported no counts, so that they were judged from its size.
     pub estimated: bool,

@@ -136,6 +136,11 @@ pub trait History {
         true
     }
 
+    /// Whether two messages with the same time must be one message.
+    fn has_exact_times(&self) -> bool {
+        true
+    }
+
     fn other_models(&mut self, _session: &Session) -> Vec<String> {
         Vec::new()
     }
@@ -163,12 +168,17 @@ pub fn read<H: History>(
             out.refuse(ItemKind::Conversation, &root.id, title.unwrap_or(&root.id), reason)?;
             continue;
         }
+        let messages = transcript::each_once(rows.finish(), history.has_exact_times());
+        let started_at = time(root.started_at)
+            .filter(|_| root.started_at > 0.0)
+            .or(messages.first().map(|it| it.created_at));
         let mut models = Vec::from_iter(members().flat_map(|session| history.other_models(session)));
         models.extend(members().filter_map(|session| session.model.as_deref().map(str::to_owned)));
         models.sort();
         models.dedup();
         out.conversation(SourceConversation {
             source_id: root.id.to_string(),
+            continuations: members().skip(1).map(|session| session.id.to_string()).collect(),
             reading: H::READING,
             kind,
             title: title.map(str::to_owned),
@@ -179,8 +189,8 @@ pub fn read<H: History>(
             archived: members().any(|session| session.archived),
             pinned: members().any(|session| session.pinned),
             usage: members().map(|session| session.usage).fold(Usage::default(), add),
-            started_at: first_time,
-            messages: transcript::each_once(rows.finish()),
+            started_at: started_at.unwrap_or_default(),
+            messages,
         })?;
     }
     Ok(())

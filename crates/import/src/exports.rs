@@ -34,6 +34,7 @@ struct Record {
 struct Export {
     file: BufReader<File>,
     records: Vec<Record>,
+    is_from_webui: bool,
 }
 
 pub fn read(path: &Path, out: &mut Output<'_>) -> Result<()> {
@@ -50,9 +51,10 @@ pub fn read_unless(
     let failed = |error: io::Error| refusal(path, format!("cannot be read: {error}"));
     let (file, start) = in_utf8(path, &out.options.scratch).map_err(failed)?;
     let bytes = file.metadata().map_err(failed)?.len() - start;
-    let mut export = Export { file: BufReader::new(file), records: Vec::new() };
+    let mut export = Export { file: BufReader::new(file), records: Vec::new(), is_from_webui: false };
     let first = columns(&export.bytes(start, bytes.min(FIRST_BYTES)).map_err(failed)?);
     let sessions = if first.get("session_id").is_some() {
+        export.is_from_webui = true;
         export.records.push(Record { start, bytes, newest_message_at: None });
         let whole = columns(&export.bytes(start, bytes.min(MAX_RECORD_BYTES)).map_err(failed)?);
         Vec::from_iter(Session::of(&whole).map(Session::alone).filter(|session| !is_known(&session.id)))
@@ -148,6 +150,10 @@ impl History for Export {
 
     fn read(&mut self, chain: &[(usize, &Session)], rows: &mut Rows) -> Result<Result<(), String>> {
         Ok(chain.iter().try_for_each(|(place, _)| self.add_rows(*place, rows)))
+    }
+
+    fn has_exact_times(&self) -> bool {
+        !self.is_from_webui
     }
 
     fn newest_message_at(&mut self, place: usize, _: &Session) -> Option<f64> {

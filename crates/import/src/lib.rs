@@ -64,6 +64,8 @@ pub struct Batch {
     bytes: usize,
 }
 
+const LONE_LOG: &str =
+    "is a database's log. It must come with its database, and have that one's name with -wal added";
 const BATCH_BYTES: usize = 2_000_000;
 const BATCH_ITEMS: usize = 200;
 
@@ -77,8 +79,11 @@ pub fn read_all(paths: &[&Path], options: &Options, mut deliver: impl FnMut(Batc
         let database = path.to_str().and_then(|it| it.strip_suffix("-wal").or(it.strip_suffix("-shm")));
         database.is_some_and(|database| paths.contains(&Path::new(database)))
     };
-    let mut sources = paths.iter().filter(|path| !is_beside_its_database(path));
-    let read = sources.try_for_each(|path| {
+    let sources = Vec::from_iter(paths.iter().filter(|path| !is_beside_its_database(path)));
+    if let Some(log) = sources.iter().find(|path| name_of(path).ends_with("-wal")) {
+        return Err(refusal(log, LONE_LOG));
+    }
+    let read = sources.iter().try_for_each(|path| {
         if path.is_dir() { home::read(path, &mut out) } else { read_file(path, &mut out) }
     });
     // What was read before a failure is whole.
@@ -92,10 +97,7 @@ fn read_file(path: &Path, out: &mut Output<'_>) -> Result<()> {
     match start.as_slice() {
         b"SQLite format 3\0" => read_database(path, profile_folder(path).as_deref(), out).map(drop),
         [b'P', b'K', 3, 4, ..] => home::read(archive::unpack(path, &out.options.scratch)?.path(), out),
-        [0x37, 0x7f, 0x06, ..] => Err(refusal(
-            path,
-            "is a database's log. It must come with its database, and have that one's name with -wal added",
-        )),
+        [0x37, 0x7f, 0x06, ..] => Err(refusal(path, LONE_LOG)),
         _ => exports::read(path, out),
     }
 }

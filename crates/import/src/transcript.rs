@@ -20,7 +20,7 @@ struct Compaction {
     words_come_first: bool,
 }
 
-pub fn each_once(entries: Vec<Entry>) -> Vec<SourceMessage> {
+pub fn each_once(entries: Vec<Entry>, has_exact_times: bool) -> Vec<SourceMessage> {
     let (mut rows, mut compactions) = (Vec::new(), Vec::new());
     for entry in entries {
         match entry {
@@ -31,6 +31,7 @@ pub fn each_once(entries: Vec<Entry>) -> Vec<SourceMessage> {
             }
         }
     }
+    rows.iter_mut().for_each(|row| row.timestamp = row.timestamp.filter(|_| has_exact_times));
     let is_copy = find_copies(&rows, &compactions);
     let mut order = Vec::from_iter(0..rows.len());
     for Compaction { summary, words_come_first } in compactions {

@@ -112,13 +112,18 @@ impl From<sqlx::Error> for Error {
                 | "schedules_model_fkey",
             ) => Self::Missing("model"),
             Some(
-                "sessions_profile_fkey"
+                "audits_profile_fkey"
+                | "sessions_profile_fkey"
                 | "users_profile_fkey"
                 | "memories_profile_fkey"
                 | "schedules_profile_fkey",
             ) => Self::Missing("profile"),
             Some(
-                "sessions_workspace_fkey" | "workspace_secrets_workspace_fkey" | "schedules_workspace_fkey",
+                "audits_workspace_fkey"
+                | "dismissed_findings_workspace_fkey"
+                | "sessions_workspace_fkey"
+                | "workspace_secrets_workspace_fkey"
+                | "schedules_workspace_fkey",
             ) => Self::Missing("workspace"),
             Some("pins_session_fkey" | "read_marks_session_fkey") => Self::Missing("session"),
             Some(

@@ -21,6 +21,7 @@ pub mod achievements;
 pub mod activity;
 pub mod api_keys;
 pub mod approvals;
+pub mod audits;
 pub mod changes;
 pub mod comments;
 pub mod database;

@@ -147,7 +147,8 @@ pub async fn save(store: &Store, change: &Change, user_id: Uuid) -> Result<Memor
 /// With all of its history.
 pub async fn erase(store: &Store, memory: &Memory) -> Result<()> {
     sqlx::query!(
-        "WITH erased AS (DELETE FROM memories WHERE id = $1)
+        "WITH erased AS (DELETE FROM memories WHERE id = $1),
+              quoted AS (DELETE FROM audits WHERE profile_id = $2 AND strpos(report, $1::text) > 0)
          UPDATE sessions SET prompt = NULL WHERE profile_id = $2 AND $3::uuid IN (scope_id, $4::uuid) AND prompt IS NOT NULL",
         memory.id,
         memory.profile_id,

@@ -2,6 +2,7 @@
 
 #![allow(clippy::print_stderr, clippy::print_stdout)]
 
+mod audit;
 mod driver;
 mod measure;
 mod moving;
@@ -23,6 +24,7 @@ use crate::workloads::Tools;
 
 const IDLE: &str = "idle";
 const BOARD: &str = "board";
+const AUDIT: &str = "audit";
 const IMPORT: &str = "import";
 const SCHEDULES: &str = "schedules";
 
@@ -32,7 +34,7 @@ struct Args {
     /// The `stoa` binary to measure
     #[arg(long, value_name = "PATH")]
     stoa: PathBuf,
-    /// Run only these: a workload (W4-500), a family (W4), `idle`, `board`, `schedules` or `import`
+    /// Run only these: a workload (W4-500), a family (W4), `idle`, `board`, `schedules`, `import` or `audit`
     #[arg(long, value_name = "NAME", value_delimiter = ',')]
     only: Vec<String>,
     /// How many runs each median is taken from
@@ -55,8 +57,11 @@ struct Args {
 #[tokio::main]
 async fn main() -> Result<()> {
     let args = Args::parse();
-    let names: Vec<_> =
-        workloads::ALL.iter().map(|workload| workload.name).chain([IDLE, BOARD, SCHEDULES, IMPORT]).collect();
+    let names: Vec<_> = workloads::ALL
+        .iter()
+        .map(|workload| workload.name)
+        .chain([IDLE, BOARD, SCHEDULES, IMPORT, AUDIT])
+        .collect();
     if let Some(unknown) = args.only.iter().find(|only| !names.iter().any(|name| selects(only, name))) {
         bail!("--only {unknown} matches none of {}", names.join(", "));
     }
@@ -88,6 +93,7 @@ async fn run(args: &Args) -> Result<Report> {
         team: None,
         schedules: None,
         moving: None,
+        audits: None,
     };
 
     for workload in workloads::ALL.into_iter().filter(|workload| wanted(workload.name)) {
@@ -112,6 +118,10 @@ async fn run(args: &Args) -> Result<Report> {
         eprintln!("Measuring {IMPORT}");
         let stack = bench.stack().no_worker().start().await;
         report.moving = Some(moving::measure(&stack, args.history.as_deref(), args.sessions).await?);
+    }
+    if wanted(AUDIT) {
+        eprintln!("Measuring {AUDIT}");
+        report.audits = Some(audit::measure(&args.stoa, &args.dir).await?);
     }
     Ok(report)
 }

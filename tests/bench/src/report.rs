@@ -6,6 +6,7 @@ use std::time::Duration;
 use anyhow::Result;
 use serde::Serialize;
 
+use crate::audit::Audits;
 use crate::driver::Timing;
 use crate::moving::Moving;
 use crate::schedules::Lateness;
@@ -21,6 +22,7 @@ pub struct Report {
     pub team: Option<Team>,
     pub schedules: Option<Lateness>,
     pub moving: Option<Moving>,
+    pub audits: Option<Audits>,
 }
 
 #[derive(Serialize)]
@@ -156,6 +158,7 @@ impl fmt::Display for Report {
         self.team.iter().try_for_each(|team| team.fmt(f))?;
         self.schedules.iter().try_for_each(|lateness| lateness.fmt(f))?;
         self.moving.iter().try_for_each(|moving| moving.fmt(f))?;
+        self.audits.iter().try_for_each(|audits| audits.fmt(f))?;
         for (name, figures) in self.lines() {
             if let Some(failure) = &figures.first_failure {
                 writeln!(f, "\nThe first failure in {name}: {failure}")?;
@@ -193,8 +196,17 @@ mod tests {
 
         let workloads = vec![Row { name: "W1", stoa, floor: None }];
         assert!(
-            !Report { cores: 1, runs: 3, workloads, idle: None, team: None, schedules: None, moving: None }
-                .all_whole()
+            !Report {
+                cores: 1,
+                runs: 3,
+                workloads,
+                idle: None,
+                team: None,
+                schedules: None,
+                moving: None,
+                audits: None
+            }
+            .all_whole()
         );
     }
 }

@@ -15,7 +15,7 @@ use stoa_core::text::shorten;
 use stoa_core::tools::{Need, Toolset};
 use stoa_core::usage::BYTES_PER_TOKEN;
 use stoa_store::runs::Claim;
-use stoa_store::{Store, memory, network, schedules, skills};
+use stoa_store::{Store, audits, memory, network, schedules, skills};
 
 use self::instructions::Instructions;
 
@@ -61,6 +61,7 @@ pub struct Knowledge {
     skills: Vec<Skill>,
     secret_names: Vec<String>,
     achievements: String,
+    advice: String,
     /// For a firing: its schedule's.
     zone: Option<Tz>,
 }
@@ -80,6 +81,10 @@ impl Knowledge {
         }
         if claim.profile.with_achievements && claim.scope == Scope::user(claim.actor.id) {
             known.achievements = crate::achievements::for_prompt(store, claim.actor.id).await?;
+        }
+        if claim.has.audit && claim.standing.has(Toolset::Northstar) {
+            let report = audits::get(store, claim.workspace_id, claim.profile.id).await?.report;
+            known.advice = report.as_ref().map(stoa_audit::output::advice).unwrap_or_default();
         }
         if let Some(id) = claim.schedule_id {
             known.zone =
@@ -113,6 +118,7 @@ pub fn system(
         ("Skills: when one fits the task, load it with skill_view first", skill_index(&known.skills, window)),
         ("Your notes from earlier chats", remembered(MemoryTarget::Memory)),
         ("What you know of the people that you work for", remembered(MemoryTarget::User)),
+        ("An audit of your instructions found these", known.advice.clone()),
         ("The achievements of the person that you work for", known.achievements.clone()),
         (
             "Secrets that commands have as variables, and that you must never print",

@@ -7,6 +7,8 @@ mod delegate_task;
 mod edit;
 mod execute_code;
 mod memory;
+mod northstar_audit;
+mod northstar_status;
 mod output;
 mod patch;
 mod process;
@@ -59,6 +61,8 @@ pub fn built_in() -> Vec<Entry> {
         entry(web_extract::WebExtract),
         entry(vision_analyze::VisionAnalyze),
         entry(cronjob::Cronjob),
+        entry(northstar_audit::NorthstarAudit),
+        entry(northstar_status::NorthstarStatus),
     ]
 }
 

@@ -103,6 +103,9 @@ async fn take_back(id: Uuid, json: bool) -> Result<()> {
     if json {
         return output::json(&json!({"id": id, "status": import.status, "kept": kept}));
     }
+    if import.counts.iter().any(|counts| counts.updated > 0) {
+        output::note("What this import only updated stays as it is.");
+    }
     output::line(if kept.is_empty() {
         "Undone."
     } else {

@@ -45,6 +45,9 @@ named_enum! {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct SourceConversation {
     pub source_id: String,
+    /// The ids of its later sessions.
+    #[serde(default)]
+    pub continuations: Vec<String>,
     pub reading: Reading,
     pub kind: SessionKind,
     pub title: Option<String>,

@@ -25,6 +25,25 @@ const KNOWN: [(&str, &str, &str); 8] = [
     ("mistral", "https://api.mistral.ai/v1", "MISTRAL_API_KEY"),
 ];
 
+/// How a word that stands before a secret ends.
+const SIGNS_OF_A_SECRET: [&str; 8] =
+    ["key", "token", "secret", "password", "passwd", "bearer", "authorization", "credentials"];
+/// A word of letters and digits that is this long was not typed by hand.
+const RANDOM_CHARS: usize = 20;
+
+/// For an address or a command line, which are stored in the open.
+pub fn may_be_secret(text: &str) -> bool {
+    let url = url::Url::parse(text).ok().filter(|url| url.has_host());
+    let telling = url.as_ref().map_or(text, |url| url.path()).to_lowercase();
+    let is_telling = |word: &str| {
+        SIGNS_OF_A_SECRET.iter().any(|sign| word.ends_with(sign))
+            || word.len() >= RANDOM_CHARS && word.contains(|c: char| c.is_ascii_digit())
+    };
+    text.contains("${")
+        || url.is_some_and(|url| url.password().is_some() || url.query().is_some())
+        || telling.split(|c: char| !c.is_ascii_alphanumeric() && c != '-').any(is_telling)
+}
+
 pub struct Config {
     pub values: Value,
     variables: HashMap<String, String>,
@@ -180,8 +199,15 @@ impl Config {
             KNOWN.iter().find(|(known, ..)| *known == name),
             format!("{name} in {}", home.label("config.yaml")),
         );
-        let address =
-            first_of(settings, &["base_url", "baseUrl", "api", "url"]).and_then(|it| self.expand(&it));
+        let address = first_of(settings, &["base_url", "baseUrl", "api", "url"]);
+        if !out.options.with_secrets && address.as_deref().is_some_and(may_be_secret) {
+            return out.point_out(
+                ItemKind::Model,
+                &label,
+                "Its address may hold a key. Import with secrets, or add it by hand.",
+            );
+        }
+        let address = address.and_then(|it| self.expand(&it));
         let Some(base_url) = address.or(known.map(|(_, url, _)| (*url).into())) else {
             return out.point_out(
                 ItemKind::Model,

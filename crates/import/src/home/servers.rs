@@ -5,14 +5,9 @@ use stoa_core::imports::{ImportItem, ItemKind, SourceServer};
 use stoa_core::mcp::{McpTransport, ToolFilter};
 use stoa_core::text::storable;
 
-use super::config::{Config, strings};
+use super::config::{Config, may_be_secret, strings};
 use crate::cells::Cells;
 use crate::{Output, Result};
-
-const SIGNS_OF_A_SECRET: [&str; 8] =
-    ["${", "key", "token", "secret", "passw", "bearer", "auth", "credential"];
-/// A word of letters and digits that is this long was not typed by hand.
-const RANDOM_CHARS: usize = 20;
 
 pub fn read(config: &Config, out: &mut Output<'_>) -> Result<()> {
     for (name, settings) in config.values["mcp_servers"].as_object().into_iter().flatten() {
@@ -35,9 +30,12 @@ fn server(
         return Err("It uses the old SSE transport or OAuth, which Stoa does not.");
     }
     let (url, arguments) = (settings.text("url"), strings(&settings["args"]));
-    // An address and a command line are stored in the open.
-    if !with_secrets && url.iter().chain(&arguments).any(|text| may_be_secret(text)) {
-        return Err("Its address or its arguments may hold a key. Import with secrets, or add it by hand.");
+    if !with_secrets
+        && url.iter().chain(&settings.text("command")).chain(&arguments).any(|text| may_be_secret(text))
+    {
+        return Err(
+            "Its address or its command line may hold a key. Import with secrets, or add it by hand.",
+        );
     }
     let fill = |text: &String| config.expand(text).ok_or("It names a variable that .env lacks.");
     let (transport, credentials) = match (url, settings.text("command")) {
@@ -63,11 +61,4 @@ fn server(
         enabled: settings.number("enabled") != Some(0.0),
         timeout_seconds: settings.number("timeout").map(|seconds| seconds as i32),
     })
-}
-
-fn may_be_secret(text: &str) -> bool {
-    let is_random = |word: &str| word.len() >= RANDOM_CHARS && word.contains(|c: char| c.is_ascii_digit());
-    SIGNS_OF_A_SECRET.iter().any(|sign| text.to_lowercase().contains(sign))
-        || text.split(|c: char| !c.is_ascii_alphanumeric() && c != '-').any(is_random)
-        || url::Url::parse(text).is_ok_and(|url| url.password().is_some() || url.query().is_some())
 }

@@ -40,7 +40,7 @@ pub fn read(home: &Home<'_>, out: &mut Output<'_>) -> Result<Vec<String>> {
         } else if is_skill(&folder) {
             let above = folder.parent().and_then(|parent| parent.strip_prefix(&top).ok());
             let category = above.map(|it| it.to_string_lossy().into_owned()).filter(|it| !it.is_empty());
-            match contents(home, &folder) {
+            match contents(home, &folder, out.options.with_secrets) {
                 Ok((content, files)) => {
                     names.extend(Document::parse(&content, Some(&name)).map(|document| document.name));
                     out.push(ImportItem::Skill(SourceSkill { source_id, category, content, files }))?;
@@ -64,8 +64,12 @@ fn is_part(folder: &Path) -> bool {
     PARTS.iter().any(|name| folder.ends_with(name)) && folder.parent().is_some_and(is_skill)
 }
 
-/// Its `SKILL.md`, and its other files apart from those of skills inside it.
-fn contents(home: &Home<'_>, folder: &Path) -> Result<(String, BTreeMap<String, String>), String> {
+/// Its `SKILL.md`, and its other files apart from those of skills inside it, and from keys that were not asked for.
+fn contents(
+    home: &Home<'_>,
+    folder: &Path,
+    with_secrets: bool,
+) -> Result<(String, BTreeMap<String, String>), String> {
     let (mut main, mut files, mut bytes) = (String::new(), BTreeMap::new(), 0);
     let inside = |entry: &DirEntry| entry.path().strip_prefix(folder).unwrap_or(entry.path()).to_owned();
     let is_own = |entry: &DirEntry| {
@@ -75,7 +79,16 @@ fn contents(home: &Home<'_>, folder: &Path) -> Result<(String, BTreeMap<String, 
     for entry in WalkDir::new(folder).min_depth(1).into_iter().filter_entry(is_own) {
         let entry =
             entry.map_err(|error| format!("It cannot be read: {}.", std::io::Error::from(error).kind()))?;
-        if entry.path().is_dir() {
+        // A link may lead to the home's own keys.
+        let holds_keys = |real: &Path| {
+            name_of(real) == ".env" || !real.components().any(|part| part.as_os_str() == "skills")
+        };
+        if entry.path().is_dir()
+            || !with_secrets
+                && home
+                    .locate(entry.path())
+                    .is_ok_and(|real| holds_keys(real.strip_prefix(home.root).unwrap_or(&real)))
+        {
             continue;
         }
         let path = inside(&entry).to_string_lossy().into_owned();

@@ -120,7 +120,8 @@ fn an_export_reads_the_same_however_it_was_saved_and_a_broken_line_refuses_its_c
 fn the_web_interfaces_file_and_the_boards_database_are_read() {
     let folder = TempDir::new().unwrap();
     let (export, board) = (folder.path().join("hermes-1.json"), folder.path().join("minions.db"));
-    let messages = json!([{"role": "user", "content": "a"}, {"role": "assistant", "content": "b"}]);
+    let messages =
+        json!(["a", "b", "a"].map(|text| json!({"role": "user", "content": text, "timestamp": 5})));
     let session = json!({"session_id": "1", "messages": messages, "context_messages": messages, "pinned": true, "estimated_cost": 0.5, "profile": "Work"});
     fs::write(&export, format!("{session:#}")).unwrap();
     let tasks = "CREATE TABLE tasks (id, title, status, agent_model, created_at);
@@ -130,7 +131,7 @@ fn the_web_interfaces_file_and_the_boards_database_are_read() {
     let chat = conversations(&export).remove(0);
     assert_eq!(
         (&*outline(&chat), chat.pinned, chat.usage.cost, &*chat.profile),
-        ("a b", true, Some(0.5), "work")
+        ("a b a", true, Some(0.5), "work")
     );
     let items = read(&board);
     let task = only!(items, Task).remove(0);

@@ -16,6 +16,7 @@ custom_providers:
   - {name: Attic, base_url: "https://a.invalid/v1", api_key: hush-inline, model: coder}
 mcp_servers:
   notes: {command: notes, args: [--in, my notes], env: {TOKEN: "${LAB_KEY}"}}
+  filled: {command: "env A=${LAB_KEY} true"}
   inline: {command: db, args: ["postgres://me:hush-password@db.invalid"]}
 platform_toolsets: {cli: [terminal, file, code_execution]}
 agent: {disabled_toolsets: [file]}
@@ -107,8 +108,14 @@ fn a_home_gives_its_agents_and_says_what_needs_attention() {
 #[test]
 fn keys_are_read_only_when_they_are_asked_for() {
     let folder = home(str::to_owned);
+    write_files(folder.path(), &[("skills/office/outer/.env", "A=hush")]);
+    std::os::unix::fs::symlink("../../../config.yaml", folder.path().join("skills/office/outer/settings"))
+        .unwrap();
     let without = read(folder.path());
     assert!(!format!("{without:?}").contains("hush") && only!(without, Model).iter().all(|it| it.lacks_key));
+
+    assert_eq!(only!(without, Skill)[0].files.len(), 1);
+    assert_eq!(Vec::from_iter(only!(without, Model).into_iter().map(|it| it.name)), ["large", "coder"]);
 
     let with = try_read(folder.path(), Options { with_secrets: true, ..Options::default() }).unwrap();
     let models = only!(with, Model);

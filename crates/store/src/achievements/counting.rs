@@ -9,6 +9,7 @@ use stoa_core::events::ChangeKind;
 use stoa_core::messages::{MessageRole, Said, ToolCall};
 use uuid::Uuid;
 
+use super::chats::{self, Chat};
 use crate::{Result, Store};
 
 const CHATS_AT_A_TIME: i64 = 100;
@@ -24,25 +25,8 @@ pub struct Counting<'a> {
     /// It took as much as a batch may.
     pub was_full: bool,
     pub chats: Vec<Chat>,
-}
-
-/// A session that has something to be counted.
-pub struct Chat {
-    pub id: Uuid,
-    pub tally: Option<String>,
-    /// Whether `tally` is to be replaced, and not added to.
-    pub starts_over: bool,
-    /// The number of the last message that needs no counting.
-    pub through: i32,
-    /// It is a subagent's, or continues a conversation that another tally has counted.
-    pub is_part: bool,
-    /// Set if the person imported it.
-    pub imported_start: Option<DateTime<Utc>>,
-    pub imported_models: Vec<String>,
-    source_id: Option<String>,
-    generation: i32,
-    imported: i32,
-    skipped: i32,
+    /// Tallies that no longer count, by session.
+    pub gone: Vec<(Uuid, String)>,
 }
 
 pub struct ModelUse {
@@ -86,66 +70,18 @@ impl<'a> Counting<'a> {
         else {
             return Ok(transaction.commit().await.map(|()| None)?);
         };
-        let mut counting = Self {
+        let (chats, gone) = chats::load(&mut transaction, user_id, &taken.ids, &taken.rescanned).await?;
+        Ok(Some(Self {
             store,
             transaction,
             user_id,
             record: taken.record,
             time_zone: taken.time_zone,
-            must_add_up: taken.must_add_up,
+            must_add_up: taken.must_add_up || !gone.is_empty(),
             was_full: taken.was_full,
-            chats: Vec::new(),
-        };
-        counting.load_chats(&taken.ids, &taken.rescanned).await?;
-        Ok(Some(counting))
-    }
-
-    async fn load_chats(&mut self, ids: &[Uuid], rescanned: &[Uuid]) -> Result<()> {
-        // A conversation that was deleted and has been imported again takes the place of its old tally.
-        let forget = sqlx::query!(
-            "DELETE FROM tallies old USING imported_sessions i
-             WHERE i.session_id = ANY ($2) AND i.user_id = $1 AND old.user_id = $1 AND old.source_id = i.source_id
-               AND old.through <= old.imported AND old.imported <= length(fingerprints) / 8
-               AND NOT EXISTS (SELECT FROM sessions WHERE id = old.session_id)
-               AND NOT EXISTS (SELECT FROM tallies WHERE user_id = $1 AND session_id = i.session_id)",
-            self.user_id,
-            ids
-        );
-        self.must_add_up |= forget.execute(&mut *self.transaction).await?.rows_affected() > 0;
-        // A fork, or a second copy in a project, begins with messages that have been counted.
-        let select = sqlx::query!(
-            r#"SELECT s.id, s.kind, s.created_at, t.tally AS "tally?", t.through AS "through?", t.generation AS "counted_generation?",
-                      i.source_id AS "source_id?", i.generation AS "generation?", length(i.fingerprints) / 8 AS imported, i.models AS "models?",
-                      coalesce(t.skipped, (SELECT max(imported) FROM tallies WHERE user_id = $1 AND source_id = i.source_id)) AS skipped
-               FROM sessions s LEFT JOIN tallies t ON t.user_id = $1 AND t.session_id = s.id
-               LEFT JOIN imported_sessions i ON i.session_id = s.id AND i.user_id = $1
-               WHERE s.id = ANY ($2) ORDER BY s.id"#,
-            self.user_id,
-            ids
-        );
-        for row in select.fetch_all(&mut *self.transaction).await? {
-            let (generation, imported) = (row.generation.unwrap_or(0), row.imported.unwrap_or(0));
-            let twins = self
-                .chats
-                .iter()
-                .filter(|it| row.tally.is_none() && it.source_id.is_some() && it.source_id == row.source_id);
-            let skipped = twins.map(|twin| twin.imported).chain(row.skipped).max().unwrap_or(0);
-            let starts_over = rescanned.contains(&row.id) || row.counted_generation != Some(generation);
-            self.chats.push(Chat {
-                id: row.id,
-                tally: row.tally,
-                starts_over,
-                through: row.through.filter(|_| !starts_over).unwrap_or(skipped.min(imported)),
-                is_part: row.kind == "subagent" || skipped > 0,
-                imported_start: row.source_id.as_ref().map(|_| row.created_at),
-                imported_models: row.models.unwrap_or_default(),
-                source_id: row.source_id,
-                generation,
-                imported,
-                skipped,
-            });
-        }
-        Ok(())
+            chats,
+            gone,
+        }))
     }
 
     /// Calls `take` with a chat's place and each of its new messages: those that the person imported, and those of
@@ -171,6 +107,9 @@ impl<'a> Counting<'a> {
         while let Some(row) = rows.try_next().await? {
             let place = row.place as usize - 1;
             self.chats[place].through = self.chats[place].through.max(row.number);
+            if self.chats[place].skipped.contains(&row.number) {
+                continue;
+            }
             take(
                 place,
                 Said {
@@ -205,10 +144,11 @@ impl<'a> Counting<'a> {
         let column = |of: fn(&Chat) -> i32| Vec::from_iter(self.chats.iter().map(of));
         let save = sqlx::query_scalar!(
             r#"WITH saved AS (
-                   INSERT INTO tallies (user_id, session_id, through, source_id, generation, imported, skipped, tally)
-                   SELECT $1, * FROM unnest($2::uuid[], $3::int[], $4::text[], $5::int[], $6::int[], $7::int[], $8::text[])
+                   INSERT INTO tallies (user_id, session_id, through, source_id, generation, imported, counted, tally, is_copy)
+                   SELECT $1, * FROM unnest($2::uuid[], $3::int[], $4::text[], $5::int[], $6::int[], $7::bytea[], $8::text[], $9::bool[])
                    ON CONFLICT (user_id, session_id) DO UPDATE
-                   SET through = excluded.through, generation = excluded.generation, imported = excluded.imported, tally = excluded.tally
+                   SET through = excluded.through, generation = excluded.generation, imported = excluded.imported,
+                       counted = excluded.counted, tally = excluded.tally
                )
                SELECT EXISTS (SELECT FROM uncounted WHERE user_id = $1) AS "it!""#,
             self.user_id,
@@ -217,8 +157,9 @@ impl<'a> Counting<'a> {
             &Vec::from_iter(self.chats.iter().map(|chat| chat.source_id.clone())) as _,
             &column(|chat| chat.generation),
             &column(|chat| chat.imported),
-            &column(|chat| chat.skipped),
+            &Vec::from_iter(self.chats.iter().map(|chat| chat.counted.clone())),
             &Vec::from_iter(self.chats.iter().map(|chat| chat.tally.clone().unwrap_or_default())),
+            &Vec::from_iter(self.chats.iter().map(|chat| chat.is_copy)),
         );
         Ok(save.fetch_one(&mut *self.transaction).await?)
     }

@@ -1,11 +1,13 @@
 //! What achievements are counted from, and where the counts are kept. Tallies and records are opaque here.
 
+mod chats;
 mod counting;
 
 use std::collections::HashMap;
 
+pub use chats::Chat;
 use chrono::{DateTime, Utc};
-pub use counting::{Chat, Counting, ModelUse, Unlock};
+pub use counting::{Counting, ModelUse, Unlock};
 use stoa_core::access::Scope;
 use stoa_core::events::ChangeKind;
 use uuid::Uuid;

@@ -8,7 +8,7 @@ use chrono::Datelike;
 use sqlx::types::Json;
 use stoa_core::access::ScopeKind;
 use stoa_core::imports::{ItemOutcome, SourceMemory, SourceProfile, SourceSkill, SourceUnlock};
-use stoa_core::memory::{MAX_CHARS, tidy};
+use stoa_core::memory::{MAX_CHARS, MemoryTarget, tidy};
 use stoa_core::names::{label, slug};
 use stoa_core::profiles::{DEFAULT_NAME, MAX_DESCRIPTION_CHARS, MAX_PERSONA_CHARS, MAX_SKILLS};
 use stoa_core::schedules::time_zone;
@@ -102,7 +102,9 @@ pub(super) async fn memory(arrival: &mut Arrival<'_>, new: SourceMemory) -> Resu
     }
     let change = memory::Change::add(arrival.scope, profile_id, new.target, text);
     change.apply(arrival.connection, Author { user_id: arrival.actor.id, session_id: None }).await?;
-    Ok(Done::imported(change.id).at(1))
+    Ok(Done::imported(change.id)
+        .at(1)
+        .noting(arrival.shared("this fact about you").filter(|_| new.target == MemoryTarget::User)))
 }
 
 pub(super) async fn skill(arrival: &mut Arrival<'_>, new: SourceSkill) -> Result<Done> {

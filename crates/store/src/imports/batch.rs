@@ -126,6 +126,11 @@ impl Arrival<'_> {
         Ok(select.fetch_optional(&mut *self.connection).await?.unwrap_or(DEFAULT_PROFILE))
     }
 
+    /// A warning, if the import goes to a project.
+    pub fn shared(&self, what: &str) -> Option<String> {
+        (self.scope.id != self.actor.id).then(|| format!("Every member of the project can read {what}."))
+    }
+
     async fn store(&mut self, item: ImportItem) -> Result<Done> {
         match item {
             ImportItem::Conversation(it) => conversations::store(self, it).await,

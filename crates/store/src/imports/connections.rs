@@ -41,10 +41,7 @@ pub(super) async fn model(arrival: &mut Arrival<'_>, new: SourceModel) -> Result
     if arrival.actor.role != Role::Admin {
         let select = sqlx::query_scalar!("SELECT id FROM models WHERE name = $1 LIMIT 1", name);
         let id = select.fetch_optional(&mut *arrival.connection).await?;
-        return Ok(id.map_or_else(
-            || Done::attention(format!("Only an admin can add a model. It is at {base_url}.")),
-            Done::unchanged,
-        ));
+        return Ok(id.map_or_else(|| Done::attention("Only an admin can add a model."), Done::unchanged));
     }
     let key = checked("key", check_key(new.key.as_deref().unwrap_or_default()))?.map(SecretString::from);
     let select = sqlx::query!(
@@ -63,7 +60,7 @@ pub(super) async fn model(arrival: &mut Arrival<'_>, new: SourceModel) -> Result
              INSERT INTO providers AS old (id, name, protocol, base_url, dialect, sealed_key)
              VALUES ($1, $2::text || CASE WHEN EXISTS (SELECT FROM providers WHERE name = $2) THEN ' ' || right($1::uuid::text, 4) ELSE '' END, $3, $4, $5, $6)
              ON CONFLICT (id) DO UPDATE SET sealed_key = $6 WHERE old.sealed_key IS NULL AND NOT old.follows_settings
-         ), chosen AS (UPDATE team SET default_model_id = $7 WHERE default_model_id IS NULL)
+         ), chosen AS (UPDATE team SET default_model_id = $7 WHERE default_model_id IS NULL AND NOT $10)
          INSERT INTO models (id, provider_id, name, context_window) VALUES ($7, $1, $8, $9) ON CONFLICT (id) DO NOTHING",
         provider_id,
         checked("provider", label(&new.provider))?,
@@ -74,6 +71,7 @@ pub(super) async fn model(arrival: &mut Arrival<'_>, new: SourceModel) -> Result
         id,
         name,
         new.context_window.filter(|tokens| *tokens > 0),
+        new.lacks_key,
     )
     .execute(&mut *arrival.connection)
     .await?;
@@ -138,5 +136,6 @@ pub(super) async fn server(arrival: &mut Arrival<'_>, new: SourceServer) -> Resu
     );
     Ok(if old.is_some() { Done::updated(id) } else { Done::imported(id) }
         .at(version)
-        .noting((!lacking.is_empty()).then_some(note)))
+        .noting((!lacking.is_empty()).then_some(note))
+        .noting(arrival.shared("its address or its command line")))
 }

@@ -20,6 +20,8 @@ const MAX_TOKENS: i64 = 1 << 50;
 /// The last read of the same conversation, and the session that has it.
 pub(super) struct Earlier {
     pub session_id: Uuid,
+    user_id: Uuid,
+    source_id: String,
     reading: Reading,
     fingerprints: Vec<u8>,
     last_at: DateTime<Utc>,
@@ -50,6 +52,9 @@ pub(super) async fn store(arrival: &mut Arrival<'_>, mut conversation: SourceCon
     let Some(earlier) = earlier(arrival, &read.conversation.source_id).await? else {
         return create(arrival, read, false).await.map(Done::imported);
     };
+    if earlier.source_id != read.conversation.source_id {
+        return store_remnant(arrival, &earlier, read).await;
+    }
 
     let (id, new) = (earlier.session_id, &read.conversation);
     let pairs =
@@ -62,7 +67,8 @@ pub(super) async fn store(arrival: &mut Arrival<'_>, mut conversation: SourceCon
     }
     if new.reading == earlier.reading && !has_all {
         // Ids are unique only within one file, and a profile can be cloned with its history.
-        if new.profile != earlier.profile || (new.started_at - earlier.started_at).num_seconds() != 0 {
+        let is_anothers = new.profile != earlier.profile || arrival.actor.id != earlier.user_id;
+        if is_anothers || (new.started_at - earlier.started_at).num_seconds() != 0 {
             let reason = format!(
                 "Another conversation, of the profile {}, has the same id. Import this one into a project.",
                 earlier.profile
@@ -93,16 +99,51 @@ pub(super) async fn store(arrival: &mut Arrival<'_>, mut conversation: SourceCon
             .await?;
         describe(arrival, id, &read, !has_all, true).await?;
         let owners = (id, arrival.scope.id, arrival.actor.id);
-        rows::insert(arrival.connection, owners, read.conversation.messages, common).await?;
+        rows::insert(
+            arrival.connection,
+            owners,
+            read.conversation.messages.into_iter().skip(common).collect(),
+            common,
+        )
+        .await?;
     }
-    Ok(Done::updated(id))
+    Ok(if earlier.reading == Reading::Board { Done::imported(id) } else { Done::updated(id) })
+}
+
+/// For what is left of a conversation once Hermes has pruned its first sessions. Only what follows the stored
+/// messages is new.
+async fn store_remnant(arrival: &mut Arrival<'_>, earlier: &Earlier, read: Read) -> Result<Done> {
+    const TELLING: usize = 2 * FINGERPRINT_BYTES;
+    let (id, stored) = (earlier.session_id, earlier.fingerprints.len() / FINGERPRINT_BYTES);
+    let last = &earlier.fingerprints[earlier.fingerprints.len().saturating_sub(TELLING)..];
+    let ends_like_it = |count: &usize| read.fingerprints[..count * FINGERPRINT_BYTES].ends_with(last);
+    let known = (1..=read.conversation.messages.len()).rfind(ends_like_it);
+    match known {
+        _ if read.last_at <= earlier.last_at
+            && known.is_none_or(|it| it == read.conversation.messages.len()) =>
+        {
+            Ok(Done::unchanged(id))
+        }
+        Some(known) if !is_continued(arrival, earlier).await? => {
+            let Read { mut conversation, fingerprints, .. } = read;
+            let new = conversation.messages.split_off(known);
+            let fingerprints = [&earlier.fingerprints, &fingerprints[known * FINGERPRINT_BYTES..]].concat();
+            describe(arrival, id, &Read { conversation, fingerprints, ..read }, false, false).await?;
+            rows::insert(arrival.connection, (id, arrival.scope.id, arrival.actor.id), new, stored).await?;
+            Ok(Done::updated(id))
+        }
+        _ => create(arrival, read, false).await.map(Done::imported),
+    }
 }
 
 fn check(conversation: &mut SourceConversation) -> Result<()> {
-    let SourceConversation { source_id, title, messages, models, usage, started_at, .. } = conversation;
+    let SourceConversation { source_id, continuations, title, messages, models, usage, started_at, .. } =
+        conversation;
     let invalid = |field, complaint: &str| Err(Error::Invalid(field, complaint.into()));
     checked("id", label(source_id))?;
     *title = title.as_deref().and_then(|title| label(&shorten(title, MAX_TITLE_CHARS)).ok());
+    continuations.truncate(MAX_ROWS);
+    continuations.retain(|id| label(id).is_ok());
     models.truncate(MAX_MODELS);
     models.retain(|name| label(name).is_ok());
     let counts = [usage.input_tokens, usage.output_tokens, usage.cache_read_tokens, usage.cache_write_tokens];
@@ -136,10 +177,11 @@ pub(super) async fn earlier(arrival: &mut Arrival<'_>, source_id: &str) -> Resul
     .await?;
     let select = sqlx::query_as!(
         Earlier,
-        r#"SELECT session_id, reading AS "reading: _", fingerprints, last_at, s.created_at AS started_at, profile, i.title,
+        r#"SELECT session_id, user_id, i.source_id, reading AS "reading: _", fingerprints, last_at, s.created_at AS started_at, profile, i.title,
                   i.archived, i.profile_id
            FROM imported_sessions i, LATERAL (SELECT scope_id, created_at FROM sessions WHERE id = session_id FOR NO KEY UPDATE) s
-           WHERE i.source_id = $1 AND scope_id = $2 ORDER BY session_id DESC LIMIT 1"#,
+           WHERE (i.source_id = $1 OR continuations <> '{}' AND continuations @> ARRAY [$1]) AND scope_id = $2
+           ORDER BY i.source_id = $1 DESC, session_id DESC LIMIT 1"#,
         source_id,
         arrival.scope.id
     );
@@ -176,8 +218,8 @@ async fn create(arrival: &mut Arrival<'_>, read: Read, is_fork: bool) -> Result<
          ), pin AS (INSERT INTO pins SELECT $18, $1 WHERE $19
          ), news AS (INSERT INTO uncounted VALUES ($18, $1))
          INSERT INTO imported_sessions (session_id, user_id, source_id, reading, fingerprints, last_at, models, profile, title,
-                                        archived, profile_id)
-         VALUES ($1, $18, $9, $20, $21, $17, $22, $23, $24, $10, $7)",
+                                        archived, profile_id, given_title, continuations)
+         VALUES ($1, $18, $9, $20, $21, $17, $22, $23, $24, $10, $7, $4, $25)",
         id,
         arrival.scope.id,
         new.kind as _,
@@ -202,6 +244,7 @@ async fn create(arrival: &mut Arrival<'_>, read: Read, is_fork: bool) -> Result<
         &new.models,
         new.profile,
         new.title,
+        &new.continuations,
     )
     .execute(&mut *arrival.connection)
     .await?;
@@ -222,7 +265,9 @@ async fn describe(
     sqlx::query!(
         "WITH source AS (
              UPDATE imported_sessions SET reading = $2, fingerprints = $3, generation = generation + $4::bool::int, last_at = $5,
-                 models = $6, profile = $7, title = $8, archived = $9, profile_id = $10
+                 models = $6, profile = $7, title = $8, archived = $9, profile_id = $10,
+                 given_title = CASE WHEN given_title IS NOT DISTINCT FROM title THEN $8 ELSE given_title END,
+                 continuations = ARRAY (SELECT DISTINCT unnest(continuations || $21))
              WHERE session_id = $1 RETURNING user_id
          ), news AS (INSERT INTO uncounted SELECT user_id, $1 FROM source
          ), seen AS (UPDATE read_marks SET read_at = now() WHERE session_id = $1 AND user_id = $20 AND $13)
@@ -255,6 +300,7 @@ async fn describe(
         usage.cost,
         new.started_at,
         arrival.actor.id,
+        &new.continuations,
     )
     .execute(&mut *arrival.connection)
     .await?;

@@ -10,6 +10,7 @@ mod undo;
 mod work;
 
 pub use batch::add;
+pub(crate) use rows::FINGERPRINT_BYTES;
 use sqlx::types::Json;
 use stoa_core::access::Scope;
 use stoa_core::events::ChangeKind;

@@ -68,14 +68,14 @@ impl Columns {
     }
 }
 
-/// Stores the messages after the first `present`.
+/// Stores messages after the `present` that the session has.
 pub async fn insert(
     connection: &mut PgConnection,
     (session_id, scope_id, author_id): (Uuid, Uuid, Uuid),
     messages: Vec<SourceMessage>,
     mut present: usize,
 ) -> Result<()> {
-    let mut rest = messages.into_iter().skip(present);
+    let mut rest = messages.into_iter();
     loop {
         let some = Vec::from_iter(rest.by_ref().take(AT_A_TIME));
         if some.is_empty() {

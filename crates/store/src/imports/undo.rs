@@ -79,9 +79,16 @@ async fn remove_sessions(store: &Store, id: Uuid, scope: Scope) -> Result<()> {
         .execute(&mut *transaction)
         .await?;
         sqlx::query!(
-            "DELETE FROM sessions s USING imported_sessions
-             WHERE session_id = s.id AND (id = ANY ($1) OR id = ANY ($2) AND reading = 'board') AND NOT is_task
-               AND NOT EXISTS (SELECT FROM jobs WHERE session_id = s.id) AND NOT EXISTS (SELECT FROM comments WHERE session_id = s.id)",
+            "WITH deleted AS (
+                 DELETE FROM sessions s USING imported_sessions i
+                 WHERE session_id = s.id AND NOT is_task AND s.title IS NOT DISTINCT FROM given_title
+                   AND NOT EXISTS (SELECT FROM jobs WHERE session_id = s.id) AND NOT EXISTS (SELECT FROM comments WHERE session_id = s.id)
+                   AND (id = ANY ($1) OR id = ANY ($2) AND NOT EXISTS (
+                       SELECT FROM import_items JOIN imports ON imports.id = import_id
+                       WHERE source_id = i.source_id AND kind = 'conversation' AND thing_id = s.id AND made AND status <> 'undone'))
+                 RETURNING user_id, session_id
+             ), voided AS (UPDATE tallies SET is_void = true WHERE (user_id, session_id) IN (TABLE deleted))
+             INSERT INTO uncounted SELECT DISTINCT user_id FROM deleted",
             &chats,
             &tasks
         )

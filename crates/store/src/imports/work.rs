@@ -53,7 +53,7 @@ pub(super) async fn task(arrival: &mut Arrival<'_>, task: SourceTask) -> Result<
         "WITH session AS (
              UPDATE sessions SET is_task = true, kind = 'chat', archived = false, title = $6, title_words = $7::text::tsvector, tags = $8
              WHERE id = $1
-         )
+         ), source AS (UPDATE imported_sessions SET given_title = $6 WHERE session_id = $1)
          INSERT INTO tasks (id, status, has_result, owner_id, since) VALUES ($1, $2, $3, $4, least($5, now()))
          ON CONFLICT (id) DO UPDATE SET status = $2, has_result = $3, since = excluded.since",
         id,
@@ -74,6 +74,7 @@ fn stand_in(task: &SourceTask) -> SourceConversation {
     let text = if task.description.trim().is_empty() { &task.title } else { &task.description };
     SourceConversation {
         source_id: task.source_id.clone(),
+        continuations: Vec::new(),
         reading: Reading::Board,
         kind: SessionKind::Chat,
         title: None,

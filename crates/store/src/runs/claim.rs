@@ -88,6 +88,7 @@ pub struct Belongings {
     pub mcp_servers: bool,
     pub secrets: bool,
     pub budgets: bool,
+    pub audit: bool,
 }
 
 /// Takes an admitted run and gives its message a place in the session. `None` if it is not to be had.
@@ -130,6 +131,7 @@ pub async fn claim(store: &Store, run_id: Uuid, length: Duration) -> Result<Opti
                   EXISTS (SELECT FROM skills WHERE scope_id IN (s.scope_id, $3)) AS "has_skills!",
                   EXISTS (SELECT FROM mcp_servers WHERE scope_id IN (s.scope_id, $3)) AS "has_mcp_servers!",
                   EXISTS (SELECT FROM workspace_secrets WHERE workspace_id = w.id) AS "has_secrets!",
+                  EXISTS (SELECT FROM audits WHERE workspace_id = w.id AND profile_id = a.id) AS "has_audit!",
                   m.id AS "model_id?", m.name AS "model?", m.context_window, m.max_output_tokens,
                   coalesce(s.effort, a.effort, m.effort, team.default_effort) AS "effort: Effort",
                   m.prices AS "prices: Json<Prices>", p.id AS "provider_id?", p.protocol AS "protocol?: Protocol",
@@ -206,6 +208,7 @@ pub async fn claim(store: &Store, run_id: Uuid, length: Duration) -> Result<Opti
             mcp_servers: row.has_mcp_servers,
             secrets: row.has_secrets,
             budgets: row.has_budgets,
+            audit: row.has_audit,
         },
         provisional_title: row.provisional_title,
         prompt: row.prompt,

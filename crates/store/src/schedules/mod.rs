@@ -117,6 +117,7 @@ pub struct Agenda {
     pub has_deliveries: bool,
     pub has_news: bool,
     pub has_imports: bool,
+    pub has_audits: bool,
     pub has_uncounted: bool,
 }
 
@@ -132,6 +133,7 @@ pub async fn agenda(store: &Store) -> Result<Agenda> {
                   coalesce((SELECT min(due_at) FROM deliveries) <= now(), false) AS "has_deliveries!",
                   (SELECT id FROM notifications WHERE NOT is_announced ORDER BY id LIMIT 1) IS NOT NULL AS "has_news!",
                   coalesce((SELECT min(due_at) FROM imports) <= now(), false) AS "has_imports!",
+                  coalesce((SELECT min(due_at) FROM audits) <= now(), false) AS "has_audits!",
                   (SELECT user_id FROM uncounted ORDER BY user_id LIMIT 1) IS NOT NULL AS "has_uncounted!""#
     );
     Ok(select.fetch_one(store.pool()).await?)

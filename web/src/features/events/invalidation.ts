@@ -44,6 +44,7 @@ const STALE_AFTER: Record<Schemas["ChangeKind"], (id: string) => QueryKey[]> = {
   changes: (id) => [["changes", id], ["tasks", id], ["board"]],
   inbox: () => [["inbox"]],
   budget: () => [["budgets"], ["inbox"]],
+  audit: (id) => [["audit", id]],
   schedule: () => [["schedules"]],
   // A schedule's history shows its deliveries.
   notification: () => [["notifications"], ["inbox"], ["schedules"]],

@@ -19,6 +19,7 @@ export const TOOLSET_LABELS: Record<Schemas["Toolset"], string> = {
   web: "Web",
   vision: "Vision",
   mcp: "MCP servers",
+  northstar: "Audit",
 };
 
 export const POLICIES: Choice<Schemas["ApprovalPolicy"]>[] = [

@@ -40,7 +40,7 @@ roles:
   joint: and, or, then, and then, as well as, plus
   but: but, however, instead, whereas
   before: before, prior to, ahead of
-  after: after, following, afterwards
+  after: after, afterwards
   with: with, using, via, through, by
   preposition: >-
     in, on, at, for, to, from, into, onto, of, about, across, inside, within, outside, under, over, during, against, between, per, as, around,
@@ -52,7 +52,7 @@ roles:
     a, an, the, this, these, those, your, our, my, their, its, his, her, it, them, they, me, us, do, does, please, just, also, simply, ever, only, really,
     very, strictly, absolutely, generally, usually, normally, typically, first, here, there, now, again, too, still, already, yourself, own, some, such,
     up, out, down, back, will, would, directly, straight, right away, straight away, immediately, promptly, automatically, freely, proactively, explicitly, explicit,
-    carefully, consistently, exclusively, by default, as needed, when needed, if needed, as necessary, where possible, when possible, whenever possible,
+    regularly, carefully, consistently, exclusively, by default, as needed, when needed, if needed, as necessary, where possible, when possible, whenever possible,
     if possible, at all, for any reason, under any circumstances, in this repo, in this repository, in this project, in this codebase, for this project,
     in the codebase, completely, entirely, fully, properly, perfectly, totally, important, note, warning, rule, reminder, critical, beforehand, in advance, new, kind of,
     any kind, sort of, as a rule, from now on, going forward, each and, one, single time, s, liberally, generously, often, regularly, whenever you like, however you like
@@ -201,6 +201,7 @@ rivals:
   - {of: "jira | linear | github issues | asana | trello", about: "track, ticket, issue, bug, task, file, work"}
   - {of: "single quotes | double quotes", about: "string, literal, quote, code, wrap"}
   - {of: "snake_case, snake case | camelcase, camel case | pascalcase, pascal case | kebab case | screaming_snake_case", about: "name, naming, convention"}
+  - {of: "hourly | daily, nightly | weekly | monthly", about: "run, send, schedule, frequency", needs_about: true}
   - {of: "title case | sentence case", about: "capitalise, capitalize"}
   - {of: "lf | crlf", about: "line, ending, file, store, end"}
   - {of: "squash merge, squash | merge commit | rebase merge", about: "merge, pull request, branch, land, commit, strategy", needs_about: true}

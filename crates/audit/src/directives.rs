@@ -62,7 +62,7 @@ pub struct Directive {
     /// It has such a verb, as opposed to none at all.
     pub has_light_verb: bool,
     pub object: Vec<Concept>,
-    /// The object's last word, which says what it is.
+    /// The object's last word but for adverbs, which says what it is.
     pub head: Option<Concept>,
     /// What it is done with.
     pub means: Vec<Concept>,
@@ -413,7 +413,7 @@ fn directive(
         head: object
             .iter()
             .take_while(|word| word.role != Preposition)
-            .filter(|word| is_telling(word))
+            .filter(|word| is_telling(word) && (word.is_verb() || !word.text.ends_with("ly")))
             .last()
             .map(|word| word.sense.concept),
         means: concepts(&Vec::from_iter(means.cloned())),

@@ -1,4 +1,14 @@
-import { Bell, BookOpen, Bot, Brain, CalendarClock, Folder, Settings, Trophy } from "lucide-react";
+import {
+  Bell,
+  BookOpen,
+  Bot,
+  Brain,
+  CalendarClock,
+  Folder,
+  SearchCheck,
+  Settings,
+  Trophy,
+} from "lucide-react";
 import { UnreadCount } from "@/features/notifications/presence";
 import type { Destination } from "@/shell";
 
@@ -9,6 +19,7 @@ export const MORE: Destination[] = [
   { href: "/files", label: "Files", icon: Folder },
   { href: "/skills", label: "Skills", icon: BookOpen },
   { href: "/memory", label: "Memory", icon: Brain },
+  { href: "/audit", label: "Audit", icon: SearchCheck },
   { href: "/achievements", label: "Achievements", icon: Trophy },
   { href: "/settings/profiles", label: "Profiles", icon: Bot },
   { href: "/settings", label: "Settings", icon: Settings },

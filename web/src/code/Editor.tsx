@@ -13,6 +13,8 @@ interface EditorProps {
   path: string;
   value: string;
   readOnly?: boolean;
+  /** Where it opens, from 1. */
+  line?: number;
   onChange?(value: string): void;
   /** Mod+S. */
   onSave?(): void;
@@ -20,7 +22,8 @@ interface EditorProps {
 }
 
 /** CodeMirror, fetched when first shown. It fills the height that it is given. */
-export function Editor({ label, path, value, readOnly = false, onChange, onSave, className }: EditorProps) {
+export function Editor(props: EditorProps) {
+  const { label, path, value, readOnly = false, line, onChange, onSave, className } = props;
   const { value: module, error } = useLoaded(loadEditor);
   const host = useRef<HTMLDivElement>(null);
   const editor = useRef<EditorHandle>(null);
@@ -41,11 +44,12 @@ export function Editor({ label, path, value, readOnly = false, onChange, onSave,
       onChange: (text) => latest.current.onChange?.(text),
       onSave: () => latest.current.onSave?.(),
     });
+    if (line) editor.current.goToLine(line);
     return () => {
       editor.current?.destroy();
       editor.current = null;
     };
-  }, [module, label, path, readOnly]);
+  }, [module, label, path, readOnly, line]);
 
   if (error) {
     const reload = (

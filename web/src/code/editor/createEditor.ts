@@ -23,6 +23,7 @@ interface EditorOptions {
 
 export interface EditorHandle {
   setText(text: string): void;
+  goToLine(line: number): void;
   destroy(): void;
 }
 
@@ -85,6 +86,15 @@ export function createEditor(host: HTMLElement, options: EditorOptions): EditorH
       text = next;
       lineEnding = lineEndingOf(next);
       view.dispatch({ changes: { from: 0, to: view.state.doc.length, insert: next }, userEvent: "outside" });
+    },
+    goToLine(line) {
+      const { doc } = view.state;
+      // The file may have become shorter since the line was named.
+      const { from, to } = doc.line(Math.min(line, doc.lines));
+      // A caret, since with the line selected a stray key would replace it.
+      view.dispatch({ selection: { anchor: to }, effects: EditorView.scrollIntoView(from, { y: "center" }) });
+      // On a phone the keyboard would cover the text.
+      if (!matchMedia("(pointer: coarse)").matches) view.focus();
     },
     destroy() {
       isDestroyed = true;

@@ -1,6 +1,7 @@
 import { useCallback, useState } from "react";
 import { Editor } from "@/code/Editor";
 import { extensionOf } from "@/code/languages";
+import { useWantedLine } from "@/code/useWantedLine";
 import { ArtifactPreview } from "@/markdown/Artifact";
 import type { ResolvePath } from "@/markdown/links";
 import { Markdown } from "@/markdown/Markdown";
@@ -33,9 +34,10 @@ export function TextView({ browsing, file }: { browsing: Browsing; file: OpenedF
   const readOnlyReason = file.kind === "text" && !editing.isUnsaved ? file.readOnlyReason : undefined;
   const isEditable = canEdit && !readOnlyReason;
   const kind = previewKindOf(path, editing.text);
+  const line = useWantedLine();
   // The sandbox cannot stop a page's WebRTC or DNS hints, so a page runs only when someone asks.
   const [view, setView] = useState<"preview" | "source">(
-    kind === "html" || editing.isUnsaved || editing.text === "" ? "source" : "preview",
+    line || kind === "html" || editing.isUnsaved || editing.text === "" ? "source" : "preview",
   );
   const isPreviewing = kind !== undefined && view === "preview";
   const views = [
@@ -70,6 +72,7 @@ export function TextView({ browsing, file }: { browsing: Browsing; file: OpenedF
           label={`Contents of ${name}`}
           path={path}
           value={editing.text}
+          line={line}
           readOnly={!isEditable}
           onChange={editing.change}
           onSave={editing.save}

@@ -1,5 +1,6 @@
 import { Clock, Ellipsis, Pencil, RotateCcw, Trash2, X } from "lucide-react";
 import { useEffect, useRef, useState } from "react";
+import { useSearchParams } from "wouter";
 import shared from "@/features/scopes/scopes.module.css";
 import { useEditing } from "@/features/scopes/useEditing";
 import { showDialog } from "@/shell";
@@ -25,7 +26,8 @@ interface EntryProps {
 }
 
 export function Entry({ memory, canWrite, hasLeft }: EntryProps) {
-  const [state, setState] = useState<"untouched" | "opened" | "closed">("untouched");
+  const isWanted = useSearchParams()[0].get("edit") === memory.id;
+  const [state, setState] = useState<"untouched" | "opened" | "closed">(isWanted ? "opened" : "untouched");
   const close = () => setState("closed");
   const editing = useEditing({
     id: memory.id,

@@ -32,7 +32,9 @@ export default function MemoryPage() {
   if (failed?.error) return <FailedPage error={failed.error} onRetry={failed.refetch} />;
   if (!memories.data || !profiles.data || !settings.data || !projects.data) return <LoadingPage />;
 
-  const owner = params.has("owner") ? scopes.find(({ id }) => id === params.get("owner")) : scopes[0];
+  // A link to a memory cannot always tell whether it is the team's.
+  const ownerId = memories.data.find(({ id }) => id === params.get("edit"))?.scope.id ?? params.get("owner");
+  const owner = ownerId === null ? scopes[0] : scopes.find(({ id }) => id === ownerId);
   const usable = profiles.data.filter(({ scope }) => scope.id === owner?.id || scope.kind === "team");
   const named = (wanted?: string | null) => usable.find(({ id }) => id === wanted);
   const profile =

@@ -9,8 +9,13 @@ export interface Place {
   profile_id: string;
 }
 
-/** What is empty is left out, and means one's own and the default profile. */
-export function memoryHref(params: { owner?: string; profile?: string; show?: string }): string {
+/** What is empty is left out, and means one's own and the default profile. `edit` opens that memory. */
+export function memoryHref(params: {
+  owner?: string;
+  profile?: string;
+  show?: string;
+  edit?: string;
+}): string {
   const query = new URLSearchParams(Object.entries(params).filter(([, value]) => value)).toString();
   return query ? `/memory?${query}` : "/memory";
 }

@@ -1,5 +1,6 @@
 import { type ReactNode, useCallback, useState } from "react";
 import { fieldError } from "@/api";
+import { useWantedLine } from "@/code/useWantedLine";
 import { printable, resolveLink } from "@/features/files/paths";
 import { Clashes } from "@/features/scopes/Clashes";
 import { EditorField } from "@/features/scopes/EditorField";
@@ -54,7 +55,10 @@ export function TextFile({
   const isEditable = canWrite && !readOnlyReason;
   const text = (isEditable ? editing.values[path] : undefined) ?? stored;
   const isMarkdown = /\.(md|markdown)$/i.test(path) && text.length <= MAX_MARKDOWN_CHARS;
-  const [view, setView] = useState<"preview" | "source">(editing.isUnsaved || !text ? "source" : "preview");
+  const line = useWantedLine();
+  const [view, setView] = useState<"preview" | "source">(
+    line || editing.isUnsaved || !text ? "source" : "preview",
+  );
   const isPreviewing = isMarkdown && view === "preview";
   const views = [
     { value: "preview", label: "Preview" },
@@ -82,6 +86,7 @@ export function TextFile({
             label={`Contents of ${name}`}
             path={path}
             value={text}
+            line={line}
             readOnly={!isEditable}
             error={complaint}
             className={styles.editor}

@@ -28,7 +28,7 @@ async fn a_model_or_a_workspace_is_chosen_by_a_part_of_its_name() {
     assert_eq!(suggested("/model+gpt").await, ["/model gpt-5", "/model gpt-5-mini"]);
     assert_eq!(
         each(&items(&admin, "/commands/suggestions?text=/").await, "label"),
-        ["/help", "/new", "/goal"]
+        ["/help", "/new", "/goal", "/achievements"]
     );
     assert!(suggested("/usr/bin").await.is_empty());
 

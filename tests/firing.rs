@@ -219,14 +219,17 @@ async fn a_thousand_schedules_due_in_one_second_each_fire_once_while_workers_are
     workers.iter().for_each(|worker| worker.kill());
     workers = vec![stack.worker().await, stack.worker().await, stack.worker().await];
     obstacle.rollback().await.unwrap();
-    for (place, ended) in [0, 150, 300, 450, 600, 750, SCHEDULES].into_iter().enumerate() {
+    // Each wait is for a few runs, so that a slow machine is no failure.
+    for (step, ended) in (0..=SCHEDULES).step_by(50).enumerate() {
         let has_got_so_far = || async {
             (count("firings").await > 0 && count("jobs WHERE finished_at IS NOT NULL").await >= ended)
                 .then_some(())
         };
         eventually(&format!("{ended} runs to end"), has_got_so_far).await;
-        workers[place % 3].kill();
-        workers[place % 3] = stack.worker().await;
+        if step % 3 == 0 {
+            workers[step / 3 % 3].kill();
+            workers[step / 3 % 3] = stack.worker().await;
+        }
     }
 
     for each_once in [

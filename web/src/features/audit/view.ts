@@ -38,6 +38,7 @@ export function editHref({ kind, id, path, line }: Schemas["Location"], subject:
     case "memory":
       return memoryHref({ owner: subject.ownerId, profile: subject.profileId, edit: id ?? "" });
     case "persona":
+      return `${profileHref({ id: id ?? subject.profileId })}&line=${line}`;
     case "settings":
       return profileHref({ id: id ?? subject.profileId });
   }

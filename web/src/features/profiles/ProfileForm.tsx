@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
 import { fieldError } from "@/api";
+import { useWantedLine } from "@/code/useWantedLine";
 import { ModelRows } from "@/features/models/choices";
 import { Clashes } from "@/features/scopes/Clashes";
 import { EditorField } from "@/features/scopes/EditorField";
@@ -27,6 +28,7 @@ interface ProfileFormProps {
 export function ProfileForm({ editing, scopeId, isBuiltIn, create, children }: ProfileFormProps) {
   const { values, change, error } = editing;
   const wordsFor = useWords();
+  const line = useWantedLine();
   useRevealedError(error);
   const describe = (field: string, value: unknown) => ({
     label: FIELD_LABELS[field as FieldName] ?? "Owner",
@@ -65,6 +67,7 @@ export function ProfileForm({ editing, scopeId, isBuiltIn, create, children }: P
               path="SOUL.md"
               error={fieldError(error, "persona")}
               value={values.persona}
+              line={line}
               onChange={(persona) => change({ persona })}
             />
           </SettingsSection>

@@ -13,6 +13,8 @@ test.each([
   ["cronjob", { action: "pause", job_id: "01a2ae72-36d8-7353-86b4-61df88f34803" }, "Paused a schedule"],
   ["cronjob", { action: "run", job_id: "Digest" }, "Ran a schedule: Digest"],
   ["cronjob", { action: "list" }, "Listed the schedules"],
+  ["northstar_audit", { scope: "full" }, "Audited its instructions"],
+  ["northstar_status", {}, "Read the last audit"],
   ["mcp_tracker_list", {}, "Used tracker_list"],
   ["terminal", { command: 5 }, "Used terminal"],
   ["vision_analyze", { image_url: { toString: 1 } }, "Used vision_analyze"],

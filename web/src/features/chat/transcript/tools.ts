@@ -13,6 +13,7 @@ import {
   Pencil,
   Plug,
   Search,
+  SearchCheck,
   Terminal,
   Wrench,
 } from "lucide-react";
@@ -115,6 +116,8 @@ const TOOLS: Record<string, [LucideIcon, (it: Arguments) => Words, "prose"?]> = 
   ],
   skill_manage: [BookMarked, skillWords],
   cronjob: [CalendarClock, scheduleWords, "prose"],
+  northstar_audit: [SearchCheck, () => ["Audited its instructions", "Auditing its instructions"]],
+  northstar_status: [SearchCheck, () => ["Read the last audit", "Reading the last audit"]],
   delegate_task: [Bot, delegationWords],
   web_search: [Globe, (it) => ["Searched the web for", "Searching the web for", it.query], "prose"],
   web_extract: [Globe, (it) => ["Read", "Reading", texts(it.urls).join(", ")]],

@@ -29,12 +29,12 @@ export default defineConfig({
     {
       name: "desktop",
       use: { viewport: { width: 1280, height: 800 } },
-      grepInvert: isFull ? [] : /@full/,
+      grepInvert: isFull ? [] : /@full|@phone/,
     },
     {
       name: "phone",
       use: { viewport: { width: 320, height: 640 }, isMobile: true, hasTouch: true },
-      grepInvert: isFull ? [] : /@full|@any-size|gallery\//,
+      grep: isFull ? /./ : /@phone/,
     },
   ],
 });

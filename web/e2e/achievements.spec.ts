@@ -65,7 +65,7 @@ test("badges arrive live, are filtered, lead to their chats and are exported", a
   await checkScreen(page, "achievements-notice");
 });
 
-test("a profile can tell the agent of them", { tag: "@any-size" }, async ({ page, me }) => {
+test("a profile can tell the agent of them", { tag: "@full" }, async ({ page, me }) => {
   const path = body(await me.api.POST("/api/v1/profiles", { body: { name: "coach" } }));
   await page.goto(`settings/profiles?profile=${path.id}`);
   await page.getByRole("switch", { name: "Tell the agent of achievements" }).click();

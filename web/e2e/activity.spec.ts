@@ -59,7 +59,7 @@ test("an admin filters the log, comes back to a filter, and exports it", async (
   await expect(page).toHaveURL(/settings\/activity\??$/);
 });
 
-test("a member pages through their own part, by the days of their time zone", { tag: "@any-size" }, async ({
+test("a member pages through their own part, by the days of their time zone", { tag: "@full" }, async ({
   page,
   me,
   newPerson,

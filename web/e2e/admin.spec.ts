@@ -7,7 +7,7 @@ import { body, test } from "./support/stack";
 
 test.beforeEach(async ({ newPerson, context }) => (await newPerson("Olga Owner", "admin")).signIn(context));
 
-test("an admin adds people and registers a folder", async ({ page, admin, server }) => {
+test("an admin adds people and registers a folder", { tag: "@full" }, async ({ page, admin, server }) => {
   const { field, button, answer, choose, dialog } = controlsOf(page);
   await page.goto("settings/people");
   await button("Add person").click();

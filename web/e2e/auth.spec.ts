@@ -44,11 +44,9 @@ test("signing in opens what was asked for, and signing out empties every tab", a
   await expect(other.getByRole("navigation", { name: "Main" })).toBeVisible();
 });
 
-test("a sign-in that ends keeps the page for the same person, and nothing for another", async ({
-  page,
-  me,
-  newPerson,
-}) => {
+test("a sign-in that ends keeps the page for the same person, and nothing for another", {
+  tag: "@full",
+}, async ({ page, me, newPerson }) => {
   const { field, dialog } = controlsOf(page);
   const endSignIn = async () => {
     const body = { current_password: me.password, new_password: me.password };
@@ -77,7 +75,7 @@ test("a sign-in that ends keeps the page for the same person, and nothing for an
 });
 
 test("a first load fetches each thing once, and cookies are renewed before they end", {
-  tag: "@any-size",
+  tag: "@full",
 }, async ({ page, context, me }) => {
   const { field } = controlsOf(page);
   const calls: string[] = [];

@@ -63,7 +63,7 @@ test("a task is saved with its options, edited in its chat and started", async (
     .toMatchObject({ project_id: project.id, owner_id: ben.id, reviewer_id: me.id, own_copy: true });
 });
 
-test("cards say what goes on, and a task at work is stopped only after asking", async ({
+test("cards say what goes on, and a task at work is stopped only after asking", { tag: "@full" }, async ({
   page,
   me,
   model,
@@ -127,7 +127,7 @@ test("cards say what goes on, and a task at work is stopped only after asking", 
   await expect((await column(page, "Review")).getByRole("link")).toHaveText([/^Fix/, /^Translate/]);
 });
 
-test("a card shows the step that its agent is at", { tag: "@any-size" }, async ({ page, me, model }) => {
+test("a card shows the step that its agent is at", { tag: "@full" }, async ({ page, me, model }) => {
   model.on("Serve", { ...running("tail -f /dev/null"), text: "Starting it.", holdAfter: 1 });
   const task = await addTask(me, { text: "Serve the site" });
   await page.goto("board");
@@ -139,7 +139,7 @@ test("a card shows the step that its agent is at", { tag: "@any-size" }, async (
   await expect(card).toContainText("Stopped");
 });
 
-test("drags and keys move a card at once, and a refusal moves it back", { tag: "@any-size" }, async ({
+test("drags and keys move a card at once, and a refusal moves it back", { tag: "@full" }, async ({
   page,
   me,
 }) => {
@@ -189,7 +189,7 @@ test("drags and keys move a card at once, and a refusal moves it back", { tag: "
 });
 
 test("a long column pages, holds still under the pointer and keeps its place under a chat", {
-  tag: "@any-size",
+  tag: "@full",
 }, async ({ page, me }) => {
   test.skip(isPhone(), "A phone has no pointer.");
   const tasks = [];
@@ -225,7 +225,7 @@ test("a long column pages, holds still under the pointer and keeps its place und
   await expect(page).toHaveTitle("Board · Stoa");
 });
 
-test("a chat is put on the board, and taken off it", { tag: "@any-size" }, async ({ page, me }) => {
+test("a chat is put on the board, and taken off it", { tag: "@full" }, async ({ page, me }) => {
   const { button, choose, answer } = controlsOf(page);
   const chat = await me.chat("Plan the offsite");
   await page.goto(`t/${chat.id}`);
@@ -239,7 +239,7 @@ test("a chat is put on the board, and taken off it", { tag: "@any-size" }, async
   expect(body(await me.api.GET("/api/v1/tasks")).items).toEqual([]);
 });
 
-test("a card has a cost if its model has a price", { tag: "@any-size" }, async ({ page, me, admin }) => {
+test("a card has a cost if its model has a price", { tag: "@full" }, async ({ page, me, admin }) => {
   const provider_id = body(await admin.api.GET("/api/v1/providers")).items[0]?.id ?? "";
   const priced = { provider_id, name: "priced", context_window: 32_000, prices: { input: 350, output: 0 } };
   const { id } = body(await admin.api.POST("/api/v1/models", { body: priced }));

@@ -60,7 +60,7 @@ test("a comment names a teammate, wakes no agent, and can be deleted", async ({
   await expect(said(page)).toHaveText([/Fix the tax bug/, /It is/, /Add a test/]);
 });
 
-test("a name that fits two people is refused, and the text stays", { tag: "@any-size" }, async ({
+test("a name that fits two people is refused, and the text stays", { tag: "@full" }, async ({
   page,
   me,
   newPerson,
@@ -90,13 +90,9 @@ test("a name that fits two people is refused, and the text stays", { tag: "@any-
   await expect(said(page)).toHaveText([/@Sam Roy, look/]);
 });
 
-test("moves and undoing show in their place, and a removed person keeps their name", async ({
-  page,
-  me,
-  admin,
-  newPerson,
-  model,
-}) => {
+test("moves and undoing show in their place, and a removed person keeps their name", {
+  tag: "@full",
+}, async ({ page, me, admin, newPerson, model }) => {
   const ben = await newPerson("Ben Okafor");
   const { id: project_id } = await projectOf(me, "Shop", [ben, "editor"]);
   model.on(

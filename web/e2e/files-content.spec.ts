@@ -14,7 +14,10 @@ BT /F 32 Tf 72 740 Td (Quarterly report) Tj ET
 endstream endobj
 trailer <</Root 1 0 R>>`;
 
-test("the editor keeps a file's form, unsaved work and both sides of a conflict", async ({ page, me }) => {
+test("the editor keeps a file's form, unsaved work and both sides of a conflict", { tag: "@full" }, async ({
+  page,
+  me,
+}) => {
   const { button, answer, dialog } = controlsOf(page);
   const workspace = await workspaceOf(me);
   const editor = page.getByRole("textbox", { name: /^Contents of/ });
@@ -72,7 +75,10 @@ test("the editor keeps a file's form, unsaved work and both sides of a conflict"
   await expect(button("Save")).toBeHidden();
 });
 
-test("Markdown, pictures and PDF are shown, and the rest is offered as a download", async ({ page, me }) => {
+test("Markdown, pictures and PDF are shown, and the rest is offered as a download", { tag: "@full" }, async ({
+  page,
+  me,
+}) => {
   const workspace = await workspaceOf(me);
   const refusals: string[] = [];
   page.on("console", (line) => /Content Security Policy/.test(line.text()) && refusals.push(line.text()));

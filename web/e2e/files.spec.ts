@@ -79,57 +79,61 @@ test("files are made, browsed, renamed, moved, downloaded and deleted", async ({
   await expect(row("304.log")).toBeAttached();
 });
 
-test("uploads show progress, take folders and ask before replacing", async ({ page, me }, { outputDir }) => {
-  const { answer, choose, dialog, button } = controlsOf(page);
-  const row = rowIn(page);
-  const workspace = await workspaceOf(me);
-  const pick = async (contents: Record<string, string>) => {
-    const [chooser] = await Promise.all([page.waitForEvent("filechooser"), choose("Upload", "Files")]);
-    const files = Object.entries(contents).map(([name, text]) => ({
-      name,
-      mimeType: "text/plain",
-      buffer: Buffer.from(text),
-    }));
-    await chooser.setFiles(files);
-  };
-  await workspace.write("notes.txt", "Theirs");
-  await page.goto("files");
-  await pick({ "notes.txt": "Mine", "new.txt": "New" });
-  await expect(dialog).toContainText("Replace notes.txt?");
-  await checkScreen(page, "files-replace");
-  await answer("Skip");
-  await expect(row("new.txt")).toBeVisible();
-  expect(await workspace.read("notes.txt")).toBe("Theirs");
+test(
+  "uploads show progress, take folders and ask before replacing",
+  { tag: "@full" },
+  async ({ page, me }, { outputDir }) => {
+    const { answer, choose, dialog, button } = controlsOf(page);
+    const row = rowIn(page);
+    const workspace = await workspaceOf(me);
+    const pick = async (contents: Record<string, string>) => {
+      const [chooser] = await Promise.all([page.waitForEvent("filechooser"), choose("Upload", "Files")]);
+      const files = Object.entries(contents).map(([name, text]) => ({
+        name,
+        mimeType: "text/plain",
+        buffer: Buffer.from(text),
+      }));
+      await chooser.setFiles(files);
+    };
+    await workspace.write("notes.txt", "Theirs");
+    await page.goto("files");
+    await pick({ "notes.txt": "Mine", "new.txt": "New" });
+    await expect(dialog).toContainText("Replace notes.txt?");
+    await checkScreen(page, "files-replace");
+    await answer("Skip");
+    await expect(row("new.txt")).toBeVisible();
+    expect(await workspace.read("notes.txt")).toBe("Theirs");
 
-  const held = new Promise<() => void>((hold) =>
-    page.route(/content\?path=notes/, (route) => hold(() => route.abort()), { times: 1 }),
-  );
-  await pick({ "notes.txt": "Mine" });
-  await answer("Replace");
-  const breakOff = await held;
-  await expect(page.getByRole("progressbar", { name: "Upload" })).toBeVisible();
-  await checkScreen(page, "files-uploading");
-  breakOff();
-  await expect(page.getByRole("alert")).toContainText("notes.txt: The server could not be reached");
-  await button("Retry").click();
-  await answer("Replace");
-  await expect.poll(() => workspace.read("notes.txt")).toBe("Mine");
+    const held = new Promise<() => void>((hold) =>
+      page.route(/content\?path=notes/, (route) => hold(() => route.abort()), { times: 1 }),
+    );
+    await pick({ "notes.txt": "Mine" });
+    await answer("Replace");
+    const breakOff = await held;
+    await expect(page.getByRole("progressbar", { name: "Upload" })).toBeVisible();
+    await checkScreen(page, "files-uploading");
+    breakOff();
+    await expect(page.getByRole("alert")).toContainText("notes.txt: The server could not be reached");
+    await button("Retry").click();
+    await answer("Replace");
+    await expect.poll(() => workspace.read("notes.txt")).toBe("Mine");
 
-  for (const folder of ["css", "empty"]) await mkdir(`${outputDir}/site/${folder}`, { recursive: true });
-  await writeFile(`${outputDir}/site/css/main.css`, "body {}");
-  await writeFile(`${outputDir}/site/index.html`, "<p>Hi");
-  await dropFromDisk(page, [`${outputDir}/site`]);
-  await expect(page.getByText("Uploaded 2 files")).toBeVisible();
-  expect(await workspace.read("site/css/main.css")).toBe("body {}");
-  await row("site").click();
-  await expect(row("empty")).toBeVisible();
+    for (const folder of ["css", "empty"]) await mkdir(`${outputDir}/site/${folder}`, { recursive: true });
+    await writeFile(`${outputDir}/site/css/main.css`, "body {}");
+    await writeFile(`${outputDir}/site/index.html`, "<p>Hi");
+    await dropFromDisk(page, [`${outputDir}/site`]);
+    await expect(page.getByText("Uploaded 2 files")).toBeVisible();
+    expect(await workspace.read("site/css/main.css")).toBe("body {}");
+    await row("site").click();
+    await expect(row("empty")).toBeVisible();
 
-  const [chooser] = await Promise.all([page.waitForEvent("filechooser"), choose("Upload", "A folder")]);
-  await chooser.setFiles(`${outputDir}/site/css`);
-  await expect(dialog).toContainText("Replace main.css?");
-});
+    const [chooser] = await Promise.all([page.waitForEvent("filechooser"), choose("Upload", "A folder")]);
+    await chooser.setFiles(`${outputDir}/site/css`);
+    await expect(dialog).toContainText("Replace main.css?");
+  },
+);
 
-test("a viewer sees a project's files change, and cannot change them", async ({
+test("a viewer sees a project's files change, and cannot change them", { tag: "@full" }, async ({
   page,
   me,
   newPerson,

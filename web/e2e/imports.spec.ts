@@ -89,7 +89,7 @@ test("an export is previewed, imported, continued and undone", async ({ page, me
   await checkScreen(page, "import-undone");
 });
 
-test("what cannot be imported says why, and a project's members are warned of", { tag: "@any-size" }, async ({
+test("what cannot be imported says why, and a project's members are warned of", { tag: "@full" }, async ({
   page,
   me,
 }) => {

@@ -82,7 +82,7 @@ test("all that needs me arrives live, and is dealt with in its row", async ({
   await expect(conversation(page)).toContainText("Imported.");
 });
 
-test("the keyboard goes from row to row, and stays in the list", { tag: "@any-size" }, async ({
+test("the keyboard goes from row to row, and stays in the list", { tag: "@full" }, async ({
   page,
   me,
   model,
@@ -119,7 +119,7 @@ test("the keyboard goes from row to row, and stays in the list", { tag: "@any-si
   expect(model.requests.at(-1)?.messages.at(-1)?.content).toContain("Continue.");
 });
 
-test("a viewer who is named can dismiss it, and a long inbox pages", { tag: "@any-size" }, async ({
+test("a viewer who is named can dismiss it, and a long inbox pages", { tag: "@full" }, async ({
   page,
   me,
   newPerson,
@@ -137,11 +137,9 @@ test("a viewer who is named can dismiss it, and a long inbox pages", { tag: "@an
   await expect(inboxLink(page)).toHaveAccessibleName("Inbox 21 waiting");
 });
 
-test("a budget warns in the inbox and above the composer, and then stops the agent", async ({
-  page,
-  me,
-  admin,
-}) => {
+test("a budget warns in the inbox and above the composer, and then stops the agent", {
+  tag: "@full",
+}, async ({ page, me, admin }) => {
   const provider_id = body(await admin.api.GET("/api/v1/providers")).items[0]?.id ?? "";
   // With the scripted 1,200 tokens, a call costs $0.90.
   const priced = body(
@@ -187,7 +185,7 @@ test("a budget warns in the inbox and above the composer, and then stops the age
   }
 });
 
-test("unread marks are each person's own, and tasks stand out in the list", async ({
+test("unread marks are each person's own, and tasks stand out in the list", { tag: "@full" }, async ({
   page,
   me,
   newPerson,

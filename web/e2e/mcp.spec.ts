@@ -75,7 +75,7 @@ test("a server is added, filtered, used by the agent, and found dead", async ({ 
   await expect(page.getByText("No MCP servers yet")).toBeVisible();
 });
 
-test("a pasted snippet makes a project's server, which a viewer only reads", { tag: "@any-size" }, async ({
+test("a pasted snippet makes a project's server, which a viewer only reads", { tag: "@full" }, async ({
   page,
   context,
   me,

@@ -74,7 +74,7 @@ test("what the agent remembers appears with its source, and can be corrected", a
   await expect(rows(page, "About you")).toHaveText([/Porto/]);
 });
 
-test("the limits shown are the server's, and an edit is never lost", { tag: "@any-size" }, async ({
+test("the limits shown are the server's, and an edit is never lost", { tag: "@full" }, async ({
   page,
   me,
   model,
@@ -120,7 +120,7 @@ test("the limits shown are the server's, and an edit is never lost", { tag: "@an
   await expect(rows(page, "About you")).toHaveText([/Quite short.*Changed by you/]);
 });
 
-test("each owner and profile has its own memory, which a viewer only reads", { tag: "@any-size" }, async ({
+test("each owner and profile has its own memory, which a viewer only reads", { tag: "@full" }, async ({
   page,
   me,
   newPerson,

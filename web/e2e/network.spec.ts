@@ -89,7 +89,13 @@ test("a project's workspace has a network, secrets and grants", async ({
   await waitingApproval(me);
 });
 
-test("an admin chooses the search engine", async ({ page, context, admin, newPerson, model }) => {
+test("an admin chooses the search engine", { tag: "@full" }, async ({
+  page,
+  context,
+  admin,
+  newPerson,
+  model,
+}) => {
   const { field, button } = controlsOf(page);
   const stored = async () => body(await admin.api.GET("/api/v1/team/web-search"));
   const save = async (expected: object) => {

@@ -75,7 +75,11 @@ test("a result gives a toast and a badge, and is listed until it is read", async
   await expect(main).not.toContainText("unread");
 });
 
-test("channels are chosen, and webhooks are added and tried", async ({ page, me, receiver }) => {
+test("channels are chosen, and webhooks are added and tried", { tag: "@full" }, async ({
+  page,
+  me,
+  receiver,
+}) => {
   const { field, button, answer, dialog } = controlsOf(page);
   await page.goto("settings/notifications");
   await field("Someone mentions you: Webhook").setChecked(true);
@@ -112,7 +116,7 @@ test("channels are chosen, and webhooks are added and tried", async ({ page, me,
 test.describe(() => {
   test.use({ serviceWorkers: "allow" });
 
-  test("push is offered once, and a pressed one opens its page", async ({
+  test("push is offered once, and a pressed one opens its page", { tag: "@full" }, async ({
     page,
     context,
     me,

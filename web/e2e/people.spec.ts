@@ -83,7 +83,7 @@ test("an invitation brings one person into the team and a project", async ({
   await expect(guest.getByRole("alert")).toContainText("Ask an admin for a new one.");
 });
 
-test("a reset link sets a password once, and ends other sign-ins", async ({
+test("a reset link sets a password once, and ends other sign-ins", { tag: "@full" }, async ({
   page,
   context,
   guest,
@@ -113,12 +113,9 @@ test("a reset link sets a password once, and ends other sign-ins", async ({
   await expect(mainNavigation(guest)).toBeVisible();
 });
 
-test("someone is disabled, enabled and removed, and their name stays on what they wrote", async ({
-  page,
-  context,
-  guest,
-  newPerson,
-}) => {
+test("someone is disabled, enabled and removed, and their name stays on what they wrote", {
+  tag: "@full",
+}, async ({ page, context, guest, newPerson }) => {
   const [owen, vera] = [await newPerson("Owen", "admin"), await newPerson("Vera")];
   const [shared, other] = [
     await projectOf(vera, "Research", [owen, "editor"]),
@@ -167,7 +164,7 @@ test("someone is disabled, enabled and removed, and their name stays on what the
   );
 });
 
-test("the last admin stays, and any other may go", { tag: "@any-size" }, async ({
+test("the last admin stays, and any other may go", { tag: "@full" }, async ({
   page,
   context,
   admin,

@@ -58,7 +58,7 @@ test("a profile is made, becomes the default, shapes a chat and is deleted", asy
   await expect(field("Name")).toBeInViewport();
   await field("Name").fill("Code Review");
   await button("Create profile").click();
-  await expect(rows(page, "Mine")).toHaveText([/code-review.*10 toolsets · Always ask/]);
+  await expect(rows(page, "Mine")).toHaveText([/code-review.*11 toolsets · Always ask/]);
   await checkScreen(page, "profiles-list");
   const made = await stored(me, "code-review");
   expect(made).toMatchObject({ fallback_model_ids: spares.toReversed(), approval_policy: "always" });
@@ -82,7 +82,7 @@ test("a profile is made, becomes the default, shapes a chat and is deleted", asy
   await expect(rows(page, "Team")).toContainText("Your default");
 });
 
-test("edits outlast a reload, take in a teammate's, and ask where they clash", { tag: "@any-size" }, async ({
+test("edits outlast a reload, take in a teammate's, and ask where they clash", { tag: "@full" }, async ({
   page,
   me,
 }) => {
@@ -115,7 +115,11 @@ test("edits outlast a reload, take in a teammate's, and ask where they clash", {
   expect(await stored(me, "writer")).toMatchObject({ persona: "Be kind.", description: "From elsewhere" });
 });
 
-test("a viewer reads a project's profile as text, and duplicates it", async ({ page, me, newPerson }) => {
+test("a viewer reads a project's profile as text, and duplicates it", { tag: "@full" }, async ({
+  page,
+  me,
+  newPerson,
+}) => {
   const { field, button, choose } = controlsOf(page);
   const expectInert = watchMarkup(page);
   const ben = await newPerson("Ben");
@@ -148,7 +152,7 @@ test("a viewer reads a project's profile as text, and duplicates it", async ({ p
   });
 });
 
-test("an admin reaches the team's default from Preferences", { tag: "@any-size" }, async ({
+test("an admin reaches the team's default from Preferences", { tag: "@full" }, async ({
   page,
   context,
   admin,
@@ -163,7 +167,7 @@ test("an admin reaches the team's default from Preferences", { tag: "@any-size" 
   await expect(page.getByRole("menuitem")).toHaveText(["Duplicate", "Show its memory"]);
 });
 
-test("a project's profiles appear on joining it", { tag: "@any-size" }, async ({ page, me, newPerson }) => {
+test("a project's profiles appear on joining it", { tag: "@full" }, async ({ page, me, newPerson }) => {
   const ben = await newPerson("Ben");
   const { id } = await projectOf(ben, "Billing");
   await ben.api.POST("/api/v1/profiles", { body: { name: "clerk", scope_id: id } });

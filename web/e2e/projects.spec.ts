@@ -83,7 +83,7 @@ test("a project is made, given members and chats, and deleted", async ({ page, m
 });
 
 test("a project takes an import after a warning, and can be deleted with its chats", {
-  tag: "@any-size",
+  tag: "@full",
 }, async ({ page, me }) => {
   const project = await projectOf(me, "Scratch");
   await page.goto(`projects/${project.id}`);
@@ -105,7 +105,12 @@ test("a project takes an import after a warning, and can be deleted with its cha
   await expect(page.getByText("No chats yet")).toBeVisible();
 });
 
-test("a viewer is offered only what they may do, and can leave", async ({ page, me, newPerson, model }) => {
+test("a viewer is offered only what they may do, and can leave", { tag: "@full" }, async ({
+  page,
+  me,
+  newPerson,
+  model,
+}) => {
   const ben = await newPerson("Ben");
   await page.goto("projects");
   await expect(page.getByText("No projects yet")).toBeVisible();

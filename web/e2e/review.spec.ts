@@ -117,7 +117,7 @@ test("two people take a task through an approval, requested changes and acceptan
 });
 
 test("Accept opens the next review and can be undone, and a draft outlives a reload", {
-  tag: "@any-size",
+  tag: "@full",
 }, async ({ page, me, model }) => {
   const { button, field, answer } = controlsOf(page);
   model.on("First", writing("a.txt", "one\n"));
@@ -136,11 +136,9 @@ test("Accept opens the next review and can be undone, and a draft outlives a rel
   await expect.poll(() => stored(me, first)).toMatchObject({ status: "in_review" });
 });
 
-test("any chat shows a turn's changes, and undoes them unless someone has edited since", async ({
-  page,
-  me,
-  model,
-}) => {
+test("any chat shows a turn's changes, and undoes them unless someone has edited since", {
+  tag: "@full",
+}, async ({ page, me, model }) => {
   const { button, answer } = controlsOf(page);
   const files = await workspaceOf(me);
   await files.write("run.sh", "echo hi\n");
@@ -187,7 +185,11 @@ test("any chat shows a turn's changes, and undoes them unless someone has edited
   await checkScreen(page, "changes-undone");
 });
 
-test("an own copy's conflicts are named, settled by the agent and merged", async ({ page, me, model }) => {
+test("an own copy's conflicts are named, settled by the agent and merged", { tag: "@full" }, async ({
+  page,
+  me,
+  model,
+}) => {
   const { button, answer, dialog } = controlsOf(page);
   const files = await workspaceOf(me);
   await files.write("price.txt", "10\n");
@@ -218,7 +220,7 @@ test("an own copy's conflicts are named, settled by the agent and merged", async
   expect([await files.read("price.txt"), await files.read("why.txt")]).toEqual(["13\n", "Costs\n"]);
 });
 
-test("many and long changes come in parts, and what was not recorded is said", { tag: "@any-size" }, async ({
+test("many and long changes come in parts, and what was not recorded is said", { tag: "@full" }, async ({
   page,
   me,
   model,

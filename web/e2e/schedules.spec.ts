@@ -71,7 +71,7 @@ test("a schedule is made from a template, run, edited, paused and deleted", asyn
   expect(body(await me.api.GET("/api/v1/schedules")).items).toEqual([]);
 });
 
-test("a schedule that keeps failing pauses, and the agent is asked to fix it", async ({
+test("a schedule that keeps failing pauses, and the agent is asked to fix it", { tag: "@full" }, async ({
   page,
   me,
   model,
@@ -110,7 +110,7 @@ test("a schedule that keeps failing pauses, and the agent is asked to fix it", a
   await checkScreen(page, "schedule-run-fixed");
 });
 
-test("the copied command runs a schedule, which a viewer only reads", { tag: "@any-size" }, async ({
+test("the copied command runs a schedule, which a viewer only reads", { tag: "@full" }, async ({
   page,
   context,
   me,

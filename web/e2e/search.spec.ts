@@ -62,7 +62,7 @@ test("search marks its hits, pages, and opens at the message", async ({ page, me
   await expect(hits).toHaveCount(60);
 });
 
-test("an input method composes undisturbed", { tag: "@any-size" }, async ({ page, me }) => {
+test("an input method composes undisturbed", { tag: "@full" }, async ({ page, me }) => {
   await chatWith(me, "経理", ["今年の税金はいくらですか"]);
   await page.goto("search");
   await page.getByRole("searchbox").focus();
@@ -75,7 +75,7 @@ test("an input method composes undisturbed", { tag: "@any-size" }, async ({ page
   await expect(page.getByRole("list", { name: "Results" }).locator("mark")).toHaveText("税金");
 });
 
-test("the palette goes to chats, pages and messages", async ({ page, me }) => {
+test("the palette goes to chats, pages and messages", { tag: "@full" }, async ({ page, me }) => {
   const trip = await chatWith(me, "Trip to Lisbon", [
     "What should I pack?",
     `${"Let me think.\n\n".repeat(60)}Take an umbrella and good shoes.${"\n\nThat is all.".repeat(20)}`,

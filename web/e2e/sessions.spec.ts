@@ -82,7 +82,7 @@ test("chats are renamed, pinned, archived, duplicated and deleted", async ({ pag
   await expect(rows).toHaveText(["Pinned", "Tax rate", "Today", HOSTILE]);
 });
 
-test("filters live in the address, and a long list pages with its pins on top", async ({
+test("filters live in the address, and a long list pages with its pins on top", { tag: "@full" }, async ({
   page,
   me,
   server,
@@ -135,7 +135,11 @@ test("filters live in the address, and a long list pages with its pins on top", 
   await expect(rows).toHaveText(["Today", "From a script"]);
 });
 
-test("a list follows titles, runs and the date, and tells of a failure", async ({ page, me, model }) => {
+test("a list follows titles, runs and the date, and tells of a failure", { tag: "@full" }, async ({
+  page,
+  me,
+  model,
+}) => {
   const chat = await me.chat();
   await page.goto("chats");
   const rows = outline(chatList(page));
@@ -192,7 +196,11 @@ test("a list follows titles, runs and the date, and tells of a failure", async (
   await expect(rows).toHaveText(["Previous 7 days", "Planning the offsite Failed", "Elsewhere"]);
 });
 
-test("rows keep their width and their place under the mouse", async ({ page, me, isMobile }) => {
+test("rows keep their width and their place under the mouse", { tag: "@full" }, async ({
+  page,
+  me,
+  isMobile,
+}) => {
   test.skip(isMobile, "A phone has neither a mouse nor a sidebar.");
   const older = await me.chat(undefined, { title: "Older" });
   await me.chat(undefined, { title: HOSTILE });
@@ -220,7 +228,11 @@ test("rows keep their width and their place under the mouse", async ({ page, me,
   await checkScreen(page, "chats-sidebar-tags");
 });
 
-test("a swipe pins or archives, and a short one does nothing", async ({ page, me, isMobile }) => {
+test("a swipe pins or archives, and a short one does nothing", { tag: "@phone" }, async ({
+  page,
+  me,
+  isMobile,
+}) => {
   test.skip(!isMobile, "It takes a finger.");
   await me.chat(undefined, { title: "Keep" });
   await me.chat(undefined, { title: "Clear away" });
@@ -235,7 +247,7 @@ test("a swipe pins or archives, and a short one does nothing", async ({ page, me
   await expect(rows).toHaveText(["Pinned", "Keep"]);
 });
 
-test("a chat is exported and imported again, and a wrong file is named", { tag: "@any-size" }, async ({
+test("a chat is exported and imported again, and a wrong file is named", { tag: "@full" }, async ({
   page,
   me,
 }) => {
@@ -279,7 +291,7 @@ test("a chat is exported and imported again, and a wrong file is named", { tag: 
   await expect(rowOf(page, "Notes on 税金")).toHaveCount(3);
 });
 
-test("a failed command or subagent raises no alarm", { tag: "@any-size" }, async ({ page, me, model }) => {
+test("a failed command or subagent raises no alarm", { tag: "@full" }, async ({ page, me, model }) => {
   await page.goto("chats");
   const failures = {
     command_failed: "/read_file missing",

@@ -87,7 +87,7 @@ test("a member keeps their account, preferences and keys", async ({ page, me, se
   await checkScreen(page, "not-found");
 });
 
-test("workspaces are made, renamed, chosen and deleted", async ({ page, me }) => {
+test("workspaces are made, renamed, chosen and deleted", { tag: "@full" }, async ({ page, me }) => {
   const { field, button, answer, choose, dialog } = controlsOf(page);
   const row = (name: string) => page.getByRole("row").filter({ hasText: name });
   await me.api.POST("/api/v1/projects", { body: { name: "Billing" } });

@@ -3,9 +3,7 @@ import { chatList, outline } from "./support/lists";
 import { checkScreen } from "./support/screen";
 import { test } from "./support/stack";
 
-test("keys move through lists and pages, but not from a field or when turned off", {
-  tag: "@any-size",
-}, async ({ page, me }) => {
+test("keys move through lists and pages, but not from a field or when turned off", async ({ page, me }) => {
   const third = await me.chat(undefined, { title: "Third" });
   for (const title of ["Second", "First"]) await me.chat(undefined, { title });
   const link = (name: string) => chatList(page).getByRole("link", { name });

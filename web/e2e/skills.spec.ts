@@ -95,9 +95,11 @@ test("a skill is written with a script, used in a chat and deleted", async ({
   await expect(page.getByText("No skills yet")).toBeVisible();
 });
 
-test("unsaved edits outlast refusals, a reload, the agent's changes and deletion", {
-  tag: "@any-size",
-}, async ({ page, me, model }) => {
+test("unsaved edits outlast refusals, a reload, the agent's changes and deletion", { tag: "@full" }, async ({
+  page,
+  me,
+  model,
+}) => {
   const { button, answer, dialog } = controlsOf(page);
   const create = async (name: string) =>
     body(await me.api.POST("/api/v1/skills", { body: { content: documentOf(name, "Push it.") } }));
@@ -150,7 +152,7 @@ test("unsaved edits outlast refusals, a reload, the agent's changes and deletion
   await checkScreen(page, "skills-deleted");
 });
 
-test("a save that the page had no warning of is refused, and compared", { tag: "@any-size" }, async ({
+test("a save that the page had no warning of is refused, and compared", { tag: "@full" }, async ({
   page,
   me,
 }) => {
@@ -169,7 +171,7 @@ test("a save that the page had no warning of is refused, and compared", { tag: "
   await expect(editor(page)).toHaveText("mine");
 });
 
-test("the agent's skill appears in the list, and a viewer reads it as text", async ({
+test("the agent's skill appears in the list, and a viewer reads it as text", { tag: "@full" }, async ({
   page,
   me,
   newPerson,

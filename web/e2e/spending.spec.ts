@@ -82,7 +82,7 @@ test("usage is shown by day, person, project and model, and an unknown price is 
   await expect(page).toHaveURL(/from=2020-01-01&to=2020-02-01/);
 });
 
-test("an owner's budget warns and stops, and one that an admin set is the admin's", async ({
+test("an owner's budget warns and stops, and one that an admin set is the admin's", { tag: "@full" }, async ({
   page,
   context,
   me,
@@ -142,7 +142,7 @@ test("an owner's budget warns and stops, and one that an admin set is the admin'
   await checkScreen(page, "budget-dialog");
 });
 
-test("a month and a whole year of days fit the chart", async ({ page, me: _ }) => {
+test("a month and a whole year of days fit the chart", { tag: "@full" }, async ({ page, me: _ }) => {
   // The server cannot be made to have spent in the past, so here its answer is filled in.
   await page.route("**/api/v1/usage?*", async (route) => {
     const report = await (await route.fetch()).json();

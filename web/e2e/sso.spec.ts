@@ -52,7 +52,7 @@ const test = base.extend<{ provider: Provider }>({
   },
 });
 
-test("an admin sets it up, tries it, and turns passwords off and on", async ({
+test("an admin sets it up, tries it, and turns passwords off and on", { tag: "@full" }, async ({
   page,
   context,
   front,
@@ -157,7 +157,7 @@ test("a newcomer ends at the page that they wanted, with their groups' role and 
   await expect(page.getByRole("row", { name: /Nia Park/ })).toBeVisible();
 });
 
-test("each refusal is put in plain words", { tag: "@any-size" }, async ({
+test("each refusal is put in plain words", { tag: "@full" }, async ({
   page,
   context,
   provider,
@@ -199,7 +199,7 @@ test("each refusal is put in plain words", { tag: "@any-size" }, async ({
   await expect(page.getByRole("heading", { name: "Your keys" })).toBeVisible();
 });
 
-test("an invitation is accepted through the provider", { tag: "@any-size" }, async ({
+test("an invitation is accepted through the provider", { tag: "@full" }, async ({
   page,
   provider,
   admin,
@@ -216,7 +216,7 @@ test("an invitation is accepted through the provider", { tag: "@any-size" }, asy
 });
 
 test("an admin whom a wrong secret has locked out gets back in from the server's command line", {
-  tag: "@any-size",
+  tag: "@full",
 }, async ({ page, context, front, server, provider, newPerson }) => {
   const pia = await newPerson("Pia", "admin");
   const { button, field, answer } = controlsOf(page);

@@ -95,7 +95,7 @@ test("a goal is set from the home page, goes on by itself, and can be paused, re
   await expect(strip).toBeHidden();
 });
 
-test("a run that is steered while it waits was not interrupted", { tag: "@any-size" }, async ({
+test("a run that is steered while it waits was not interrupted", { tag: "@full" }, async ({
   page,
   me,
   model,

@@ -9,11 +9,9 @@ const removing = (path: string) => ({
   calls: [["terminal", { command: `rm -rf ${path}` }]] as [string, object][],
 });
 
-test("an approval waits at its step, is pinned when scrolled away, and leaves a line", async ({
-  page,
-  me,
-  model,
-}) => {
+test("an approval waits at its step, is pinned when scrolled away, and leaves a line", {
+  tag: "@phone",
+}, async ({ page, me, model }) => {
   model.on("story", { text: "Once upon a time.\n\n".repeat(40) });
   model.on(
     "Tidy",
@@ -67,7 +65,7 @@ test("an approval waits at its step, is pinned when scrolled away, and leaves a 
 });
 
 test("a team sees one approval: a viewer only reads, and a late answer is no error", {
-  tag: "@any-size",
+  tag: "@full",
 }, async ({ page, context, browser, baseURL, me, newPerson, model }) => {
   const [ben, vera] = await Promise.all([newPerson("Ben"), newPerson("Vera")]);
   const project = await projectOf(me, "Shop", [ben, "editor"], [vera, "viewer"]);
@@ -119,7 +117,11 @@ test("a team sees one approval: a viewer only reads, and a late answer is no err
   await expect(conversation(page)).toContainText("Stopped by Ana");
 });
 
-test("the home page lists what needs an answer, and takes it in place", async ({ page, me, model }) => {
+test("the home page lists what needs an answer, and takes it in place", { tag: "@full" }, async ({
+  page,
+  me,
+  model,
+}) => {
   model.on("Tidy", removing("build"));
   model.on("Plan", { calls: [["clarify", { question: "For which day?" }]] });
   await page.goto("");

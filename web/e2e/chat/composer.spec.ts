@@ -109,7 +109,10 @@ test("a chat has its own model, effort and workspace, by picker or by command", 
   await expectIdle(page, 1);
 });
 
-test("what is typed outlasts a slow start and the loss of its chat", async ({ page, me }) => {
+test("what is typed outlasts a slow start and the loss of its chat", { tag: "@full" }, async ({
+  page,
+  me,
+}) => {
   const project = await projectOf(me, "Billing");
   /** Presses Send, and holds the request that makes the chat. */
   async function startSlowly(text: string) {
@@ -162,7 +165,11 @@ test("what is typed outlasts a slow start and the loss of its chat", async ({ pa
   await expect(page).toHaveURL("chats");
 });
 
-test("files are attached by button, paste and drop, and a photo is shrunk", async ({ page, me, model }) => {
+test("files are attached by button, paste and drop, and a photo is shrunk", { tag: "@full" }, async ({
+  page,
+  me,
+  model,
+}) => {
   await page.goto("");
   const choosing = page.waitForEvent("filechooser");
   await button(page, "Attach files").click();
@@ -220,7 +227,7 @@ test("files are attached by button, paste and drop, and a photo is shrunk", asyn
   await checkScreen(page, "chat-attached");
 });
 
-test("keys follow the person's setting, and speech goes in and out", async ({
+test("keys follow the person's setting, and speech goes in and out", { tag: "@phone" }, async ({
   page,
   me,
   model,
@@ -277,7 +284,7 @@ test("keys follow the person's setting, and speech goes in and out", async ({
   await expect(isMobile ? page.getByRole("main") : field(page)).toBeFocused();
 });
 
-test("without a model, the home page says who can connect one", { tag: "@any-size" }, async ({
+test("without a model, the home page says who can connect one", { tag: "@full" }, async ({
   page,
   context,
   me,

@@ -35,7 +35,7 @@ function travel(page: Page, step: number, until: string) {
   );
 }
 
-test("a chat of 2,000 messages opens anywhere, pages both ways and stays small", async ({
+test("a chat of 2,000 messages opens anywhere, pages both ways and stays small", { tag: "@full" }, async ({
   page,
   me,
   model,

@@ -78,7 +78,7 @@ test("a chat catches up after a lost network, and each message is sent exactly o
   await expectIdle(page, 5);
 });
 
-test("the first load is light, and going back to a chat fetches nothing", async ({
+test("the first load is light, and going back to a chat fetches nothing", { tag: "@full" }, async ({
   page,
   context,
   me,

@@ -71,7 +71,7 @@ test("searches, pages and pictures read as such, and a closed network says so", 
   await checkScreen(page, "web-refused");
 });
 
-test("an MCP tool that destroys asks first, and can be allowed for good", async ({
+test("an MCP tool that destroys asks first, and can be allowed for good", { tag: "@full" }, async ({
   page,
   me,
   model,
@@ -99,7 +99,11 @@ test("an MCP tool that destroys asks first, and can be allowed for good", async 
   await checkScreen(page, "tools-notice");
 });
 
-test("a background command is followed, and each command is shown once", async ({ page, me, model }) => {
+test("a background command is followed, and each command is shown once", { tag: "@full" }, async ({
+  page,
+  me,
+  model,
+}) => {
   const command = 'read -r name; echo "Good morning, $name, and welcome to the quarterly report"';
   model.on(
     "Greet",

@@ -53,7 +53,7 @@ test("the agent's tools read as words, plots stay in view, and code can be run",
   await expect(page.getByRole("main")).toContainText("Ana likes bar charts");
 });
 
-test("skills, tools and chains run as commands", { tag: "@any-size" }, async ({ page, me, model }) => {
+test("skills, tools and chains run as commands", { tag: "@full" }, async ({ page, me, model }) => {
   model.on("Learn", { calls: [["skill_manage", { action: "create", name: "notes-2", content: SKILL }]] });
   await me.chat("Learn this");
   await page.goto("");
@@ -79,51 +79,58 @@ test("skills, tools and chains run as commands", { tag: "@any-size" }, async ({ 
   await expect(conversation(page)).toContainText("Cleared by Ana");
 });
 
-test("a chat has a profile and toolsets of its own", async ({ page, me, admin, model }, { project }) => {
-  const provider_id = body(await admin.api.GET("/api/v1/models")).items[0]?.provider_id ?? "";
-  const small = body(
-    await admin.api.POST("/api/v1/models", { body: { name: "small", provider_id, context_window: 16_000 } }),
-  );
-  const shop = await projectOf(me, "Shop");
-  await me.api.POST("/api/v1/profiles", { body: { name: "shopkeeper", scope_id: shop.id } });
-  await me.api.POST("/api/v1/profiles", {
-    body: { name: "reader", model_id: small.id, effort: "high", toolsets: ["file"] },
-  });
-  model.on("Hello", { text: "```bash\nls\n```" });
-  await page.goto("");
-  const isPhone = project.name === "phone";
-  await button(page, isPhone ? "Chat options" : "Profile: stoa").click();
-  await expect(page.getByRole("option", { name: /reader/ })).toBeAttached();
-  await expect(page.getByRole("option", { name: /shopkeeper/ })).toHaveCount(0);
-  if (isPhone) {
-    await page.getByRole("combobox", { name: "Profile" }).selectOption("reader");
+test(
+  "a chat has a profile and toolsets of its own",
+  { tag: "@full" },
+  async ({ page, me, admin, model }, { project }) => {
+    const provider_id = body(await admin.api.GET("/api/v1/models")).items[0]?.provider_id ?? "";
+    const small = body(
+      await admin.api.POST("/api/v1/models", {
+        body: { name: "small", provider_id, context_window: 16_000 },
+      }),
+    );
+    const shop = await projectOf(me, "Shop");
+    await me.api.POST("/api/v1/profiles", { body: { name: "shopkeeper", scope_id: shop.id } });
+    await me.api.POST("/api/v1/profiles", {
+      body: { name: "reader", model_id: small.id, effort: "high", toolsets: ["file"] },
+    });
+    model.on("Hello", { text: "```bash\nls\n```" });
+    await page.goto("");
+    const isPhone = project.name === "phone";
+    await button(page, isPhone ? "Chat options" : "Profile: stoa").click();
+    await expect(page.getByRole("option", { name: /reader/ })).toBeAttached();
+    await expect(page.getByRole("option", { name: /shopkeeper/ })).toHaveCount(0);
+    if (isPhone) {
+      await page.getByRole("combobox", { name: "Profile" }).selectOption("reader");
+      await page.keyboard.press("Escape");
+    } else await page.getByRole("option", { name: /reader/ }).click();
+    await expect(button(page, "Model: small")).toBeVisible();
+    await say(page, "Hello");
+    await expectIdle(page, 1);
+    expect(model.requests[0]).toMatchObject({ model: "small", reasoning_effort: "high" });
+    await expect(button(page, "Model: small")).toBeVisible();
+    await page.getByRole("button", { name: /^Usage/ }).click();
+    await expect(page.getByRole("dialog")).toContainText("of 16,000");
     await page.keyboard.press("Escape");
-  } else await page.getByRole("option", { name: /reader/ }).click();
-  await expect(button(page, "Model: small")).toBeVisible();
-  await say(page, "Hello");
-  await expectIdle(page, 1);
-  expect(model.requests[0]).toMatchObject({ model: "small", reasoning_effort: "high" });
-  await expect(button(page, "Model: small")).toBeVisible();
-  await page.getByRole("button", { name: /^Usage/ }).click();
-  await expect(page.getByRole("dialog")).toContainText("of 16,000");
-  await page.keyboard.press("Escape");
-  await expect(button(page, "Run")).toHaveCount(0);
+    await expect(button(page, "Run")).toHaveCount(0);
 
-  await button(page, isPhone ? "Chat options" : "Chat options: High").click();
-  await page.getByRole("switch", { name: "Terminal" }).check();
-  const stored = async () =>
-    body(await me.api.GET("/api/v1/sessions/{id}", { params: { path: { id: openChatId(page) } } })).toolsets;
-  await expect.poll(stored).toEqual(["file", "terminal"]);
-  await expect(conversation(page).getByText("Run", { exact: true })).toBeAttached();
-  await checkScreen(page, "chat-options");
-  await page.getByRole("button", { name: "Use the profile’s tools" }).click();
-  await expect(page.getByRole("switch", { name: "Terminal" })).not.toBeChecked();
-  await expect.poll(stored).toBeNull();
-  await page.keyboard.press("Escape");
-  await say(page, "/profile stoa");
-  await expect(button(page, "Model: scripted")).toBeVisible();
-  await say(page, "Hello again");
-  await expectIdle(page, 2);
-  expect(model.requests.at(-1)?.model).toBe("scripted");
-  await admin.api.DELETE("/api/v1/models/{id}", { params: { path: small } });
-});
+    await button(page, isPhone ? "Chat options" : "Chat options: High").click();
+    await page.getByRole("switch", { name: "Terminal" }).check();
+    const stored = async () =>
+      body(await me.api.GET("/api/v1/sessions/{id}", { params: { path: { id: openChatId(page) } } }))
+        .toolsets;
+    await expect.poll(stored).toEqual(["file", "terminal"]);
+    await expect(conversation(page).getByText("Run", { exact: true })).toBeAttached();
+    await checkScreen(page, "chat-options");
+    await page.getByRole("button", { name: "Use the profile’s tools" }).click();
+    await expect(page.getByRole("switch", { name: "Terminal" })).not.toBeChecked();
+    await expect.poll(stored).toBeNull();
+    await page.keyboard.press("Escape");
+    await say(page, "/profile stoa");
+    await expect(button(page, "Model: scripted")).toBeVisible();
+    await say(page, "Hello again");
+    await expectIdle(page, 2);
+    expect(model.requests.at(-1)?.model).toBe("scripted");
+    await admin.api.DELETE("/api/v1/models/{id}", { params: { path: small } });
+  },
+);

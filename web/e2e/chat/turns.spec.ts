@@ -159,15 +159,9 @@ test("messages queue, steer and stop a run", async ({ page, me, model }) => {
   await expect(conversation(page).getByText("Stopped by Ana")).toHaveCount(2);
 });
 
-test("a failure, a retry, an edit, a fork and a clearing reach a teammate who may only read", async ({
-  page,
-  browser,
-  baseURL,
-  me,
-  newPerson,
-  model,
-  hasTouch,
-}) => {
+test("a failure, a retry, an edit, a fork and a clearing reach a teammate who may only read", {
+  tag: "@full",
+}, async ({ page, browser, baseURL, me, newPerson, model, hasTouch }) => {
   const project = body(await me.api.POST("/api/v1/projects", { body: { name: "Billing" } }));
   const ben = await newPerson("Ben");
   const membership = { params: { path: { id: project.id, user_id: ben.id } } };

@@ -21,7 +21,7 @@ test("a menu and its confirmation work by keyboard, and return the focus", async
   await expect(page.getByText("Chat deleted")).toBeHidden();
 });
 
-test("a toast can be acted on over a dialog", async ({ page }) => {
+test("a toast can be acted on over a dialog", { tag: "@full" }, async ({ page }) => {
   await page.getByRole("button", { name: "Chat actions" }).click();
   await page.getByRole("menuitem", { name: "Archive" }).click();
   await page.getByRole("button", { name: "New project" }).press("Enter");
@@ -50,26 +50,26 @@ test("a picker inside a form searches, chooses and closes by itself", async ({ p
   await expect(page.getByText("Created Billing")).toBeVisible();
 });
 
-test("a press on the backdrop closes a dialog", async ({ page }) => {
+test("a press on the backdrop closes a dialog", { tag: "@full" }, async ({ page }) => {
   await page.getByRole("button", { name: "New project" }).click();
   await expect(page.getByRole("dialog")).toBeVisible();
   await page.mouse.click(5, 5);
   await expect(page.getByRole("dialog")).toBeHidden();
 });
 
-test("arrows move between tabs", async ({ page }) => {
+test("arrows move between tabs", { tag: "@full" }, async ({ page }) => {
   await page.getByRole("tab", { name: "Changes" }).press("ArrowLeft");
   await expect(page.getByRole("tab", { name: "Details", selected: true })).toBeFocused();
 });
 
-test("a tooltip shows for the keyboard until Escape", async ({ page }) => {
+test("a tooltip shows for the keyboard until Escape", { tag: "@full" }, async ({ page }) => {
   await page.getByRole("button", { name: "GPT-4.1" }).press("Tab");
   await expect(page.getByText("Dictate")).toBeVisible();
   await page.keyboard.press("Escape");
   await expect(page.getByText("Dictate")).toBeHidden();
 });
 
-test("copying works without the clipboard API, as on plain http", async ({ page }) => {
+test("copying works without the clipboard API, as on plain http", { tag: "@full" }, async ({ page }) => {
   await page.evaluate(() => Object.defineProperty(navigator, "clipboard", { value: undefined }));
   await page.getByRole("button", { name: "Copy" }).click();
   await expect(page.getByRole("button", { name: "Copied" })).toBeFocused();

@@ -22,7 +22,7 @@ test("code, formulas and diagrams are drawn", async ({ page }) => {
   await checkScreen(page, "gallery-markdown");
 });
 
-test("charts have no light patches in the dark theme", async ({ page }) => {
+test("charts have no light patches in the dark theme", { tag: "@full" }, async ({ page }) => {
   await page.emulateMedia({ colorScheme: "dark" });
   await write(
     page,
@@ -44,13 +44,13 @@ test("charts have no light patches in the dark theme", async ({ page }) => {
   }
 });
 
-test("a broken diagram or formula shows its source", async ({ page }) => {
+test("a broken diagram or formula shows its source", { tag: "@full" }, async ({ page }) => {
   await write(page, fence("mermaid", "flowchart LR\n A -->"), "$\\frac{1$");
   await expect(page.getByText("This diagram could not be drawn")).toBeVisible();
   await expect(page.locator("code")).toHaveText(["flowchart LR\n A -->", "\\frac{1"]);
 });
 
-test("long words and formulas do not widen the page", async ({ page }) => {
+test("long words and formulas do not widen the page", { tag: "@phone" }, async ({ page }) => {
   await write(page, "a".repeat(400), `\`${"b".repeat(400)}\``, `$\\text{${"c".repeat(400)}}$`);
   await expect(page.locator("math")).toHaveCount(1);
   await checkScreen(page, "gallery-long-words");
@@ -100,7 +100,7 @@ test("an artifact runs, but reaches neither the app nor the network", async ({ p
   expect(leaks(gallery.requests)).toEqual([]);
 });
 
-test("an SVG is previewed", async ({ page }) => {
+test("an SVG is previewed", { tag: "@full" }, async ({ page }) => {
   await write(page, fence("svg", '<svg viewBox="0 0 10 10"><circle cx="5" cy="5" r="5"/></svg>'));
   await page.getByRole("button", { name: "Preview" }).click();
   await expect(artifact(page).locator("circle")).toBeInViewport({ ratio: 0.9 });

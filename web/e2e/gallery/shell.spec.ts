@@ -34,7 +34,7 @@ test("the shell and Markdown leave the screens 40 kB of the first load", async (
   expect(sizes.length).toBeLessThanOrEqual(10);
 });
 
-test("a screen without Markdown does not load it", async ({ page }) => {
+test("a screen without Markdown does not load it", { tag: "@full" }, async ({ page }) => {
   const urls: string[] = [];
   page.on("request", (request) => urls.push(request.url()));
   await page.goto("bare");
@@ -51,7 +51,7 @@ test("links stay under the sub-path, name the tab, and go back", async ({ page, 
   await expect(page).toHaveTitle("Controls · Stoa");
 });
 
-test("a chosen theme holds before the app has loaded", async ({ page, context }) => {
+test("a chosen theme holds before the app has loaded", { tag: "@full" }, async ({ page, context }) => {
   await page.goto("settings/general");
   await page.getByRole("radio", { name: "Dark" }).check();
   await page.evaluate(async () => (await navigator.serviceWorker.ready).unregister());
@@ -63,7 +63,7 @@ test("a chosen theme holds before the app has loaded", async ({ page, context })
   await expect(next.locator("#root")).toBeEmpty();
 });
 
-test("the footer stays above a keyboard that covers the page", async ({ page }) => {
+test("the footer stays above a keyboard that covers the page", { tag: "@phone" }, async ({ page }) => {
   await page.goto("playground");
   const field = page.getByLabel("Markdown");
   await field.focus();
@@ -94,7 +94,7 @@ test("the app starts offline, and keeps no answer of the API", async ({ page, co
 test.describe("without the service worker", () => {
   test.use({ serviceWorkers: "block" });
 
-  test("a screen that fails to load leaves the navigation working", async ({ page }) => {
+  test("a screen that fails to load leaves the navigation working", { tag: "@full" }, async ({ page }) => {
     await page.route("**/CodePage-*.js", (route) => route.abort());
     await page.goto("code");
     await expect(page.getByRole("alert")).toContainText("This page could not be shown.");
@@ -103,7 +103,7 @@ test.describe("without the service worker", () => {
   });
 });
 
-test("the side panel keeps the width it was given", async ({ page, isMobile }) => {
+test("the side panel keeps the width it was given", { tag: "@full" }, async ({ page, isMobile }) => {
   test.skip(isMobile, "On a phone it fills the screen.");
   await page.goto("markdown?panel=files");
   await page.getByRole("separator", { name: "Panel width" }).press("ArrowLeft");

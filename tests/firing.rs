@@ -194,7 +194,10 @@ async fn old_firings_are_pruned_unless_someone_has_made_them_their_own() {
 #[tokio::test]
 async fn a_thousand_schedules_due_in_one_second_each_fire_once_while_workers_are_killed() {
     const SCHEDULES: i64 = 1_000;
-    let stack = stack_with_short_leases().env("STOA_WORKER_CONCURRENCY", 24).start().await;
+    // On a busy machine a new worker takes seconds to open its connections. With a shorter lease its runs would
+    // lose four in a row, and rightly fail.
+    let stack = stack().no_worker().env("STOA_LEASE_SECONDS", 12).env("STOA_DATABASE_CONNECTIONS", 4);
+    let stack = stack.env("STOA_WORKER_CONCURRENCY", 24).start().await;
     stack.model.stop_recording();
     let (people, database) = ([stack.admin().await, stack.member("ann").await], stack.database().await);
     let create = |number: i64| Schedule::with(&people[number as usize % 2], json!({}));

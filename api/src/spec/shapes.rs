@@ -20,7 +20,9 @@ pub fn name_events(schemas: &mut Value) {
                 tag("phase").map_or(tag("type").unwrap_or_default().into(), |phase| format!("tool_{phase}"));
             let capitalised = words.split('_').map(|word| word[..1].to_uppercase() + &word[1..]);
             let name = capitalised.collect::<String>() + "Event";
-            event.as_object_mut().map(|event| event.retain(|_, value| !value.is_null()));
+            if let Some(fields) = event.as_object_mut() {
+                fields.retain(|_, value| !value.is_null());
+            }
             references.push(reference(&name));
             schemas[name] = event;
         }

@@ -76,9 +76,12 @@ test("an invitation brings one person into the team and a project", async ({
   await theirs.field("Your name").fill("Too Late");
   await theirs.field("Email").fill("late@example.com");
   await theirs.field("Password").fill("a password of their own");
+  const openRow = page.locator("tr", { hasText: "Anyone with the link" });
+  await expect(openRow).toHaveCount(1);
   await button("Revoke the invitation for anyone with the link").click();
   await answer("Revoke");
-  await expect(page.getByText("None is waiting.")).toBeVisible();
+  // Another spec on this server may have left an invitation of its own.
+  await expect(openRow).toHaveCount(0);
   await theirs.button("Create account").click();
   await expect(guest.getByRole("alert")).toContainText("Ask an admin for a new one.");
 });

@@ -110,6 +110,7 @@ def make_acceptable(case: Case[Any]) -> None:
         "create_chat_completion": {"model": "stoa"},
         "create_push_subscription": {"keys": PUSH_KEYS},
         "create_schedule": {"schedule": "@daily"},
+        "run_command": {"text": "/help"},
         "set_mail": {"from": "stoa@example.com"},
     }
     if isinstance(case.body, dict):

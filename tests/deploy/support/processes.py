@@ -15,8 +15,9 @@ import httpx
 
 ROOT = Path(__file__).resolve().parents[3]
 PATIENCE = 90.0
-# Each request has a connection of its own, so that none is sent on one that is just being closed.
-HTTP = httpx.Client(timeout=PATIENCE, trust_env=False, limits=httpx.Limits(max_keepalive_connections=0))
+# Each request has a connection of its own, so that none is sent on one that is just being closed. A pool that
+# only keeps none would still hand one from thread to thread.
+HTTP = httpx.Client(timeout=PATIENCE, trust_env=False, headers={"connection": "close"})
 
 Command = Sequence[str | Path]
 

@@ -1,5 +1,7 @@
 //! Cutting a sentence into the clauses that each give one directive, and handing them their context.
 
+use std::rc::Rc;
+
 use crate::directives::{self, Context, Force};
 use crate::findings::Place;
 use crate::lexicon::Role::{self, *};
@@ -17,7 +19,25 @@ const EXAMPLES: [&str; 12] = [
     "excuses", "signs", "symptoms",
 ];
 
-pub fn read<'a>(passage: &Passage, vocabulary: &mut Vocabulary, place: Place<'a>) -> Option<Statement<'a>> {
+/// The last passage's heading and lead-in, with their context. Most passages have the same as the one before.
+#[derive(Default)]
+pub struct Surroundings(Option<([Option<Rc<str>>; 2], Option<Context>)>);
+
+impl Surroundings {
+    fn context(&mut self, passage: &Passage, vocabulary: &mut Vocabulary) -> Option<Context> {
+        let texts = [passage.heading.clone(), passage.lead_in.clone()];
+        self.0.take_if(|(known, _)| *known != texts);
+        let (_, context) = self.0.get_or_insert_with(|| (texts, context_of(passage, vocabulary)));
+        Some(Context { is_conditional: passage.follows_a_condition, ..context.clone()? })
+    }
+}
+
+pub fn read<'a>(
+    passage: &Passage,
+    vocabulary: &mut Vocabulary,
+    surroundings: &mut Surroundings,
+    place: Place<'a>,
+) -> Option<Statement<'a>> {
     let text = passage.text.as_str();
     if text.starts_with(['"', '“', '\''])
         || text.ends_with(['?', ':'])
@@ -26,7 +46,7 @@ pub fn read<'a>(passage: &Passage, vocabulary: &mut Vocabulary, place: Place<'a>
         return Option::None;
     }
     let words = Some(vocabulary.read(text)).filter(|words| words.len() <= MAX_WORDS)?;
-    let mut context = context_of(passage, vocabulary)?;
+    let mut context = surroundings.context(passage, vocabulary)?;
     if text.starts_with(['❌', '🚫', '✗', '⛔']) {
         context.force = Some(Force::Forbidden);
     }
@@ -74,11 +94,7 @@ pub fn read<'a>(passage: &Passage, vocabulary: &mut Vocabulary, place: Place<'a>
 
 /// `None` in a list of examples.
 fn context_of(passage: &Passage, vocabulary: &mut Vocabulary) -> Option<Context> {
-    let mut context = Context {
-        test: vocabulary.concept("test"),
-        is_conditional: passage.follows_a_condition,
-        ..Context::default()
-    };
+    let mut context = Context { test: vocabulary.concept("test"), ..Context::default() };
     let heading = passage.heading.as_deref().map(|text| vocabulary.read(text)).unwrap_or_default();
     let lead_in = passage.lead_in.as_deref().map(|text| vocabulary.read(text)).unwrap_or_default();
     for word in heading.iter().chain(&lead_in) {

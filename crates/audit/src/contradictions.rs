@@ -1,8 +1,9 @@
 //! Directives that cannot both be followed.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::hash::Hash;
 
+use foldhash::HashMap;
 use stoa_core::audit::{Confidence, Finding, FindingCategory, Severity};
 
 use crate::Statement;
@@ -55,9 +56,11 @@ pub fn among(statements: &[Statement<'_>]) -> (Vec<Finding>, bool) {
     directives.iter().enumerate().for_each(|(number, (it, _))| index.add(side(it), &it.all, number));
     for (one, places) in &directives {
         let opposed: &[u64] = [&[1, 2][..], &[0], &[3, 0], &[2]][side(one) as usize];
-        for (other, other_places) in
-            opposed.iter().flat_map(|side| index.like(*side, &one.all)).map(|it| &directives[it])
-        {
+        let candidates = |side: &u64| {
+            let are_of_approval = one.needs_approval.is_some() && *side >= 2;
+            index.having(*side, &one.all, if are_of_approval { slack(&one.all) } else { 0 })
+        };
+        for (other, other_places) in opposed.iter().flat_map(candidates).map(|it| &directives[it]) {
             of_directives(one, other).into_iter().for_each(|clash| record(places, other_places, clash));
         }
     }
@@ -70,8 +73,13 @@ pub fn among(statements: &[Statement<'_>]) -> (Vec<Finding>, bool) {
     };
     choices.iter().enumerate().for_each(|(number, (it, _))| by_subject.add(shelf(it), &it.subject, number));
     for (one, places) in &choices {
+        let may_lack = match one.setting {
+            Setting::Rivals(line) if LEXICON.rivals[line].needs_same_subject => 0,
+            Setting::Tool => 0,
+            _ => slack(&one.subject),
+        };
         for (other, other_places) in
-            by_subject.like(shelf(one), &one.subject).into_iter().map(|it| &choices[it])
+            by_subject.having(shelf(one), &one.subject, may_lack).into_iter().map(|it| &choices[it])
         {
             of_choices(one, other).into_iter().for_each(|clash| record(places, other_places, clash));
         }
@@ -85,7 +93,7 @@ fn distinct<'a, T: Eq + Hash>(
     statements: &'a [Statement<'_>],
     of: impl Fn(&'a Statement<'_>) -> &'a Vec<T>,
 ) -> Vec<(&'a T, Vec<usize>)> {
-    let (mut numbers, mut found) = (HashMap::new(), Vec::<(&T, Vec<usize>)>::new());
+    let (mut numbers, mut found) = (HashMap::default(), Vec::<(&T, Vec<usize>)>::new());
     for (place, item) in
         statements.iter().enumerate().flat_map(|(place, it)| of(it).iter().map(move |item| (place, item)))
     {
@@ -110,6 +118,11 @@ fn is_within(part: &[Concept], whole: &[Concept]) -> bool {
 fn are_close(a: &[Concept], b: &[Concept]) -> bool {
     let common = shared(a, b);
     common >= 2 && common >= a.len() + b.len() - 2 * common
+}
+
+/// The most of its concepts that a set which is close to it can lack.
+fn slack(set: &[Concept]) -> usize {
+    (set.len() / 2).min(set.len().saturating_sub(2))
 }
 
 fn are_apart(a: &[Concept], b: &[Concept]) -> bool {

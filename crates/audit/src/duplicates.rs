@@ -1,7 +1,8 @@
 //! Directives that several files repeat, in the same words or with one more.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
+use foldhash::HashMap;
 use stoa_core::audit::{Confidence, Finding, FindingCategory, Severity};
 
 use crate::Statement;
@@ -22,7 +23,7 @@ pub fn among(statements: &[Statement<'_>]) -> Vec<Finding> {
     let worded = Vec::from_iter(
         statements.iter().filter(is_long_enough).map(|it| (sorted(it.wording.iter().copied()), it)),
     );
-    let mut firsts: HashMap<&[Concept], usize> = HashMap::new();
+    let mut firsts: HashMap<&[Concept], usize> = HashMap::default();
     worded.iter().enumerate().for_each(|(number, (wording, _))| _ = firsts.entry(wording).or_insert(number));
 
     let mut groups: BTreeMap<usize, Vec<&Statement<'_>>> = BTreeMap::new();

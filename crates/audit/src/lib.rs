@@ -56,12 +56,13 @@ struct Statement<'a> {
 pub fn audit(Subject { scope, mut sources, tree, repertoire, mut skipped }: Subject<'_>) -> AuditReport {
     sources.sort_by(|a, b| a.path.cmp(&b.path));
     let (mut vocabulary, mut statements, mut findings) = (Vocabulary::new(), Vec::new(), Vec::new());
+    let mut surroundings = clauses::Surroundings::default();
     for source in &sources {
         for passage in passages::of(&source.text) {
             let place = Place { source, line: passage.line, text: passage.shown() };
             findings.extend(paths::stale_in(&passage, &place, tree));
             findings.extend(repertoire.iter().flat_map(|it| it.missing_in(&passage, &place)));
-            statements.extend(clauses::read(&passage, &mut vocabulary, place));
+            statements.extend(clauses::read(&passage, &mut vocabulary, &mut surroundings, place));
         }
     }
     let (contradictions, is_whole) = contradictions::among(&statements);

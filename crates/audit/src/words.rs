@@ -1,8 +1,9 @@
 //! A sentence as words, each with its role and with a concept that its inflections and synonyms share.
 
-use std::collections::HashMap;
+use std::borrow::Cow;
 use std::rc::Rc;
 
+use foldhash::HashMap;
 use rust_stemmers::{Algorithm, Stemmer};
 
 use crate::lexicon::{LEXICON, Role, entries};
@@ -10,7 +11,15 @@ use crate::passages::CODE;
 
 pub type Concept = u32;
 
-const CONTRACTIONS: [(&str, &str); 7] = [
+const SPELLED_OUT: [(&str, &str); 15] = [
+    ("’", "'"),
+    ("%", " percent"),
+    ("—", " ; "),
+    ("–", " ; "),
+    (" - ", " ; "),
+    (" -- ", " ; "),
+    ("N'T", "n't"),
+    ("It's", "it's"),
     ("can't", "cannot"),
     ("won't", "will not"),
     ("n't", " not"),
@@ -108,11 +117,11 @@ impl Vocabulary {
     pub fn new() -> Self {
         let mut it = Self {
             stemmer: Stemmer::create(Algorithm::English),
-            spellings: HashMap::new(),
-            stems: HashMap::new(),
-            roles: HashMap::new(),
-            senses: HashMap::new(),
-            longest: HashMap::new(),
+            spellings: HashMap::default(),
+            stems: HashMap::default(),
+            roles: HashMap::default(),
+            senses: HashMap::default(),
+            longest: HashMap::default(),
             about: Vec::new(),
         };
         for (role, phrase) in
@@ -206,7 +215,12 @@ impl Vocabulary {
             let follows_a_word =
                 spellings.last().is_some_and(|last: &Spelling| last.text.contains(char::is_alphanumeric));
             kinds.push((is_code, is_code || has_capital && follows_a_word));
-            spellings.push(self.spelling(&token.to_lowercase()));
+            let is_lower = token.bytes().all(|byte| byte.is_ascii_lowercase());
+            spellings.push(if is_lower {
+                self.spelling(token)
+            } else {
+                self.spelling(&token.to_lowercase())
+            });
         });
         let (ids, stems): (Vec<_>, Vec<_>) = spellings.iter().map(|it| (it.id, it.stem)).unzip();
         let (mut words, mut at) = (Vec::new(), 0);
@@ -244,18 +258,13 @@ impl Vocabulary {
 
 /// Words, and the marks `,`, `:` and `;`. What is in brackets is an aside and is left out, unless it is an exception.
 fn each_token(sentence: &str, mut take: impl FnMut(&str, bool)) {
-    let mut text = sentence
-        .replace('’', "'")
-        .replace('%', " percent")
-        .replace(['—', '–'], " ; ")
-        .replace(" - ", " ; ")
-        .replace(" -- ", " ; ");
-    if text.contains('\'') {
-        text = CONTRACTIONS
-            .iter()
-            .fold(text.replace("N'T", "n't").replace("It's", "it's"), |text, (short, long)| {
-                text.replace(short, long)
-            });
+    let mut text = Cow::from(sentence);
+    if sentence.contains(['’', '\'', '%', '—', '–', '-']) {
+        for (short, long) in SPELLED_OUT {
+            if text.contains(short) {
+                text = text.replace(short, long).into();
+            }
+        }
     }
     let (mut start, mut is_code, mut is_aside) = (None, false, false);
     for (at, c) in text.char_indices().chain([(text.len(), ' ')]) {

@@ -22,6 +22,7 @@ mod goals;
 mod homes;
 mod imports;
 mod inbox;
+mod installs;
 mod mcp;
 mod memory;
 mod models;

@@ -64,12 +64,16 @@ fn parse<T: Default + serde::de::DeserializeOwned>(json: Option<&str>) -> Result
     Ok(json.map(serde_json::from_str).transpose().map_err(Problem::internal)?.unwrap_or_default())
 }
 
+async fn catalogue(app: &App) -> Result<std::sync::Arc<Catalogue>> {
+    Catalogue::of(stoa_store::plugins::catalogue(&app.store).await?.as_deref()).map_err(Problem::internal)
+}
+
 pub async fn shelf(app: &App, caller: Caller) -> Result<(Shelf, Stored)> {
     let stored = achievements::get(&app.store, caller.actor.id).await?;
     let record: Record = parse(stored.record.as_deref())?;
     let titles =
         achievements::titles(&app.store, caller.actor.id, &Vec::from_iter(record.session_ids())).await?;
-    Ok((Shelf::of(Catalogue::built_in(), &record, &titles), stored))
+    Ok((Shelf::of(&*catalogue(app).await?, &record, &titles), stored))
 }
 
 /// Your badges.
@@ -126,7 +130,7 @@ pub async fn get_session_badges(
     State(app): State<App>,
     session: Readable<Session>,
 ) -> Result<Json<SessionBadges>> {
-    let (catalogue, session_id) = (Catalogue::built_in(), session.row.id);
+    let (catalogue, session_id) = (&catalogue(&app).await?, session.row.id);
     let (Shelf { badges: mut evidence_for, .. }, stored) = shelf(&app, session.caller).await?;
     evidence_for.retain(|badge| badge.top_sessions.iter().any(|it| it.session_id == session_id));
     let tally: Tally =
@@ -157,6 +161,7 @@ pub async fn export_achievements(
 /// How far the counting has got.
 #[utoipa::path(get, path = "/achievements/scan-status", tag = "achievements", responses((status = OK, body = ScanStatus)))]
 pub async fn get_scan_status(State(app): State<App>, caller: Caller) -> Result<Json<ScanStatus>> {
+    catalogue(&app).await?;
     let stored = achievements::get(&app.store, caller.actor.id).await?;
     let (left, total) =
         (achievements::left_to_scan(&app.store, caller.actor.id).await?, i64::from(stored.scan_total));
@@ -187,6 +192,7 @@ pub async fn rescan_achievements(
     State(app): State<App>,
     caller: Caller,
 ) -> Result<(StatusCode, Json<ScanStatus>)> {
+    catalogue(&app).await?;
     achievements::rescan(&app.store, caller.actor.id).await?;
     Ok((StatusCode::ACCEPTED, get_scan_status(State(app), caller).await?))
 }

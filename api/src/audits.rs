@@ -42,6 +42,7 @@ pub async fn get_audit(
     workspace: Readable<Workspace>,
     Query(of): Query<OfProfile>,
 ) -> Result<Json<Audit>> {
+    stoa_store::plugins::require(&app.store, stoa_core::plugins::NORTHSTAR).await?;
     Ok(Json(audits::get(&app.store, workspace.row.id, of.profile_id.unwrap_or(DEFAULT_PROFILE)).await?))
 }
 
@@ -53,6 +54,7 @@ pub async fn start_audit(
     workspace: Writable<Workspace>,
     Json(new): Json<NewAudit>,
 ) -> Result<(StatusCode, Json<Audit>)> {
+    stoa_store::plugins::require(&app.store, stoa_core::plugins::NORTHSTAR).await?;
     let profile_id = new.profile_id.unwrap_or(DEFAULT_PROFILE);
     audits::ask(&app.store, &workspace.row, profile_id, new.scope.unwrap_or_default(), Duration::ZERO)
         .await?;
@@ -67,6 +69,7 @@ pub async fn dismiss_finding(
     workspace: Writable<Workspace>,
     path: FindingPath,
 ) -> Result<StatusCode> {
+    stoa_store::plugins::require(&app.store, stoa_core::plugins::NORTHSTAR).await?;
     audits::set_dismissed(&app.store, &workspace.row, &finding_id(path)?, true).await?;
     Ok(StatusCode::NO_CONTENT)
 }
@@ -79,6 +82,7 @@ pub async fn restore_finding(
     workspace: Writable<Workspace>,
     path: FindingPath,
 ) -> Result<StatusCode> {
+    stoa_store::plugins::require(&app.store, stoa_core::plugins::NORTHSTAR).await?;
     audits::set_dismissed(&app.store, &workspace.row, &finding_id(path)?, false).await?;
     Ok(StatusCode::NO_CONTENT)
 }

@@ -26,10 +26,13 @@ mod models;
 mod network;
 mod notifications;
 mod openai;
+mod plans;
+mod plugins;
 mod problem;
 mod profiles;
 mod projects;
 mod providers;
+mod registry;
 mod router;
 mod runs;
 mod schedules;
@@ -106,6 +109,8 @@ struct Shared {
     settings: Settings,
     tokens: AccessTokens,
     hub: Hub,
+    net: stoa_net::Client,
+    registry_cache: registry::client::Cache,
     heartbeat: Heartbeat,
     /// It still serves after this, until those who send it requests have heard.
     unready: CancellationToken,
@@ -120,6 +125,7 @@ type App = Arc<Shared>;
 /// Serves until `stopping`, and then finishes the requests in hand until `grace_over`.
 pub async fn serve(
     store: Arc<Store>,
+    net: stoa_net::Client,
     settings: Settings,
     listener: TcpListener,
     unready: CancellationToken,
@@ -130,6 +136,8 @@ pub async fn serve(
         tokens: AccessTokens::new(&store.keys)?,
         hub: Hub::start(&store.redis),
         heartbeat: Heartbeat::default(),
+        net,
+        registry_cache: Default::default(),
         unready,
         stopping: stopping.clone(),
         grace_over: grace_over.clone(),

@@ -89,6 +89,7 @@ pub async fn create_mcp_server(
         status: McpStatus::Checking,
         error: None,
         tools: Vec::new(),
+        plugin: None,
         checked_at: None,
         created_at: Utc::now(),
         version: 0,
@@ -111,6 +112,7 @@ pub async fn update_mcp_server(
     server: Writable<McpServer>,
     Json(patch): Json<McpServerPatch>,
 ) -> Result<Json<McpServer>> {
+    crate::plans::refuse_managed(server.row.plugin.as_deref())?;
     let (caller, old) = (server.caller, server.row);
     let transport = patch
         .transport
@@ -146,6 +148,7 @@ pub async fn update_mcp_server(
 /// Remove an MCP server, with its credentials.
 #[utoipa::path(delete, path = "/mcp-servers/{id}", tag = "mcp", params(("id" = Uuid, Path)), responses((status = NO_CONTENT)))]
 pub async fn delete_mcp_server(State(app): State<App>, server: Writable<McpServer>) -> Result<StatusCode> {
+    crate::plans::refuse_managed(server.row.plugin.as_deref())?;
     mcp::delete(&app.store, &server.row).await?;
     server
         .record(

@@ -151,6 +151,8 @@ impl From<stoa_store::Error> for Problem {
             Error::WrongLink => Self::new(StatusCode::FORBIDDEN, "wrong_link", error),
             Error::ScheduleOver => Self::new(StatusCode::CONFLICT, "schedule_over", error),
             Error::ImportClosed => Self::new(StatusCode::CONFLICT, "import_closed", error),
+            Error::StalePlan => Self::new(StatusCode::CONFLICT, "stale_plan", error),
+            Error::PluginOff(_) => Self::new(StatusCode::NOT_FOUND, "plugin_off", error),
             Error::StillFiring => Self::new(StatusCode::CONFLICT, "busy", error),
             Error::Invalid(field, complaint) => Self::invalid(field, complaint),
             Error::Missing(thing) => Self::not_found(thing),

@@ -17,14 +17,15 @@ use crate::notifications::{mail, targets};
 use crate::problem::Problem;
 use crate::schedules::{firings, preview};
 use crate::sessions::{export, fork, import};
+use crate::skills::installs;
 use crate::tasks::{board, review};
 use crate::users::links;
 use crate::workspaces::{archive, files};
 use crate::{
     App, achievements, activity, api_keys, approvals, attachments, audits, auth, changes, commands, comments,
     events, goals, health, imports, inbox, mcp, memory, messages, middleware, models, network, notifications,
-    openai, profiles, projects, providers, runs, schedules, search, sessions, settings, setup, skills, spec,
-    spending, sso, subagents, tasks, tools, users, viewer, web, workers, workspaces,
+    openai, plugins, profiles, projects, providers, registry, runs, schedules, search, sessions, settings,
+    setup, skills, spec, spending, sso, subagents, tasks, tools, users, viewer, web, workers, workspaces,
 };
 
 pub fn documented() -> OpenApiRouter<App> {
@@ -89,7 +90,20 @@ pub fn documented() -> OpenApiRouter<App> {
         .routes(routes!(memory::list_memory_versions))
         .routes(routes!(memory::undo_memory))
         .routes(routes!(skills::list_skills, skills::create_skill))
-        .routes(routes!(skills::get_skill, skills::update_skill, skills::delete_skill))
+        .routes(routes!(skills::get_skill, skills::update_skill, installs::delete_skill))
+        .routes(routes!(installs::install_skill))
+        .routes(routes!(installs::import_skills))
+        .routes(routes!(installs::list_skill_updates))
+        .routes(routes!(installs::upgrade_skill))
+        .routes(routes!(installs::export_skill))
+        .routes(routes!(registry::list_registry_skills))
+        .routes(routes!(registry::get_registry_skill))
+        .routes(routes!(plugins::view::list_plugins, plugins::install_plugin))
+        .routes(routes!(plugins::update_plugin, plugins::remove_plugin))
+        .routes(routes!(plugins::enable_plugin))
+        .routes(routes!(plugins::disable_plugin))
+        .routes(routes!(plugins::configure_plugin))
+        .routes(routes!(plugins::rescan_plugins))
         .routes(routes!(skills::read_skill_file, skills::write_skill_file, skills::delete_skill_file))
         .routes(routes!(mcp::list_mcp_servers, mcp::create_mcp_server))
         .routes(routes!(mcp::get_mcp_server, mcp::update_mcp_server, mcp::delete_mcp_server))

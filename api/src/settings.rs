@@ -38,6 +38,9 @@ pub struct TeamSettingsPatch {
     /// Null removes it.
     #[serde(default, deserialize_with = "present")]
     effort: Option<Option<Effort>>,
+    /// Such as `https://clawhub.ai`. Null removes it.
+    #[serde(default, deserialize_with = "present")]
+    skill_registry_url: Option<Option<String>>,
 }
 
 /// Your settings. Your default workspace is marked in the list of workspaces.
@@ -82,9 +85,15 @@ pub async fn update_team_settings(
     Admin(caller): Admin,
     Json(patch): Json<TeamSettingsPatch>,
 ) -> Result<Json<TeamSettings>> {
+    if let Some(url) = patch.skill_registry_url {
+        let url = url.as_deref().map(stoa_core::models::check_base_url).transpose();
+        let url = url.map_err(|complaint| Problem::invalid("skill_registry_url", complaint))?;
+        settings::set_skill_registry(&app.store, url.as_deref().map(|it| it.trim_end_matches("/api/v1")))
+            .await?;
+    }
     settings::update_team(&app.store, patch.model_id, patch.effort).await?;
     caller
-        .did(Deed::SettingsChanged, "Changed the team's default model or effort")
+        .did(Deed::SettingsChanged, "Changed the team's default model, effort or skill registry")
         .record(&app.store)
         .await?;
     Ok(Json(settings::team(&app.store).await?))

@@ -15,6 +15,9 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 use stoa_core::text::printable;
 
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// A self-hosted agent service for teams. Servers take their settings from STOA_* variables.
 #[derive(Parser)]
 #[command(name = "stoa", version)]

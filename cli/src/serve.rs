@@ -89,22 +89,34 @@ impl Roles {
             tokio::spawn(metrics::serve(listener, store.clone(), unready.clone()));
         }
 
+        let net =
+            stoa_net::Client::new(stoa_net::Guard { allowed_private: common.allowed_private, store_ports })?;
         let serving = async {
             let Some((api, listener)) = api else { return Ok(()) };
             admit_first_admin(&store, &api, &listener).await?;
             let Shutdown { begun, grace_over } = shutdown.clone();
-            tokio::spawn(stoa_api::serve(store.clone(), api.settings, listener, unready, begun, grace_over))
-                .await?
+            tokio::spawn(stoa_api::serve(
+                store.clone(),
+                net.clone(),
+                api.settings,
+                listener,
+                unready,
+                begun,
+                grace_over,
+            ))
+            .await?
         };
         let working = async {
             let Some(worker) = worker else { return Ok(()) };
             let models = stoa_models::Client::new(worker.model_silence)?;
-            let net = stoa_net::Client::new(stoa_net::Guard {
-                allowed_private: worker.allowed_private,
-                store_ports,
-            })?;
-            tokio::spawn(stoa_worker::work(store.clone(), models, net, worker.settings, shutdown.clone()))
-                .await?;
+            tokio::spawn(stoa_worker::work(
+                store.clone(),
+                models,
+                net.clone(),
+                worker.settings,
+                shutdown.clone(),
+            ))
+            .await?;
             let grace_over = shutdown.grace_over.clone();
             tokio::spawn(async move {
                 tokio::time::sleep(LAST_EVENTS).await;

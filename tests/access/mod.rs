@@ -12,6 +12,7 @@ use stoa_testkit::{Client, field};
 use self::routes::ROUTES;
 use self::routes::Rule::{self, *};
 use self::things::{Ids, SECRET, push_keys, things};
+use crate::installs::registry::stack_with_a_registry;
 use crate::support::*;
 
 /// The route without its query, its body and the names of its parameters.
@@ -69,7 +70,7 @@ struct Cast {
 
 #[tokio::test]
 async fn every_role_gets_through_the_routes_that_are_its_own_and_no_others() {
-    let stack = stack().start().await;
+    let (stack, _registry) = stack_with_a_registry().await;
     let (admin, stranger, other) =
         (stack.admin().await, stack.member("stranger").await, stack.member("other").await);
     let (model, disabled) = (items(&admin, "/models").await.remove(0), stack.member("disabled").await);
@@ -90,6 +91,8 @@ async fn every_role_gets_through_the_routes_that_are_its_own_and_no_others() {
             ("team", uuid::Uuid::nil().to_string()),
             ("finding", "0123456789abcdef".into()),
             ("badge", "marathon_operator".into()),
+            ("slug", "notes".into()),
+            ("plugin", "northstar".into()),
             ("site", stack.url()),
             ("subscription", json!({"endpoint": stack.url(), "keys": push_keys()}).to_string()),
             ("user", other.id.clone()),

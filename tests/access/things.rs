@@ -65,6 +65,11 @@ async fn scheduled(owner: &Client, project_id: Option<&str>, route: &str) -> Ids
 }
 
 async fn of_the_agent(owner: &Client, scope_id: Option<&str>, route: &str) -> Ids {
+    if route.contains("{skill}/update") {
+        owner.post("/skills/install", json!({"slug": "notes", "scope_id": scope_id})).await.expect(200);
+        let skills = items(owner, &format!("/skills?scope_id={}", scope_id.unwrap_or(&owner.id))).await;
+        return vec![("skill", field(skills.iter().find(|it| it["name"] == "notes").unwrap(), "id"))];
+    }
     let name = uuid::Uuid::now_v7().to_string();
     let kinds = [
         ("profile", "/profiles", json!({"name": name, "persona": SECRET})),

@@ -90,7 +90,7 @@ test("a skill is written with a script, used in a chat and deleted", async ({
 
   await page.goto(address);
   await choose("Manage release-notes", "Delete skill");
-  await expect(dialog).toContainText("and 1 other file");
+  await expect(dialog).toContainText("2 deleted");
   await answer("Delete skill");
   await expect(page.getByText("No skills yet")).toBeVisible();
 });

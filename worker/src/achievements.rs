@@ -47,8 +47,8 @@ pub async fn keep_up(worker: Arc<Worker>) {
 /// Counts one batch. Returns whether a backlog is left.
 async fn count(store: &Store, user_id: Uuid) -> Result<bool> {
     let Some(mut counting) = Counting::begin(store, user_id).await? else { return Ok(false) };
-    let (catalogue, zone) =
-        (Catalogue::built_in(), schedules::stored_zone(counting.time_zone.as_deref().unwrap_or("UTC")));
+    let catalogue = &Catalogue::of(counting.catalogue.as_deref()).map_err(std::io::Error::other)?;
+    let zone = schedules::stored_zone(counting.time_zone.as_deref().unwrap_or("UTC"));
     let mut record: Record = parse(counting.record.as_deref())?;
     record.is_provisional |= counting.must_add_up;
     for (id, tally) in &counting.gone {
@@ -82,10 +82,11 @@ async fn count(store: &Store, user_id: Uuid) -> Result<bool> {
 
     if record.is_provisional && !has_backlog && !counting.is_importing().await? {
         let (tallies, unlocks) = counting.history().await?;
+        let own = catalogue.clone();
         let add_up = move || {
             let tallies =
                 tallies.into_iter().filter_map(|(id, json)| Some((id, serde_json::from_str(&json).ok()?)));
-            std::io::Result::Ok(record.add_up(catalogue, zone, tallies))
+            std::io::Result::Ok(record.add_up(&own, zone, tallies))
         };
         record = blocking(add_up).await?;
         unlocks.iter().for_each(|it| record.grant(catalogue, &it.badge, it.tier.as_deref(), it.unlocked_at));
@@ -102,6 +103,10 @@ fn parse<T: Default + serde::de::DeserializeOwned>(json: Option<&str>) -> std::i
 }
 
 pub async fn for_prompt(store: &Store, user_id: Uuid) -> Result<String> {
+    let catalogue = match stoa_store::plugins::catalogue(store).await {
+        Err(stoa_store::Error::PluginOff(_)) => return Ok(String::new()),
+        file => Catalogue::of(file?.as_deref()).map_err(std::io::Error::other)?,
+    };
     let record = parse(achievements::get(store, user_id).await?.record.as_deref())?;
-    Ok(text::for_prompt(&Shelf::of(Catalogue::built_in(), &record, &Default::default()).summary()))
+    Ok(text::for_prompt(&Shelf::of(&catalogue, &record, &Default::default()).summary()))
 }

@@ -179,6 +179,7 @@ pub async fn keep(worker: Arc<Worker>, mut signals: Listener) {
                         .filter_map(|hold| hold.log.get())
                         .for_each(RunLog::checkpoint);
                 }
+                Signal::TrialWanted(id) => drop(tokio::spawn(crate::plugins::take_trial(worker.clone(), id))),
                 Signal::ChecksWanted => worker.checks_wanted.notify_one(),
                 // A missed cancellation comes with the next renewal, and watchers ask again.
                 _ => {}

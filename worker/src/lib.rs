@@ -18,6 +18,7 @@ mod leases;
 mod masking;
 mod mcp;
 mod model_calls;
+mod plugins;
 mod prompt;
 mod risks;
 mod runs;

@@ -21,33 +21,47 @@ use crate::tools::SessionTool;
 pub struct Repertoire {
     pub skills: Vec<Skill>,
     pub tools: Vec<SessionTool>,
+    /// The active ones, for their commands.
+    pub plugins: Vec<stoa_core::plugins::Plugin>,
 }
 
 impl Repertoire {
     /// Outside a chat, it is what a new private chat would have.
     pub async fn of(call: &Call) -> Result<Self> {
+        let plugins = stoa_store::plugins::active(&call.app.store).await?;
         let Some(session) = &call.session else {
             let tools =
                 call.app.settings.tools.iter().cloned().map(|tool| SessionTool { tool, offered: true });
             let (store, user_id) = (&call.app.store, call.caller.actor.id);
             let profile_id = settings::personal(store, user_id).await?.profile_id.unwrap_or(DEFAULT_PROFILE);
             let skills = skills::usable(store, Scope::user(user_id), profile_id).await?;
-            return Ok(Self::new(skills, tools.collect()));
+            return Ok(Self::new(skills, tools.collect(), plugins));
         };
         let skills = skills::usable(&call.app.store, session.scope(), session.profile_id).await?;
-        Ok(Self::new(skills, crate::tools::of_session(&call.app, session).await?))
+        Ok(Self::new(skills, crate::tools::of_session(&call.app, session).await?, plugins))
     }
 
     /// A skill never takes a tool's or a command's name from it.
-    fn new(mut skills: Vec<Skill>, tools: Vec<SessionTool>) -> Self {
+    fn new(
+        mut skills: Vec<Skill>,
+        tools: Vec<SessionTool>,
+        plugins: Vec<stoa_core::plugins::Plugin>,
+    ) -> Self {
         skills.retain(|skill| {
-            super::registry::find(&skill.name).is_none() && tools.iter().all(|it| it.tool.name != skill.name)
+            super::registry::find(&skill.name).is_none()
+                && tools.iter().all(|it| it.tool.name != skill.name)
+                && plugins.iter().all(|it| !it.manifest.commands.contains_key(&skill.name))
         });
-        Self { skills, tools }
+        Self { skills, tools, plugins }
     }
 
     /// What the run of `/name argument` begins with, if that is a skill or a tool.
     pub fn opening(&self, name: &str, argument: &str) -> Option<Result<Opening>> {
+        if let Some(text) =
+            self.plugins.iter().find_map(|it| Some(it.prompt(it.manifest.commands.get(name)?, argument)))
+        {
+            return Some(Ok(Opening::Prompt { text }));
+        }
         if self.skills.iter().any(|skill| skill.name == name) {
             return Some(Ok(Opening::Skill { name: name.to_owned(), request: argument.to_owned() }));
         }

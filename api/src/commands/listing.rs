@@ -126,12 +126,15 @@ async fn all(call: &Call) -> Result<Vec<Listed>> {
         let description = shorten(first_sentence, DESCRIPTION_CHARS).into_owned();
         Listed { name, kind, argument: Some(argument), description, needs_session: true, warning: None }
     };
-    let Repertoire { skills, tools } = Repertoire::of(call).await?;
+    let Repertoire { skills, tools, plugins } = Repertoire::of(call).await?;
+    let commands = plugins.into_iter().flat_map(|plugin| plugin.manifest.commands);
+    let commands =
+        commands.map(|(name, it)| listed(CommandKind::Skill, name, "request".to_owned(), &it.description));
     let skills = skills
         .into_iter()
         .map(|it| listed(CommandKind::Skill, it.name, "request".to_owned(), &it.description));
     let tools = tools.into_iter().filter(|it| it.offered).map(|it| it.tool).map(|it| {
         listed(CommandKind::Tool, it.name, it.main_argument.unwrap_or("JSON".to_owned()), &it.description)
     });
-    Ok(fixed.chain(skills).chain(tools).collect())
+    Ok(fixed.chain(commands).chain(skills).chain(tools).collect())
 }

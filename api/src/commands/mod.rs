@@ -19,6 +19,7 @@ use utoipa::{IntoParams, ToSchema};
 use uuid::Uuid;
 
 use self::agent::Repertoire;
+pub use self::registry::fixed_names;
 use self::registry::{Command, Timing};
 use crate::access::Caller;
 use crate::extract::{IdempotencyKey, Json};

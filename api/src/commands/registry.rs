@@ -66,6 +66,10 @@ pub const COMMANDS: &[Command] = &[
 
 const ALIASES: [(&str, &str); 2] = [("ach", "achievements"), ("badges", "achievements")];
 
+pub fn fixed_names() -> impl Iterator<Item = &'static str> {
+    COMMANDS.iter().map(|command| command.name).chain(ALIASES.iter().map(|(alias, _)| *alias))
+}
+
 pub fn find(name: &str) -> Option<&'static Command> {
     let name = ALIASES.iter().find(|(alias, _)| *alias == name).map_or(name, |(_, name)| name);
     COMMANDS.iter().find(|command| command.name == name)

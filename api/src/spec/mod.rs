@@ -24,6 +24,7 @@ use crate::problem::Problem;
         crate::sessions::ArchivedFilter,
         crate::sessions::export::ExportFormat,
         crate::projects::Contents,
+        crate::registry::RegistrySort,
         stoa_achievements::AchievementStateFilter,
         stoa_achievements::AchievementSort,
         stoa_achievements::SortOrder,

@@ -4,14 +4,13 @@ use std::io::{IsTerminal, Write, stdout};
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
-use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use reqwest::Method;
 use serde_json::{Value, json};
 use stoa_achievements::command::Command;
 use stoa_achievements::text::{self, Style};
 use stoa_achievements::{AchievementSummary, Achievements};
 
-use super::http::{Api, read};
+use super::http::{Api, read, segment};
 use super::output;
 use super::progress::Bar;
 
@@ -54,9 +53,7 @@ pub async fn run(Arguments { command, json }: Arguments) -> Result<()> {
             (json!(found), text::list(&found, style))
         }
         Some(Command::Show { id }) => {
-            let badge = api
-                .get(&format!("achievements/{}", utf8_percent_encode(&id.join(" "), NON_ALPHANUMERIC)))
-                .await?;
+            let badge = api.get(&format!("achievements/{}", segment(&id.join(" ")))).await?;
             (json!(badge), text::detail(&badge, style))
         }
         Some(Command::Export { mut options, output }) => {

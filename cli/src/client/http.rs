@@ -86,7 +86,8 @@ impl Api {
         let mut found = Page { items: Vec::new(), next_cursor: Some(String::new()) };
         while let Some(cursor) = found.next_cursor.as_ref().filter(|_| found.items.len() < limit) {
             let wanted = MAX_PAGE.min(limit - found.items.len());
-            let page: Page<Value> = self.get(&format!("{path}&limit={wanted}&cursor={cursor}")).await?;
+            let page: Page<Value> =
+                self.get(&format!("{path}&limit={wanted}&cursor={}", segment(cursor))).await?;
             found.items.extend(page.items);
             found.next_cursor = page.next_cursor;
         }
@@ -161,6 +162,11 @@ impl Api {
         self.credentials = Credentials::Login(login);
         Ok(true)
     }
+}
+
+/// Any text as one part of a path or a query.
+pub fn segment(text: &str) -> String {
+    percent_encoding::utf8_percent_encode(text, percent_encoding::NON_ALPHANUMERIC).to_string()
 }
 
 async fn accepted(response: Response) -> Result<Response> {

@@ -6,12 +6,17 @@ mod http;
 mod imports;
 mod login;
 pub mod output;
+mod plans;
+mod plugins;
 mod progress;
+mod registry;
 mod run;
 mod schedules;
 mod sessions;
+mod skills;
 mod tasks;
 mod transcript;
+mod uploads;
 
 use std::process::ExitCode;
 
@@ -38,6 +43,12 @@ pub enum Command {
     Import(imports::Arguments),
     /// Find contradictions, duplicates and stale references in a folder's instructions. It needs no server
     Audit(audit::Arguments),
+    /// Find, install, update, import and export skills
+    #[command(subcommand, alias = "skills")]
+    Skill(skills::Command),
+    /// Install and manage the team's plugins. For admins
+    #[command(subcommand, visible_alias = "curator", alias = "plugins")]
+    Plugin(plugins::Command),
     /// Your badges
     Achievements(achievements::Arguments),
 }
@@ -48,6 +59,8 @@ pub async fn run(command: Command) -> Result<ExitCode> {
         Command::Import(arguments) => imports::run(arguments).await?,
         Command::Achievements(arguments) => achievements::run(arguments).await?,
         Command::Audit(arguments) => return audit::run(arguments),
+        Command::Skill(command) => return skills::run(command).await,
+        Command::Plugin(command) => return plugins::run(command).await,
         Command::Login(arguments) => login::login(arguments).await?,
         Command::Logout => login::logout().await?,
         Command::Session(command) => sessions::run(command).await?,

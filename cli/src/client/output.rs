@@ -5,7 +5,9 @@ use std::io::{Write, stderr, stdout};
 use anyhow::Result;
 use comfy_table::{Table, presets};
 use serde::Serialize;
-use stoa_core::text::printable;
+use stoa_core::text::{printable, shorten};
+
+const CELL_CHARS: usize = 80;
 
 pub fn text(text: &str) -> Result<()> {
     stdout().write_all(printable(text).as_bytes())?;
@@ -26,6 +28,11 @@ pub fn table<const N: usize>(heading: [&str; N], rows: impl Iterator<Item = [Str
         column.set_padding((0, 2));
     }
     line(table.trim_fmt())
+}
+
+/// The start of a text, on one line.
+pub fn cell(text: &str) -> String {
+    shorten(&Vec::from_iter(text.split_whitespace()).join(" "), CELL_CHARS).into_owned()
 }
 
 /// For the person, and not part of the result.

@@ -95,6 +95,7 @@ pub struct Common {
     pub grace: Duration,
     pub metrics: Option<SocketAddr>,
     pub first_model: Option<FirstModel>,
+    pub allowed_private: Vec<IpNet>,
 }
 
 impl Common {
@@ -105,6 +106,7 @@ impl Common {
             grace: env::seconds("STOA_SHUTDOWN_GRACE_SECONDS", 0.0..=86_400.0, 25.0)?,
             metrics: address("STOA_METRICS_LISTEN")?,
             first_model: first_model()?,
+            allowed_private: env::list("STOA_ALLOW_PRIVATE", "addresses or ranges like 10.0.0.0/8", range)?,
         })
     }
 }
@@ -197,7 +199,6 @@ fn range(typed: &str) -> Option<IpNet> {
 
 pub struct Worker {
     pub model_silence: Duration,
-    pub allowed_private: Vec<IpNet>,
     pub settings: stoa_worker::Settings,
 }
 
@@ -227,7 +228,6 @@ impl Worker {
         };
         Ok(Self {
             model_silence: env::seconds("STOA_MODEL_TIMEOUT_SECONDS", 1.0..=86_400.0, 300.0)?,
-            allowed_private: env::list("STOA_ALLOW_PRIVATE", "addresses or ranges like 10.0.0.0/8", range)?,
             settings,
         })
     }

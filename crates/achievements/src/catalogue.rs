@@ -1,12 +1,18 @@
 //! The data file, checked and made ready for counting.
 
 use std::collections::BTreeMap;
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
+use parking_lot::Mutex;
 use serde::Deserialize;
 
 use crate::keywords::Keywords;
 use crate::view::Tier;
+
+const MAX_BYTES: usize = 500_000;
+/// With these two, the product of a badge's conditions fits 128 bits.
+const MAX_CONDITIONS: usize = 4;
+const MAX_CONDITION: u64 = 100_000_000;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -105,17 +111,42 @@ pub struct Catalogue {
 
 impl Catalogue {
     #[allow(clippy::expect_used, reason = "the file is compiled in, and every test reads it")]
-    pub fn built_in() -> &'static Self {
-        static BUILT_IN: LazyLock<Catalogue> = LazyLock::new(|| {
-            Catalogue::parse(include_str!("../catalogue.yaml")).expect("catalogue.yaml is wrong")
+    pub fn built_in() -> &'static Arc<Self> {
+        static BUILT_IN: LazyLock<Arc<Catalogue>> = LazyLock::new(|| {
+            Catalogue::parse(include_str!("../catalogue.yaml")).expect("catalogue.yaml is wrong").into()
         });
         &BUILT_IN
+    }
+
+    /// That of a file, or else the release's. The last file is remembered, since it seldom changes.
+    pub fn of(file: Option<&[u8]>) -> Result<Arc<Self>, String> {
+        static LAST: Mutex<Option<(Vec<u8>, Arc<Catalogue>)>> = Mutex::new(None);
+        let Some(file) = file else { return Ok(Self::built_in().clone()) };
+        if let Some((_, catalogue)) = LAST.lock().as_ref().filter(|(known, _)| known == file) {
+            return Ok(catalogue.clone());
+        }
+        if file.len() > MAX_BYTES {
+            return Err(format!("it may have at most {MAX_BYTES} bytes"));
+        }
+        let catalogue = Arc::new(Self::parse(&stoa_core::text::decode(file))?);
+        *LAST.lock() = Some((file.into(), catalogue.clone()));
+        Ok(catalogue)
     }
 
     pub fn parse(yaml: &str) -> Result<Self, String> {
         let File { signs, metrics, badges } =
             serde_saphyr::from_str(yaml).map_err(|error| error.to_string())?;
+        let mut ids = std::collections::BTreeSet::new();
         for badge in &badges {
+            if badge.id.is_empty() || !ids.insert(&badge.id) {
+                return Err(format!("the id {:?} is empty or comes twice", badge.id));
+            } else if badge.all.len() > MAX_CONDITIONS || badge.all.iter().any(|(_, it)| *it > MAX_CONDITION)
+            {
+                return Err(format!(
+                    "{} may have {MAX_CONDITIONS} conditions, each up to {MAX_CONDITION}",
+                    badge.id
+                ));
+            }
             let rises = badge.steps().is_sorted_by(|a, b| a < b) && badge.steps()[0] > 0;
             if let Some(unknown) = badge.metrics().find(|name| !metrics.contains_key(*name)) {
                 return Err(format!("{} names the unknown metric {unknown}", badge.id));

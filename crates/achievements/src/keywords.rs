@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind};
 
+const MAX_SPELLINGS: usize = 500;
+
 #[derive(Clone, Copy, PartialEq)]
 enum Edge {
     Any,
@@ -50,8 +52,15 @@ impl Keywords {
         for (list, written) in lists.enumerate().flat_map(|(list, all)| all.iter().map(move |it| (list, it)))
         {
             for (part, written) in written.split(" ... ").enumerate() {
+                let choices = written.split('{').skip(1).map(|group| group.split(',').count().max(2));
+                if choices.fold(1, usize::saturating_mul) > MAX_SPELLINGS {
+                    return Err(format!("{written:?} has more than {MAX_SPELLINGS} spellings"));
+                }
                 for spelling in expand(written) {
                     let (first_word, term) = Term::parse(&spelling, keywords.len(), part);
+                    if first_word.is_empty() {
+                        return Err(format!("{written:?} can be empty"));
+                    }
                     terms.entry(first_word).or_default().push(term);
                 }
             }

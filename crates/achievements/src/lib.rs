@@ -5,6 +5,7 @@
 
 mod catalogue;
 pub mod command;
+pub mod comparison;
 pub mod export;
 mod keywords;
 mod models;

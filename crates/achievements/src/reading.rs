@@ -32,8 +32,8 @@ pub fn pieces(message: &Said, mut take: impl FnMut(&str)) {
 }
 
 fn object(text: &str) -> Option<Value> {
-    let json = Some(text.as_bytes()).filter(|text| text.trim_ascii_start().starts_with(b"{"))?;
-    serde_json::from_slice(json).ok().or_else(|| match mend_json(json, Nul::Keep) {
+    let json = Some(text).filter(|text| text.trim_ascii_start().starts_with('{'))?;
+    serde_json::from_str(json).ok().or_else(|| match mend_json(json.as_bytes(), Nul::Keep) {
         Cow::Owned(mended) => serde_json::from_slice(&mended).ok(),
         Cow::Borrowed(_) => None,
     })

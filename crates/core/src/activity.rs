@@ -16,7 +16,7 @@ named_enum! {
         SignedIn, SignInRefused, SignedOut, PasswordChanged, PasswordResetIssued,
         UserAdded, UserChanged, UserRemoved, Invited, InvitationRevoked, ProjectCreated, MemberSet, MemberRemoved, SessionMoved,
         KeyCreated, KeyRevoked, SecretSet, SecretRemoved,
-        SettingsChanged, BudgetChanged,
+        SettingsChanged, BudgetChanged, Installed,
         ApprovalAnswered, GrantRevoked,
         Deleted,
     }
@@ -30,7 +30,7 @@ impl Deed {
             UserAdded | UserChanged | UserRemoved | Invited | InvitationRevoked | ProjectCreated
             | MemberSet | MemberRemoved | SessionMoved => Category::Membership,
             KeyCreated | KeyRevoked | SecretSet | SecretRemoved => Category::Key,
-            SettingsChanged | BudgetChanged => Category::Settings,
+            SettingsChanged | BudgetChanged | Installed => Category::Settings,
             ApprovalAnswered | GrantRevoked => Category::Approval,
             Deleted => Category::Deletion,
         }

@@ -170,7 +170,7 @@ named_enum! {
     /// id of the session whose approvals or subagents have.
     pub enum ChangeKind {
         Session, Run, Project, Workspace, Files, User, Model, Settings, Profile, Approval, Subagents, Memory, Skill,
-        McpServer, Task, Comments, Changes, Inbox, Budget, Schedule, Notification, Import, Achievements, Audit,
+        McpServer, Task, Comments, Changes, Inbox, Budget, Schedule, Notification, Import, Achievements, Audit, Plugin,
     }
 }
 

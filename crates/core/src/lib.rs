@@ -19,6 +19,8 @@ pub mod models;
 pub mod names;
 pub mod network;
 pub mod notifications;
+pub mod plans;
+pub mod plugins;
 pub mod profiles;
 pub mod projects;
 pub mod runs;

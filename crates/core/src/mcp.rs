@@ -63,6 +63,8 @@ pub struct McpServer {
     pub error: Option<String>,
     /// All that the last check found, whatever the filter says.
     pub tools: Vec<McpTool>,
+    /// The plugin that it belongs to, through which alone it is changed.
+    pub plugin: Option<String>,
     pub checked_at: Option<DateTime<Utc>>,
     pub created_at: DateTime<Utc>,
     #[serde(skip)]

@@ -15,7 +15,7 @@ named_enum! {
 named_enum! {
     /// Why Stoa wrote a `user` message: to go on toward a goal, to hand over a skill, to brief a subagent, or to
     /// tell the agent that its `author_id` has changed its files from outside, by an undo or by updating its copy.
-    pub enum Origin { Goal, Skill, Delegation, Files }
+    pub enum Origin { Goal, Skill, Delegation, Files, Plugin }
 }
 
 named_enum! {

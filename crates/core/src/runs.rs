@@ -37,6 +37,10 @@ pub enum Opening {
     Skills {
         names: Vec<String>,
     },
+    /// Give the model what a plugin's command stands for.
+    Prompt {
+        text: String,
+    },
     Compact {
         request: String,
     },
@@ -54,7 +58,7 @@ pub struct SessionChange {
 impl Opening {
     /// Whether its run goes on to ask the model, as an ordinary message's does.
     pub fn is_work(&self) -> bool {
-        matches!(self, Self::Skill { .. } | Self::Skills { .. })
+        matches!(self, Self::Skill { .. } | Self::Skills { .. } | Self::Prompt { .. })
     }
 }
 

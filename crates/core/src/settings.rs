@@ -36,4 +36,6 @@ pub struct TeamSettings {
     pub model_id: Option<Uuid>,
     /// For sessions that have chosen no effort, on models that have none of their own.
     pub effort: Option<Effort>,
+    /// Where skills are installed from: ClawHub, or a server with its API. Null until an admin sets one.
+    pub skill_registry_url: Option<String>,
 }

@@ -1,13 +1,16 @@
 //! Skills: folders with a `SKILL.md`, read as leniently as the format's guide advises.
 
+use std::collections::BTreeMap;
+
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 use uuid::Uuid;
 
 use crate::access::Scope;
+use crate::named_enum;
 use crate::names::slug;
-use crate::text::shorten;
+use crate::text::{decode, shorten, storable};
 
 pub const MAIN_FILE: &str = "SKILL.md";
 pub const MAX_FILE_BYTES: usize = 10_000_000;
@@ -30,8 +33,71 @@ pub struct Skill {
     /// Who made the last change, or for whom the agent did.
     pub author_id: Option<Uuid>,
     pub by_agent: bool,
+    /// Null for one that was written here.
+    pub origin: Option<SkillOrigin>,
     pub created_at: DateTime<Utc>,
     pub updated_at: DateTime<Utc>,
+}
+
+named_enum! {
+    /// A plugin's skill is changed only through its plugin.
+    pub enum SkillOriginKind { Registry, Upload, Plugin }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct SkillOrigin {
+    pub kind: SkillOriginKind,
+    /// The registry's address, the upload's name, or the plugin's.
+    pub source: String,
+    /// These three are the registry's.
+    pub owner: Option<String>,
+    pub slug: Option<String>,
+    pub version: Option<String>,
+}
+
+impl Skill {
+    /// The plugin that it belongs to.
+    pub fn plugin(&self) -> Option<&str> {
+        self.origin.as_ref().filter(|it| it.kind == SkillOriginKind::Plugin).map(|it| it.source.as_str())
+    }
+}
+
+impl SkillOrigin {
+    pub fn new(kind: SkillOriginKind, source: &str) -> Self {
+        Self { kind, source: source.into(), owner: None, slug: None, version: None }
+    }
+}
+
+/// Contents by path.
+pub type Files = BTreeMap<String, Vec<u8>>;
+/// Each file's SHA-256 in hex, by path.
+pub type Hashes = BTreeMap<String, String>;
+
+/// A whole skill, checked and ready to be stored.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Package {
+    pub name: String,
+    pub description: String,
+    pub category: Option<String>,
+    /// With its `SKILL.md`.
+    pub files: Files,
+}
+
+/// A stored skill, with all that a plan compares.
+pub struct Installed {
+    pub skill: Skill,
+    pub files: Files,
+    /// As it was installed, if it was.
+    pub hashes: Option<Hashes>,
+}
+
+/// What the store is to make of one skill. It is refused unless the skill still has `version`.
+pub struct SkillWrite {
+    pub id: Uuid,
+    /// `None` for a new one.
+    pub version: Option<i32>,
+    /// `None` deletes it.
+    pub wanted: Option<(Package, SkillOrigin)>,
 }
 
 #[derive(Debug, Clone, Serialize, ToSchema)]
@@ -56,6 +122,16 @@ struct FrontMatter {
 }
 
 impl Document {
+    /// Like [`Self::parse`], from a file.
+    pub fn read(bytes: &[u8], default_name: Option<&str>) -> Result<Self, String> {
+        match decode(bytes) {
+            text if text.contains(char::REPLACEMENT_CHARACTER) && str::from_utf8(bytes).is_err() => {
+                Err("must be saved as UTF-8".into())
+            }
+            text => Self::parse(&storable(text.into_owned()), default_name),
+        }
+    }
+
     /// `default_name` serves if the front matter has none. The error completes "SKILL.md …".
     pub fn parse(typed: &str, default_name: Option<&str>) -> Result<Self, String> {
         if typed.chars().count() > MAX_MAIN_CHARS {
@@ -90,6 +166,14 @@ impl Document {
 /// The instructions, without the front matter.
 pub fn body(text: &str) -> &str {
     split(text).map_or(text, |(_, body)| body).trim()
+}
+
+/// The text with this description in its front matter, which is begun if it has none.
+pub fn described(text: &str, description: &str) -> String {
+    let text = text.trim_start().replace("\r\n", "\n");
+    let (front, body) = split(&text).unwrap_or(("", &text));
+    let others = String::from_iter(front.split_inclusive('\n').filter(|it| !it.starts_with("description:")));
+    format!("---\n{others}description: {}\n---\n{body}", serde_json::Value::from(description))
 }
 
 fn split(text: &str) -> Option<(&str, &str)> {

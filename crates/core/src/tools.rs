@@ -49,6 +49,8 @@ impl Toolset {
 pub enum Need {
     Nothing,
     SearchEngine,
+    /// The bundled plugin of that name is enabled.
+    Northstar,
     /// A subagent has nobody to ask, and too little context to keep notes.
     TopSession,
     /// A run that a schedule started must not start more.
@@ -72,6 +74,7 @@ pub struct Standing {
     /// The session's own, or else its profile's. `None` means all.
     pub toolsets: Option<Vec<Toolset>>,
     pub has_search_engine: bool,
+    pub has_northstar: bool,
     pub is_subagent: bool,
     pub is_firing: bool,
 }
@@ -89,6 +92,7 @@ impl Standing {
         match need {
             Need::Nothing => true,
             Need::SearchEngine => self.has_search_engine,
+            Need::Northstar => self.has_northstar,
             Need::TopSession => !self.is_subagent,
             Need::Person => !self.is_subagent && !self.is_firing,
         }

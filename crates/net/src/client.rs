@@ -75,10 +75,19 @@ impl Client {
     /// Reads a page, checking each address on the way.
     pub async fn get(
         &self,
-        mut url: Url,
+        url: Url,
         allowed_hosts: Option<&[String]>,
         max_bytes: usize,
     ) -> Result<Fetched, FetchError> {
+        read(self.follow(url, allowed_hosts).await?, max_bytes).await
+    }
+
+    /// The first answer that is no redirect, whatever its status.
+    pub async fn follow(
+        &self,
+        mut url: Url,
+        allowed_hosts: Option<&[String]>,
+    ) -> Result<Response, FetchError> {
         for _ in 0..=MAX_REDIRECTS {
             self.check(&url, allowed_hosts)?;
             let response = self.http.get(url.clone()).send().await?;
@@ -88,7 +97,7 @@ impl Client {
                         .join(&String::from_utf8_lossy(next.as_bytes()))
                         .map_err(|_| FetchError::BadRedirect)?
                 }
-                None => return read(response, max_bytes).await,
+                None => return Ok(response),
             }
         }
         Err(FetchError::BadRedirect)
@@ -105,10 +114,14 @@ impl Client {
     }
 }
 
-async fn read(mut response: Response, max_bytes: usize) -> Result<Fetched, FetchError> {
+async fn read(response: Response, max_bytes: usize) -> Result<Fetched, FetchError> {
     if !response.status().is_success() {
         return Err(FetchError::Status(response.status()));
     }
+    read_body(response, max_bytes).await
+}
+
+pub async fn read_body(mut response: Response, max_bytes: usize) -> Result<Fetched, FetchError> {
     let mut bytes = Vec::new();
     while bytes.len() <= max_bytes
         && let Some(chunk) = response.chunk().await?

@@ -8,6 +8,6 @@ mod client;
 mod guard;
 mod proxy;
 
-pub use client::{Client, FetchError, Fetched, cause_of};
+pub use client::{Client, FetchError, Fetched, cause_of, read_body};
 pub use guard::{Guard, Refusal};
 pub use proxy::Proxy;

@@ -97,7 +97,8 @@ pub async fn record(
     outcome: Result<&AuditReport, &str>,
 ) -> Result<()> {
     sqlx::query!(
-        "UPDATE audits SET report = coalesce($4, report), error = $5, due_at = NULL, finished_at = now()
+        "UPDATE audits SET report = coalesce($4, report), error = $5, due_at = NULL,
+             finished_at = CASE WHEN $4::text IS NULL THEN finished_at ELSE now() END
          WHERE workspace_id = $1 AND profile_id = $2 AND attempt = $3",
         order.workspace_id,
         order.profile_id,

@@ -78,6 +78,10 @@ pub enum Error {
     StillFiring,
     #[error("This import has ended or is being read, or has no files to read.")]
     ImportClosed,
+    #[error("Something has changed since this plan was made, so it was not applied. Look at a new one.")]
+    StalePlan,
+    #[error("The plugin {0} is off. An admin can enable or install it.")]
+    PluginOff(&'static str),
     /// A field, and the complaint that follows its name.
     #[error("{0} {1}.")]
     Invalid(&'static str, String),
@@ -96,6 +100,7 @@ impl From<sqlx::Error> for Error {
                 | "models_name_key"
                 | "profiles_name_key"
                 | "skills_name_key"
+                | "plugins_name_key"
                 | "mcp_servers_name_key",
             ) => Self::NameTaken,
             Some("jobs_idempotency_key") => Self::IdempotencyKeyReused,
@@ -144,6 +149,11 @@ impl From<sqlx::Error> for Error {
 }
 
 impl Error {
+    /// A plan has checked its names, so one that is taken now has been taken since.
+    pub(crate) fn as_stale_plan(self) -> Self {
+        if matches!(self, Self::NameTaken) { Self::StalePlan } else { self }
+    }
+
     /// Whether what is stored stands against a change, for a reason that its words give.
     pub fn is_refusal(&self) -> bool {
         matches!(

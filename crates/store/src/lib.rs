@@ -38,6 +38,7 @@ pub mod messages;
 pub mod models;
 pub mod network;
 pub mod notifications;
+pub mod plugins;
 pub mod profiles;
 pub mod projects;
 pub mod providers;

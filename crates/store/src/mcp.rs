@@ -20,7 +20,7 @@ macro_rules! select_servers {
         sqlx::query!(
             r#"SELECT s.id, scope_id, scopes.kind AS "scope_kind: ScopeKind", name, transport AS "transport: Json<McpTransport>",
                       credential_names, filter AS "filter: Json<ToolFilter>", enabled, timeout_seconds, version, tools,
-                      error, checked_at, check_due, created_at
+                      error, checked_at, check_due, created_at, (SELECT name FROM plugins WHERE id = plugin_id) AS plugin
                FROM mcp_servers s JOIN scopes ON scopes.id = scope_id "# + $rest
             $(, $argument)*
         )
@@ -40,6 +40,7 @@ macro_rules! select_servers {
             },
             error: row.error,
             tools: serde_json::from_str(&row.tools).unwrap_or_default(),
+            plugin: row.plugin,
             checked_at: row.checked_at,
             created_at: row.created_at,
             version: row.version,

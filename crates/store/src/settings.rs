@@ -57,7 +57,7 @@ pub async fn update_personal(store: &Store, user_id: Uuid, patch: PersonalPatch)
 pub async fn team(store: &Store) -> Result<TeamSettings> {
     let select = sqlx::query_as!(
         TeamSettings,
-        r#"SELECT default_model_id AS model_id, default_effort AS "effort: _" FROM team"#
+        r#"SELECT default_model_id AS model_id, default_effort AS "effort: _", skill_registry_url FROM team"#
     );
     Ok(select.fetch_one(store.pool()).await?)
 }
@@ -83,5 +83,10 @@ pub async fn update_team(
         models::announce(store, id).await;
     }
     store.redis.batch().change(ChangeKind::Settings, Scope::TEAM.id, Scope::TEAM).send().await;
+    Ok(())
+}
+
+pub async fn set_skill_registry(store: &Store, url: Option<&str>) -> Result<()> {
+    sqlx::query!("UPDATE team SET skill_registry_url = $1", url).execute(store.pool()).await?;
     Ok(())
 }

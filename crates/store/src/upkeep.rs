@@ -9,9 +9,10 @@ use crate::database::Database;
 use crate::{Result, Store};
 
 /// Each table and column that holds secrets, with what names the row that they were sealed for.
-pub const SEALED: [(&str, &str, &str); 11] = [
+pub const SEALED: [(&str, &str, &str); 12] = [
     ("providers", "sealed_key", "id"),
     ("mcp_servers", "sealed_credentials", "id"),
+    ("plugins", "sealed_settings", "id"),
     ("workspace_secrets", "sealed_value", "workspace_id"),
     ("webhooks", "sealed_url", "id"),
     ("webhooks", "sealed_secret", "id"),

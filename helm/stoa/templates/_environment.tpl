@@ -50,6 +50,7 @@
 {{- if has $component (list "api" "worker") }}
   {{- $_ := set $plain "STOA_METRICS_LISTEN" (printf "%s:9780" (include "stoa.anyAddress" $)) }}
   {{- $_ := set $plain "STOA_SHUTDOWN_GRACE_SECONDS" (get . $component).graceSeconds }}
+  {{- $_ := set $plain "STOA_ALLOW_PRIVATE" (join "," .allowPrivate) }}
 {{- end }}
 {{- if eq $component "api" }}
   {{- $_ := set $plain "STOA_LISTEN" (printf "%s:8780" (include "stoa.anyAddress" $)) }}
@@ -61,7 +62,6 @@
 {{ include "stoa.fromSecret" (list "STOA_ADMIN_PASSWORD" $secret "admin-password") }}
   {{- end }}
 {{- else if eq $component "worker" }}
-  {{- $_ := set $plain "STOA_ALLOW_PRIVATE" (join "," .allowPrivate) }}
   {{- $_ := set $plain "STOA_WORKER_CONCURRENCY" .worker.concurrency }}
   {{- $_ := set $plain "STOA_COMMAND_MEMORY_MB" .worker.commandMemoryMb }}
 {{- end }}

@@ -23,6 +23,7 @@ class Confinement:
         self.fields: Json = {
             "url": peer,
             "base_url": peer,
+            "skill_registry_url": peer,
             "endpoint": peer,
             "issuer": peer,
             "host": "127.0.0.1",

@@ -14,6 +14,7 @@ from schemathesis import Case, DeserializationContext, HookContext, Response
 from support.chart import Json
 
 from fuzzing.confinement import Confinement
+from fuzzing.peers import SKILL, zip_of
 from fuzzing.things import NAMED, PASSWORD, PUSH_KEYS, Things
 
 SETTINGS = json.loads(os.environ["STOA_TEST_FUZZING"])
@@ -79,9 +80,31 @@ def mend_references(fields: Json, keeps_optional: bool) -> None:
             del fields[name]
 
 
+def make_installable(case: Case[Any]) -> None:
+    """For the operations on plugins, the registry and whole skills."""
+    operation = name_of(case)
+    things.set_registry()
+    for name in ("plan", "file_name", "bundled", "path"):
+        case.query.pop(name, None)
+    if operation.endswith("_plugin"):
+        case.path_parameters["name"], packed = things.new_plugin()
+        if operation != "install_plugin":
+            things.call("POST", "/plugins", content=packed)
+        if operation in ("install_plugin", "update_plugin"):
+            case.body, case.media_type = packed, "application/octet-stream"
+        elif operation == "configure_plugin":
+            case.body = {"values": {}}
+    elif operation == "import_skills":
+        case.body, case.query["dry_run"] = zip_of("SKILL.md", SKILL), "true"
+    elif operation == "upgrade_skill":
+        case.path_parameters["id"] = things.listed_skill()
+
+
 def make_acceptable(case: Case[Any]) -> None:
     """Gives the values that no generator would guess."""
     operation = name_of(case)
+    if re.search("plugin|registry|(install|upgrade|import|delete)_skills?$", operation):
+        make_installable(case)
     match operation:
         case "read_file" | "delete_file":
             case.query["path"] = things.file()
@@ -110,6 +133,7 @@ def make_acceptable(case: Case[Any]) -> None:
         "create_chat_completion": {"model": "stoa"},
         "create_push_subscription": {"keys": PUSH_KEYS},
         "create_schedule": {"schedule": "@daily"},
+        "install_skill": {"slug": "listed"},
         "run_command": {"text": "/help"},
         "set_mail": {"from": "stoa@example.com"},
     }

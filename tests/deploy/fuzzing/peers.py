@@ -1,18 +1,41 @@
 """Everything that a fuzzed Stoa may connect to."""
 
+import hashlib
+import io
 import json
 import threading
 from contextlib import ExitStack, suppress
 from socketserver import BaseRequestHandler
+from zipfile import ZipFile
 
 from support.model import Handler, Server
 from support.processes import free_port
 
+SKILL = b"---\nname: listed\ndescription: A skill.\n---\nDo it.\n"
+# One answer that serves for each of a registry's routes.
+LISTING = {
+    "items": [{"slug": "listed"}],
+    "owner": {"handle": "acme"},
+    "latestVersion": {"version": "1"},
+    "version": {"files": [{"path": "SKILL.md", "sha256": hashlib.sha256(SKILL).hexdigest()}]},
+    "security": "clean",
+}
+
+
+def zip_of(path: str, content: bytes) -> bytes:
+    with ZipFile(packed := io.BytesIO(), "w") as archive:
+        archive.writestr(path, content)
+    return packed.getvalue()
+
 
 class Peer(Handler):
-    """A model that never calls a tool. Also an identity provider, and a receiver of anything."""
+    """A model that never calls a tool. Also an identity provider, a registry, and a receiver of anything."""
 
     def do_GET(self) -> None:
+        if self.path.startswith("/api/v1/download"):
+            self._begin("application/zip")
+            self.wfile.write(zip_of("SKILL.md", SKILL))
+            return
         url = f"http://{self.headers['host']}"
         identity = {
             "issuer": url,
@@ -24,7 +47,7 @@ class Peer(Handler):
             "id_token_signing_alg_values_supported": ["RS256"],
         }
         self._begin("application/json")
-        self.wfile.write(json.dumps({"data": [{"id": "large"}], "keys": [], **identity}).encode())
+        self.wfile.write(json.dumps({"data": [{"id": "large"}], "keys": [], **identity, **LISTING}).encode())
 
     def do_POST(self) -> None:
         self.rfile.read(int(self.headers.get("content-length", 0)))

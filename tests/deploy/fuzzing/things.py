@@ -6,6 +6,8 @@ from typing import Any
 from support.chart import Json
 from support.processes import HTTP, wait_until
 
+from fuzzing.peers import zip_of
+
 PASSWORD = "correct horse battery"
 # The curve's generator, which is a valid public key.
 PUSH_KEYS = {
@@ -77,6 +79,20 @@ class Things:
         made = self.fresh("imports")
         self.call("PUT", f"/imports/{made}/files", params={"name": "sessions.json"}, content=b"[]")
         return made
+
+    def new_plugin(self) -> tuple[str, bytes]:
+        """Its name and its zip. It has nothing that runs."""
+        name = f"plugin-{next(self._numbers)}"
+        return name, zip_of("plugin.yaml", f"name: {name}\nversion: 1\n".encode())
+
+    def set_registry(self) -> None:
+        self.call("PATCH", "/team/settings", {"skill_registry_url": self._peer})
+
+    def listed_skill(self) -> str:
+        """One from the registry, in a project of its own."""
+        project = self.fresh("projects")
+        self.call("POST", "/skills/install", {"slug": "listed", "scope_id": project})
+        return str(self.call("GET", "/skills", params={"scope_id": project})["items"][0]["id"])
 
     def sign_in_somebody_else(self) -> Json:
         email = f"other-{next(self._numbers)}@example.com"

@@ -57,9 +57,16 @@ impl Site {
         self.address.port()
     }
 
-    /// Serves this for any method and query, and gives its address.
+    /// Serves this for any method, and for any query unless `path` has one. Gives its address.
     pub fn page(&self, path: &str, content_type: &str, body: impl Into<Bytes>) -> String {
         self.add(path, Response::builder().header("content-type", content_type).body(body.into()))
+    }
+
+    pub fn answer(&self, path: &str, status: u16, headers: &[(&str, &str)], body: &str) {
+        let head = headers
+            .iter()
+            .fold(Response::builder().status(status), |head, (name, it)| head.header(*name, *it));
+        self.add(path, head.body(body.to_owned().into()));
     }
 
     pub fn redirect(&self, path: &str, to: &str) -> String {
@@ -107,5 +114,6 @@ async fn answer(
 ) -> Response<Body> {
     shared.visits.lock().push(Visit { uri: uri.to_string(), headers, body });
     let not_found = || Response::builder().status(404).body(Bytes::new()).expect("a bad status");
-    shared.pages.lock().get(uri.path()).cloned().unwrap_or_else(not_found).map(Body::from)
+    let pages = shared.pages.lock();
+    pages.get(&uri.to_string()).or(pages.get(uri.path())).cloned().unwrap_or_else(not_found).map(Body::from)
 }

@@ -21,9 +21,9 @@ export async function workspaceOf({ api }: Person, projectId: string | null = nu
   };
 }
 
-/** Drops files or folders of the disk as the operating system would, low on the page. */
-export async function dropFromDisk(page: Page, files: string[]) {
-  const box = await page.getByRole("main").boundingBox();
+/** Drops files or folders of the disk as the operating system would, low on the page or in `target`. */
+export async function dropFromDisk(page: Page, files: string[], target = page.getByRole("main")) {
+  const box = await target.boundingBox();
   if (!box) throw new Error("The page is not shown.");
   const browser = await page.context().newCDPSession(page);
   const where = { x: box.x + box.width - 40, y: box.y + box.height - 20 };

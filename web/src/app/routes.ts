@@ -38,6 +38,7 @@ export const routes: AppRoute[] = [
   { path: "/files/*?", load: () => import("@/features/files/FilesPage") },
   { path: "/skills", load: () => import("@/features/skills/SkillsPage") },
   { path: "/skills/new", load: () => import("@/features/skills/NewSkillPage") },
+  { path: "/skills/registry/:slug", load: () => import("@/features/registry/ListingPage") },
   { path: "/skills/:id", load: () => import("@/features/skills/SkillPage") },
   { path: "/memory", load: () => import("@/features/memory/MemoryPage") },
   { path: "/audit", load: () => import("@/features/audit/AuditPage") },

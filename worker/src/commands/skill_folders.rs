@@ -8,10 +8,11 @@ use std::io::{self, Write};
 use std::os::unix::fs::{OpenOptionsExt, symlink};
 use std::path::{Path, PathBuf};
 
+use stoa_core::plugins::Plugin;
 use stoa_core::skills::Skill;
 use stoa_store::keys::sha256;
 use stoa_store::volume::blocking;
-use stoa_store::{Result, Store, skills};
+use stoa_store::{Error, Result, Store, plugins, skills};
 use tempfile::TempDir;
 use tokio::sync::OnceCell;
 
@@ -26,9 +27,27 @@ pub struct Unpacked {
 }
 
 impl SkillFolders {
+    async fn root(&self) -> io::Result<&Path> {
+        Ok(self.root.get_or_try_init(|| async { TempDir::with_prefix("stoa-skills-") }).await?.path())
+    }
+
+    pub async fn unpack_plugin(&self, store: &Store, plugin: &Plugin) -> Result<PathBuf> {
+        let folder = self.root().await?.join(plugin.digest.as_ref().ok_or(Error::Missing("file"))?);
+        if !folder.is_dir() {
+            let files = Some(plugins::files(store, plugin).await?)
+                .filter(|it| !it.is_empty())
+                .ok_or(Error::Changed)?;
+            let (folder, fill) = (folder.clone(), move |draft: &Path| {
+                files.iter().try_for_each(|(path, it)| write(draft, path, it))
+            });
+            blocking(move || publish(&folder, fill)).await?;
+        }
+        Ok(folder)
+    }
+
     /// A skill that is only a `SKILL.md` gets no folder.
     pub async fn unpack(&self, store: &Store, skills: &[Skill]) -> Result<Unpacked> {
-        let root = self.root.get_or_try_init(|| async { TempDir::with_prefix("stoa-skills-") }).await?.path();
+        let root = self.root().await?;
         let mut links = Vec::new();
         for (id, hash) in
             skills::content_hashes(store, &skills.iter().map(|it| it.id).collect::<Vec<_>>()).await?
@@ -36,8 +55,12 @@ impl SkillFolders {
             let folder = root.join(&hash);
             if !folder.is_dir() {
                 let (files, folder) = (skills::contents(store, id, &hash).await?, folder.clone());
-                blocking(move || publish(&folder, |draft| files.iter().try_for_each(|it| write(draft, it))))
-                    .await?;
+                blocking(move || {
+                    publish(&folder, |draft| {
+                        files.iter().try_for_each(|(path, content)| write(draft, path, content))
+                    })
+                })
+                .await?;
             }
             links.extend(skills.iter().find(|it| it.id == id).map(|skill| (skill.name.clone(), folder)));
         }
@@ -64,7 +87,7 @@ fn publish(folder: &Path, fill: impl FnOnce(&Path) -> io::Result<()>) -> io::Res
     fs::rename(draft.path(), folder).or_else(|error| if folder.is_dir() { Ok(()) } else { Err(error) })
 }
 
-fn write(folder: &Path, (path, content): &(String, Vec<u8>)) -> io::Result<()> {
+pub fn write(folder: &Path, path: &str, content: &[u8]) -> io::Result<()> {
     let path = folder.join(path);
     fs::create_dir_all(path.parent().unwrap_or(folder))?;
     // Saved on Windows, a script would name an interpreter that ends in a carriage return.

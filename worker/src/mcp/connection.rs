@@ -81,7 +81,7 @@ impl Connection {
             let home = blocking(move || volume.server_home(server_id, scope.id)).await?;
             let (temp, proxy) = (TempDir::with_prefix("stoa-mcp-")?, Proxy::start(&worker.net).await?);
             proxy.allow(None);
-            let command = Command {
+            let mut command = Command {
                 script,
                 workdir: home.clone(),
                 workspace: home.clone(),
@@ -96,6 +96,11 @@ impl Connection {
                 timeout: LONGEST_LIFE,
                 ..Command::default()
             };
+            if let Some(name) = &server.plugin {
+                let folder = crate::plugins::folder_of(worker, name).await.map_err(std::io::Error::other)?;
+                command.variables.push((stoa_core::plugins::FOLDER_VARIABLE.into(), folder.clone().into()));
+                command.readable.push(folder);
+            }
             let first_deadline = *deadline.borrow();
             let mut running = sandbox.start(command, first_deadline).await?;
             let streams =

@@ -115,7 +115,7 @@ async fn see_through(mut run: Run<'_>, registration: Registration<'_>) {
     let halt =
         AssertUnwindSafe(run.go_on()).catch_unwind().await.unwrap_or_else(|_| Halt::internal("a panic"));
     let deserves_title = matches!(halt, Halt::End(Ending::Succeeded, _))
-        && matches!(run.claim.opening, None | Some(Opening::Skill { .. }));
+        && matches!(run.claim.opening, None | Some(Opening::Skill { .. } | Opening::Prompt { .. }));
     run.kit.close().await;
     let left = match halt {
         Halt::End(ending, step) => run.end(ending, *step).await,
@@ -193,6 +193,7 @@ impl Run<'_> {
             let message = format!("The run reached its limit of {max_steps} steps. Send a message to go on.");
             return Err(Halt::fail(FailureCode::StepLimit, message));
         }
+        self.ask_plugins().await?;
         if self.is_steered {
             self.take_steering().await?;
         }

@@ -59,9 +59,40 @@ impl Run<'_> {
                 self.hand_over_skills(&names, "This schedule has those skills. Follow them now.", &request)
                     .await?
             }
-            Some(Opening::Skill { .. } | Opening::Skills { .. }) | None => return Ok(false),
+            Some(Opening::Prompt { text }) if own.len() == 1 => {
+                self.append(Message::automatic(Origin::Skill, text)).await?
+            }
+            Some(Opening::Skill { .. } | Opening::Skills { .. } | Opening::Prompt { .. }) | None => {
+                return Ok(false);
+            }
         }
         Ok(true)
+    }
+
+    /// Before a turn's first reply. What they add is a message, so the prompt stays the same and a takeover keeps it.
+    pub(super) async fn ask_plugins(&mut self) -> Result<(), Halt> {
+        let is_past_that =
+            |it: &Message| it.role == MessageRole::Assistant || it.origin == Some(Origin::Plugin);
+        if !std::mem::take(&mut self.claim.has.hooks)
+            || self.claim.standing.is_subagent
+            || self.own_messages().any(is_past_that)
+        {
+            return Ok(());
+        }
+        let input = serde_json::json!({
+            "session_id": self.claim.session_id,
+            "user_message": self.own_messages().last().map(|request| &request.text),
+            "is_first_turn": self.history.iter().all(|it| it.role != MessageRole::Assistant),
+            "model": self.claim.model.as_ref().map(|model| &model.name),
+        });
+        let context = tokio::select! {
+            context = crate::plugins::context(self.worker, &input) => context,
+            interruption = self.hold.interrupted() => return Err(interruption.into()),
+        };
+        match context {
+            Some(text) => self.append(Message::automatic(Origin::Plugin, text)).await,
+            None => Ok(()),
+        }
     }
 
     async fn hand_over_skills(&mut self, names: &[String], cue: &str, request: &str) -> Result<(), Halt> {

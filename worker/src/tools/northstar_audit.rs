@@ -1,7 +1,7 @@
 use serde::Deserialize;
 use serde_json::{Value, json};
 use stoa_core::audit::AuditScope;
-use stoa_core::tools::Toolset;
+use stoa_core::tools::{Need, Toolset};
 use stoa_store::{Error, audits, workspaces};
 
 use super::{Context, Effect, Output, Tool, ToolError};
@@ -24,6 +24,7 @@ pub struct Arguments {
 impl Tool for NorthstarAudit {
     const NAME: &'static str = "northstar_audit";
     const TOOLSET: Toolset = Toolset::Northstar;
+    const NEED: Need = Need::Northstar;
     const DESCRIPTION: &'static str = "Check your persona, memory, instruction files and skills for contradictions, duplicates and stale references.";
     // It stores its report, which doing it again only replaces.
     const EFFECT: Effect = Effect::None;

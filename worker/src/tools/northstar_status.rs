@@ -1,7 +1,7 @@
 use serde::Deserialize;
 use serde_json::{Value, json};
 use stoa_audit::output;
-use stoa_core::tools::Toolset;
+use stoa_core::tools::{Need, Toolset};
 use stoa_store::audits;
 
 use super::{Context, Effect, Output, Tool, ToolError};
@@ -16,6 +16,7 @@ pub struct Arguments {
 impl Tool for NorthstarStatus {
     const NAME: &'static str = "northstar_status";
     const TOOLSET: Toolset = Toolset::Northstar;
+    const NEED: Need = Need::Northstar;
     const DESCRIPTION: &'static str = "Say when your instructions were last audited, and what was found.";
     const EFFECT: Effect = Effect::None;
     type Arguments = Arguments;

@@ -20,6 +20,8 @@ pub struct Counting<'a> {
     user_id: Uuid,
     pub record: Option<String>,
     pub time_zone: Option<String>,
+    /// The one that has taken the place of the release's.
+    pub catalogue: Option<Vec<u8>>,
     /// Something has changed that all the tallies bear on.
     pub must_add_up: bool,
     /// It took as much as a batch may.
@@ -54,6 +56,16 @@ impl<'a> Counting<'a> {
         if !lock.fetch_one(&mut *transaction).await? {
             return Ok(None);
         }
+        // The lock keeps a removal or a new catalogue from landing in the middle of a batch.
+        let plugin =
+            sqlx::query_scalar!("SELECT id FROM plugins WHERE name = 'achievements' AND is_active FOR SHARE");
+        let Some(plugin_id) = plugin.fetch_optional(&mut *transaction).await? else {
+            // Enabling it has everything counted again.
+            sqlx::query!("DELETE FROM uncounted WHERE user_id = $1 AND NOT from_the_start", user_id)
+                .execute(&mut *transaction)
+                .await?;
+            return Ok(transaction.commit().await.map(|()| None)?);
+        };
         let take = sqlx::query!(
             r#"WITH taken AS (
                    DELETE FROM uncounted WHERE ctid = ANY (ARRAY (SELECT ctid FROM uncounted WHERE user_id = $1 LIMIT $2)) RETURNING *
@@ -61,10 +73,12 @@ impl<'a> Counting<'a> {
                SELECT record, time_zone, status = 'removed' AS "is_removed!", EXISTS (SELECT FROM taken WHERE session_id IS NULL) AS "must_add_up!",
                       (SELECT count(*) = $2 FROM taken) AS "was_full!",
                       ARRAY (SELECT DISTINCT session_id FROM taken WHERE session_id IS NOT NULL) AS "ids!",
-                      ARRAY (SELECT session_id FROM taken WHERE from_the_start) AS "rescanned!"
+                      ARRAY (SELECT session_id FROM taken WHERE from_the_start) AS "rescanned!",
+                      (SELECT content FROM plugin_files WHERE plugin_id = $3 AND path = 'catalogue.yaml') AS catalogue
                FROM users LEFT JOIN achievement_records ON user_id = id WHERE id = $1"#,
             user_id,
-            CHATS_AT_A_TIME
+            CHATS_AT_A_TIME,
+            plugin_id
         );
         let Some(taken) = take.fetch_optional(&mut *transaction).await?.filter(|taken| !taken.is_removed)
         else {
@@ -77,6 +91,7 @@ impl<'a> Counting<'a> {
             user_id,
             record: taken.record,
             time_zone: taken.time_zone,
+            catalogue: taken.catalogue,
             must_add_up: taken.must_add_up || !gone.is_empty(),
             was_full: taken.was_full,
             chats,

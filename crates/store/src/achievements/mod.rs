@@ -72,21 +72,30 @@ pub async fn tally(store: &Store, user_id: Uuid, session_id: Uuid) -> Result<Opt
 
 /// Has all of a person's chats counted again, unless that is under way.
 pub async fn rescan(store: &Store, user_id: Uuid) -> Result<()> {
+    ask_for_rescan(&mut *store.pool().acquire().await?, Some(user_id)).await?;
+    store.announce(ChangeKind::Achievements, user_id, Scope::user(user_id)).await;
+    Ok(())
+}
+
+/// Without a person it is everyone's, and begins anew where one is under way, since the catalogue may be another.
+pub(crate) async fn ask_for_rescan(connection: &mut sqlx::PgConnection, user_id: Option<Uuid>) -> Result<()> {
     sqlx::query!(
-        "WITH chats AS (
-             SELECT session_id FROM jobs WHERE user_id = $1 UNION SELECT session_id FROM imported_sessions WHERE user_id = $1
+        "WITH people AS (SELECT id FROM users WHERE coalesce(id = $1, status <> 'removed')), chats AS (
+             SELECT user_id, session_id FROM jobs WHERE user_id IN (TABLE people)
+             UNION SELECT user_id, session_id FROM imported_sessions WHERE user_id IN (TABLE people)
          ), begun AS (
-             INSERT INTO achievement_records AS old (user_id, scans, scan_total, scan_started_at) SELECT $1, 1, count(*), now() FROM chats
+             INSERT INTO achievement_records AS old (user_id, scans, scan_total, scan_started_at)
+             SELECT id, 1, count(session_id), now() FROM people LEFT JOIN chats ON user_id = id GROUP BY id
              ON CONFLICT (user_id) DO UPDATE
              SET scans = old.scans + 1, scan_total = excluded.scan_total, scan_started_at = now(), scan_finished_at = NULL
-             WHERE old.scan_started_at IS NULL OR old.scan_finished_at IS NOT NULL RETURNING user_id
+             WHERE $1 IS NULL OR old.scan_started_at IS NULL OR old.scan_finished_at IS NOT NULL RETURNING user_id
          )
-         INSERT INTO uncounted SELECT user_id, session_id, true FROM begun, chats UNION ALL SELECT user_id, NULL, false FROM begun",
+         INSERT INTO uncounted SELECT user_id, session_id, true FROM begun JOIN chats USING (user_id)
+         UNION ALL SELECT user_id, NULL, false FROM begun",
         user_id
     )
-    .execute(store.pool())
+    .execute(connection)
     .await?;
-    store.announce(ChangeKind::Achievements, user_id, Scope::user(user_id)).await;
     Ok(())
 }
 

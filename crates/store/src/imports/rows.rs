@@ -2,7 +2,6 @@
 
 use aws_lc_rs::digest::{Context, SHA256};
 use chrono::{DateTime, Utc};
-use serde_json::json;
 use sqlx::PgConnection;
 use stoa_core::imports::SourceMessage;
 use stoa_core::messages::{MessageRole, ToolOutcome, ToolReport};
@@ -59,9 +58,9 @@ impl Columns {
         self.words.push(is_said.then(|| search::message_words(scope_id, &message.text)).flatten());
         self.texts.push(message.text);
         self.reasonings.push(message.reasoning);
-        self.calls.push(json!(message.tool_calls).to_string());
+        self.calls.push(serde_json::to_string(&message.tool_calls).unwrap_or_default());
         self.answered.push(message.result.and_then(|result| result.call_id));
-        self.reports.push(report.map(|report| json!(report).to_string()));
+        self.reports.push(report.and_then(|report| serde_json::to_string(&report).ok()));
         self.kept.push(message.summary_keeps.map(|count| count.min(u16::MAX.into()) as i32));
         self.times.push(message.created_at);
         self

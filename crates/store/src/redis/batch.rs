@@ -77,7 +77,7 @@ impl<'a> Batch<'a> {
         self.publish(Channel::Apis, &Signal::AccessChanged)
     }
 
-    fn publish(&mut self, channel: Channel, signal: &Signal) -> &mut Self {
+    pub(super) fn publish(&mut self, channel: Channel, signal: &Signal) -> &mut Self {
         if let Ok(json) = serde_json::to_vec(signal) {
             self.publish_json(channel, &json);
         }

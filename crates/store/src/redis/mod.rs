@@ -5,6 +5,7 @@
 //! | `stoa:queue:runs` | A stream of admitted runs' ids, read by one consumer group |
 //! | `stoa:log:<run>` | A capped, expiring stream of a run's events, whose entry ids are their positions |
 //! | `stoa:limit:<name>` | An expiring counter |
+//! | `stoa:trial:<id>` | For a few seconds, a hook that a worker is to run, with its files |
 //! | [`Channel`]s | The same events live, changes, and requests to workers |
 
 mod batch;
@@ -13,6 +14,7 @@ pub mod limits;
 mod log;
 mod queue;
 mod signal;
+pub mod trials;
 
 use std::time::Duration;
 

@@ -12,6 +12,8 @@ pub enum Channel {
     Session(Uuid),
     /// Changes to what a scope owns.
     Scope(Uuid),
+    /// The outcome of one hook.
+    Trial(Uuid),
     Workers,
     Apis,
 }
@@ -21,6 +23,7 @@ impl fmt::Display for Channel {
         match self {
             Self::Session(id) => write!(f, "stoa:session:{id}"),
             Self::Scope(id) => write!(f, "stoa:scope:{id}"),
+            Self::Trial(id) => write!(f, "stoa:tried:{id}"),
             Self::Workers => f.write_str("stoa:workers"),
             Self::Apis => f.write_str("stoa:apis"),
         }
@@ -38,6 +41,9 @@ pub enum Signal {
     CheckpointWanted(Uuid),
     /// To workers: an MCP server is due to be checked.
     ChecksWanted,
+    /// To workers: one of them is to run this hook.
+    TrialWanted(Uuid),
+    Tried(Result<String, String>),
     /// To API processes: someone has lost a credential or a membership.
     AccessChanged,
     /// Made by the listener itself: signals may have been missed before this one.

@@ -89,6 +89,7 @@ pub struct Belongings {
     pub secrets: bool,
     pub budgets: bool,
     pub audit: bool,
+    pub hooks: bool,
 }
 
 /// Takes an admitted run and gives its message a place in the session. `None` if it is not to be had.
@@ -132,6 +133,8 @@ pub async fn claim(store: &Store, run_id: Uuid, length: Duration) -> Result<Opti
                   EXISTS (SELECT FROM mcp_servers WHERE scope_id IN (s.scope_id, $3)) AS "has_mcp_servers!",
                   EXISTS (SELECT FROM workspace_secrets WHERE workspace_id = w.id) AS "has_secrets!",
                   EXISTS (SELECT FROM audits WHERE workspace_id = w.id AND profile_id = a.id) AS "has_audit!",
+                  EXISTS (SELECT FROM plugins WHERE name = 'northstar' AND is_active) AS "has_northstar!",
+                  EXISTS (SELECT FROM plugins WHERE is_active AND manifest -> 'hooks' ? 'pre_llm_call') AS "has_hooks!",
                   m.id AS "model_id?", m.name AS "model?", m.context_window, m.max_output_tokens,
                   coalesce(s.effort, a.effort, m.effort, team.default_effort) AS "effort: Effort",
                   m.prices AS "prices: Json<Prices>", p.id AS "provider_id?", p.protocol AS "protocol?: Protocol",
@@ -199,6 +202,7 @@ pub async fn claim(store: &Store, run_id: Uuid, length: Duration) -> Result<Opti
         standing: Standing {
             toolsets: row.toolsets.map(|toolsets| toolsets.0),
             has_search_engine: row.has_search_engine,
+            has_northstar: row.has_northstar,
             is_subagent: row.parent_id.is_some(),
             is_firing: row.is_firing,
         },
@@ -208,7 +212,8 @@ pub async fn claim(store: &Store, run_id: Uuid, length: Duration) -> Result<Opti
             mcp_servers: row.has_mcp_servers,
             secrets: row.has_secrets,
             budgets: row.has_budgets,
-            audit: row.has_audit,
+            audit: row.has_audit && row.has_northstar,
+            hooks: row.has_hooks,
         },
         provisional_title: row.provisional_title,
         prompt: row.prompt,

@@ -83,13 +83,16 @@ pub async fn get(store: &Store, id: Uuid, viewer: Uuid) -> Result<Option<Session
 
 pub async fn standing(store: &Store, session: &Session) -> Result<Standing> {
     let select = sqlx::query!(
-        r#"SELECT toolsets AS "toolsets: Json<Vec<Toolset>>", search_engine FROM profiles, team WHERE id = $1"#,
+        r#"SELECT toolsets AS "toolsets: Json<Vec<Toolset>>", search_engine,
+                  EXISTS (SELECT FROM plugins WHERE name = 'northstar' AND is_active) AS "has_northstar!"
+           FROM profiles, team WHERE id = $1"#,
         session.profile_id
     );
     let row = select.fetch_optional(store.pool()).await?.ok_or(Error::Missing("profile"))?;
     Ok(Standing {
         toolsets: session.toolsets.clone().or(row.toolsets.map(|toolsets| toolsets.0)),
         has_search_engine: row.search_engine.is_some(),
+        has_northstar: row.has_northstar,
         is_subagent: session.parent_id.is_some(),
         is_firing: false,
     })

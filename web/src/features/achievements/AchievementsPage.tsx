@@ -3,6 +3,7 @@ import { Download, ListFilter, type LucideIcon, RefreshCw } from "lucide-react";
 import { useState } from "react";
 import { useLocation, useSearchParams } from "wouter";
 import { api, type Schemas } from "@/api";
+import { isPluginOff, PluginOff } from "@/features/plugins/notices";
 import { formatCount } from "@/lib/format";
 import { useIsPhone } from "@/lib/media";
 import { FailedPage, LoadingPage, Page } from "@/shell";
@@ -20,6 +21,13 @@ import { hrefOf, type View, viewFrom, WHOLE } from "./view";
 
 export default function AchievementsPage() {
   const { data, error, refetch } = useQuery(badgesQuery(WHOLE));
+  if (isPluginOff(error)) {
+    return (
+      <Page title="Achievements" back="/more">
+        <PluginOff name="achievements" title="Achievements are turned off" />
+      </Page>
+    );
+  }
   if (data) return <Achievements whole={data} />;
   return error ? <FailedPage error={error} onRetry={refetch} /> : <LoadingPage />;
 }

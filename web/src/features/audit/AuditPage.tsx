@@ -2,6 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import { Play } from "lucide-react";
 import type { ReactNode } from "react";
 import { useSearchParams } from "wouter";
+import { isPluginOff, PluginOff } from "@/features/plugins/notices";
 import { profilesQuery } from "@/features/profiles/queries";
 import { projectsQuery } from "@/features/projects/queries";
 import { mySettingsQuery } from "@/features/settings/queries";
@@ -81,6 +82,7 @@ function Audited({ subject, children }: { subject: Subject; children: ReactNode 
   const run = useChange(["audit"], (_key: string) => startAudit(subject, scope));
   // The request may have been for what was picked before.
   const asked = run.variables === key ? run : undefined;
+  if (isPluginOff(audit.error)) return <PluginOff name="northstar" title="Audits are turned off" />;
   return (
     <Stack className={styles.page}>
       <div className={styles.controls}>

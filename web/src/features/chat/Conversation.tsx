@@ -124,7 +124,7 @@ export function Conversation({ chat, session, navigation, folds, canAnswer, isVi
   }, []);
 
   function editLast() {
-    const last = view.messages.findLast(({ role }) => role === "user");
+    const last = view.messages.findLast(({ role, origin }) => role === "user" && origin !== "plugin");
     if (isBusy || state.newerCursor || last?.author_id !== me.id) return;
     if (last.origin || isCommandTurn(turnsOf(view.messages).at(-1) ?? [])) return;
     if (editing.get()?.id !== last.id) editing.set({ id: last.id, text: last.text, lastSeen: chat.end });

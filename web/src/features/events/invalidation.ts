@@ -37,7 +37,8 @@ const STALE_AFTER: Record<Schemas["ChangeKind"], (id: string) => QueryKey[]> = {
   subagents: (id) => [["subagents", id]],
   memory: () => [["memories"]],
   skill: () => [["skills"], ["commands"]],
-  mcp_server: () => [["mcp-servers"], ["tools"], ["commands"]],
+  mcp_server: () => [["mcp-servers"], ["tools"], ["commands"], ["plugins"]],
+  plugin: () => [["plugins"], ["tools"], ["commands"], ["achievements"], ["audit"]],
   // Another task may be waiting for this one's turn to end.
   task: () => CARDS,
   comments: (id) => [["comments", id], ["inbox"]],

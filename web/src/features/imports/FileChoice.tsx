@@ -1,7 +1,8 @@
-import { Database, FileArchive, FileText, Upload, X } from "lucide-react";
-import { type DragEvent, useRef, useState } from "react";
+import { Database, FileArchive, FileText, X } from "lucide-react";
+import { useRef, useState } from "react";
 import { formatBytes } from "@/lib/format";
 import { Banner, Button, IconButton, Stack } from "@/ui";
+import { DropZone } from "@/ui/forms";
 import { strayLogs, withFiles, withoutLog } from "./files";
 import styles from "./MoveIn.module.css";
 
@@ -11,39 +12,21 @@ const iconOf = (name: string) =>
 /** Where files are dropped or chosen, with those that have been. */
 export function FileChoice({ files, onChange }: { files: File[]; onChange(files: File[]): void }) {
   const input = useRef<HTMLInputElement>(null);
-  const [isOver, setIsOver] = useState(false);
   const [folder, setFolder] = useState<string>();
   const [lacking] = withoutLog(files);
   const [stray] = strayLogs(files);
 
-  function onDragOver(event: DragEvent) {
-    if (!event.dataTransfer.types.includes("Files")) return;
-    event.preventDefault();
-    setIsOver(true);
-  }
-
-  function onDrop(event: DragEvent) {
-    event.preventDefault();
-    setIsOver(false);
-    const entries = [...event.dataTransfer.items].map((item) => item.webkitGetAsEntry());
+  function onDrop(transfer: DataTransfer) {
+    const entries = [...transfer.items].map((item) => item.webkitGetAsEntry());
     const folders = entries.flatMap((entry) => (entry?.isDirectory ? entry.name : []));
-    const dropped = [...event.dataTransfer.files].filter(({ name }) => !folders.includes(name));
+    const dropped = [...transfer.files].filter(({ name }) => !folders.includes(name));
     setFolder(folders[0]);
     onChange(withFiles(files, dropped));
   }
 
   return (
     <Stack gap={12}>
-      {/* biome-ignore lint/a11y/noStaticElementInteractions: the button in it does the same */}
-      <div
-        className={styles.zone}
-        data-over={isOver || undefined}
-        onDragOver={onDragOver}
-        onDragLeave={() => setIsOver(false)}
-        onDrop={onDrop}
-      >
-        <Upload />
-        <b>Drop your Hermes files here</b>
+      <DropZone title="Drop your Hermes files here" onDrop={onDrop}>
         <p>
           A zipped <code>.hermes</code> folder brings everything. Or take <code>state.db</code> with its{" "}
           <code>-wal</code> file, a file from <code>hermes sessions export</code>, a chat's JSON from
@@ -62,7 +45,7 @@ export function FileChoice({ files, onChange }: { files: File[]; onChange(files:
             target.value = "";
           }}
         />
-      </div>
+      </DropZone>
       {files.length > 0 && (
         <ul aria-label="Chosen files" className={styles.files}>
           {files.map((file) => {

@@ -5,7 +5,7 @@ import { Link, useLocation, useSearchParams } from "wouter";
 import { useScopes } from "@/features/scopes/useScopes";
 import settings from "@/features/settings/settings.module.css";
 import { cx } from "@/lib/cx";
-import { Button, ButtonLink, Card, EmptyState, Row, SettingsSection, Stack, Switch } from "@/ui";
+import { Button, ButtonLink, Card, Chip, EmptyState, Row, SettingsSection, Stack, Switch } from "@/ui";
 import { FormError, Loaded } from "@/ui/forms";
 import styles from "./mcp.module.css";
 import { hrefOf, MCP_HREF, type McpServer, mcpServersQuery } from "./queries";
@@ -26,7 +26,7 @@ function OneServer({ id }: { id: string }) {
         const server = servers.find((each) => each.id === id);
         const scope = scopes.find((each) => each.id === server?.scope.id);
         return server ? (
-          <ServerDetails server={server} canChange={Boolean(scope?.canWrite)} />
+          <ServerDetails server={server} canWrite={Boolean(scope?.canWrite)} />
         ) : (
           <EmptyState
             title="There is no such server"
@@ -81,7 +81,7 @@ function ByOwner({ servers }: { servers: McpServer[] }) {
           <h3 className="truncate">{scope.label}</h3>
           <ul aria-label={scope.label} className={styles.list}>
             {owned.map((server) => (
-              <ServerRow key={server.id} server={server} canChange={scope.canWrite} />
+              <ServerRow key={server.id} server={server} canChange={scope.canWrite && !server.plugin} />
             ))}
           </ul>
         </Stack>
@@ -98,6 +98,7 @@ function ServerRow({ server, canChange }: { server: McpServer; canChange: boolea
         <Row>
           <Link href={hrefOf(server)}>{server.name}</Link>
           <StatusChip server={server} />
+          {server.plugin && <Chip>Plugin {server.plugin}</Chip>}
         </Row>
         <code className={cx("truncate", settings.muted)}>{targetOf(server)}</code>
         {server.enabled && server.status === "failed" && (

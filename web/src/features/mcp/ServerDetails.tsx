@@ -2,8 +2,10 @@ import { Pencil, PlugZap, Trash2 } from "lucide-react";
 import { useState } from "react";
 import { useLocation } from "wouter";
 import { api, unwrap } from "@/api";
+import { ManagedBy } from "@/features/plugins/notices";
 import { ScopeChip } from "@/features/scopes/ScopeChip";
 import { Subpage } from "@/features/settings/Subpage";
+import settings from "@/features/settings/settings.module.css";
 import { formatCount } from "@/lib/format";
 import { Banner, Button, Card, confirm, MenuItem, SettingsSection, Stack, Switch, Time } from "@/ui";
 import { FormError, RowMenu, useChange } from "@/ui/forms";
@@ -15,10 +17,11 @@ import { ToolsSection } from "./ToolsSection";
 
 interface ServerDetailsProps {
   server: McpServer;
-  canChange: boolean;
+  canWrite: boolean;
 }
 
-export function ServerDetails({ server, canChange }: ServerDetailsProps) {
+export function ServerDetails({ server, canWrite }: ServerDetailsProps) {
+  const canChange = canWrite && !server.plugin;
   const [, navigate] = useLocation();
   const [isEditing, setIsEditing] = useState(false);
   const close = () => setIsEditing(false);
@@ -63,8 +66,9 @@ export function ServerDetails({ server, canChange }: ServerDetailsProps) {
       meta={<StatusChip server={server} />}
       actions={canChange && actions}
     >
-      <SettingsSection title="Connection" action={canChange && testButton}>
+      <SettingsSection title="Connection" action={canWrite && testButton}>
         <Stack gap={12}>
+          {server.plugin && <ManagedBy name={server.plugin} />}
           <FormError error={removal.error ?? enabling.error ?? test.error} />
           {server.status === "failed" && (
             <Banner tone="danger" title="It could not be used" className={styles.failure}>
@@ -93,7 +97,7 @@ export function ServerDetails({ server, canChange }: ServerDetailsProps) {
 function Facts({ server }: { server: McpServer }) {
   const isHttp = server.transport.type === "http";
   return (
-    <dl className={styles.facts}>
+    <dl className={settings.facts}>
       <dt>Owner</dt>
       <dd>
         <ScopeChip scope={server.scope} />

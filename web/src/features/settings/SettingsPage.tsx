@@ -12,6 +12,7 @@ import {
   Mail,
   PackageOpen,
   Plug,
+  Puzzle,
   Server,
   SlidersHorizontal,
   UserRound,
@@ -90,6 +91,7 @@ const FOR_ADMINS = group("Team", [
     Globe,
     async () => (await import("@/features/network/WebSearchSettings")).default,
   ],
+  ["plugins", "Plugins", Puzzle, async () => (await import("@/features/plugins/PluginsSection")).default],
   ["workers", "Workers", Server, async () => (await import("@/features/workers/WorkerSettings")).default],
 ]);
 
@@ -97,7 +99,7 @@ export default function SettingsPage() {
   const { section } = useParams<{ section?: string }>();
   const sections = [...FOR_EVERYONE, ...(useMe().role === "admin" ? FOR_ADMINS : []), ...RECORDS];
   const [params] = useSearchParams();
-  const showsItem = section && ["profile", "workspace", "server"].some((item) => params.has(item));
+  const showsItem = section && ["profile", "workspace", "server", "plugin"].some((item) => params.has(item));
   // A phone's back arrow leads to the root, and from one item it should lead to that item's list.
   const root = useIsPhone() && showsItem ? `/settings/${section}` : "/settings";
   return <SettingsLayout title="Settings" root={root} back="/more" sections={sections} slug={section} />;

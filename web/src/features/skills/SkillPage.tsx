@@ -1,8 +1,9 @@
 import { useQuery } from "@tanstack/react-query";
-import { Hash, Play, Trash2 } from "lucide-react";
+import { FileArchive, Hash, Play, RefreshCw, Trash2 } from "lucide-react";
 import { useLocation, useParams, useSearchParams } from "wouter";
-import { ApiError, api, queryClient } from "@/api";
+import { ApiError } from "@/api";
 import { draftKeyOf } from "@/features/chat/composer/tray";
+import { showPlan } from "@/features/plans/PlanDialog";
 import { useEdits } from "@/features/scopes/edits";
 import { ScopeChip } from "@/features/scopes/ScopeChip";
 import shared from "@/features/scopes/scopes.module.css";
@@ -10,15 +11,17 @@ import { Orphaned } from "@/features/scopes/unsaved";
 import { useScope } from "@/features/scopes/useScopes";
 import { useMe } from "@/features/users/useMe";
 import { readDraft, writeDraft } from "@/lib/drafts";
-import { formatCount } from "@/lib/format";
 import { useIsPhone } from "@/lib/media";
-import { attempt, FailedPage, LoadingPage, NotFoundPage, Page, showDialog } from "@/shell";
-import { Button, Chip, confirm, IconButton, MenuItem, Row, Stack, toast } from "@/ui";
+import { appUrl } from "@/lib/urls";
+import { FailedPage, LoadingPage, NotFoundPage, Page, showDialog } from "@/shell";
+import { Button, ButtonLink, Chip, IconButton, IconLink, MenuItem, Row, Stack } from "@/ui";
 import { RowMenu } from "@/ui/forms";
+import { remove, update } from "./changes";
 import { CategoryDialog } from "./dialogs";
 import { FileList } from "./FileList";
 import { FileView } from "./FileView";
 import { LastChange } from "./LastChange";
+import { Origin } from "./Origin";
 import { MAIN_FILE, type Skill, skillQuery } from "./queries";
 import styles from "./skills.module.css";
 
@@ -40,7 +43,8 @@ export default function SkillPage() {
 function Opened({ skill }: { skill: Skill }) {
   const path = useSearchParams()[0].get("file") || MAIN_FILE;
   const owner = useScope(skill.scope.id);
-  const canWrite = Boolean(owner?.canWrite);
+  const isManaged = skill.origin?.kind === "plugin";
+  const canWrite = Boolean(owner?.canWrite) && !isManaged;
   const isTeams = skill.scope.kind === "team";
   return (
     <Page
@@ -49,6 +53,7 @@ function Opened({ skill }: { skill: Skill }) {
       layout="wide"
       actions={
         <>
+          <ExportLink id={skill.id} />
           {(canWrite || isTeams) && <UseButton skill={skill} />}
           {canWrite && <SkillMenu skill={skill} />}
         </>
@@ -62,14 +67,28 @@ function Opened({ skill }: { skill: Skill }) {
             {skill.category && <Chip>{skill.category}</Chip>}
             <p className={shared.meta}>
               <LastChange skill={skill} />
-              {owner && !canWrite && ` · Only ${isTeams ? "admins" : "owners and editors"} can change it`}
+              {owner &&
+                !canWrite &&
+                !isManaged &&
+                ` · Only ${isTeams ? "admins" : "owners and editors"} can change it`}
             </p>
           </Row>
+          {skill.origin && <Origin origin={skill.origin} />}
         </Stack>
         <FileList skill={skill} current={path} canWrite={canWrite} />
         {owner && <FileView key={path} skill={skill} path={path} canWrite={canWrite} />}
       </div>
     </Page>
+  );
+}
+
+function ExportLink({ id }: { id: string }) {
+  const link = { href: appUrl(`api/v1/skills/${id}/archive`), download: true, icon: FileArchive };
+  if (useIsPhone()) return <IconLink label="Export as zip" {...link} />;
+  return (
+    <ButtonLink variant="ghost" {...link}>
+      Export as zip
+    </ButtonLink>
   );
 }
 
@@ -91,21 +110,13 @@ function UseButton({ skill }: { skill: Skill }) {
 }
 
 function SkillMenu({ skill }: { skill: Skill }) {
-  const { id, name, files } = skill;
+  const { id, name, origin } = skill;
   const [, navigate] = useLocation();
   const [, updateEdits] = useEdits(id);
 
-  async function remove() {
-    const others = files.length > 0 ? ` and ${formatCount(files.length, "other file")}` : "";
-    const message = `Its instructions${others} are deleted for good.`;
-    if (!(await confirm({ title: `Delete ${name}?`, message, action: "Delete skill", danger: true }))) return;
-    await attempt(`${name} was not deleted.`, async () => {
-      await api.DELETE("/api/v1/skills/{id}", { params: { path: { id } } });
-      updateEdits(() => []);
-      navigate("/skills", { replace: true });
-      toast(`Deleted ${name}`);
-      await queryClient.invalidateQueries({ queryKey: ["skills"] });
-    });
+  function leave() {
+    updateEdits(() => []);
+    navigate("/skills", { replace: true });
   }
 
   return (
@@ -116,7 +127,12 @@ function SkillMenu({ skill }: { skill: Skill }) {
       >
         Set category
       </MenuItem>
-      <MenuItem icon={Trash2} danger onSelect={remove}>
+      {origin?.kind === "registry" && (
+        <MenuItem icon={RefreshCw} onSelect={() => showPlan(update(skill))}>
+          Update from the registry
+        </MenuItem>
+      )}
+      <MenuItem icon={Trash2} danger onSelect={() => showPlan({ ...remove(skill), onApplied: leave })}>
         Delete skill
       </MenuItem>
     </RowMenu>

@@ -1,26 +1,32 @@
 import { useQuery } from "@tanstack/react-query";
-import { BookOpen, Plus, Search } from "lucide-react";
+import { BookOpen, Plus, Upload } from "lucide-react";
 import { useSearchParams } from "wouter";
-import type { Schemas } from "@/api";
-import { ByOwner, OwnedRow } from "@/features/scopes/ByOwner";
-import { UnsavedChip } from "@/features/scopes/unsaved";
-import { useScopes } from "@/features/scopes/useScopes";
-import { useSearchText } from "@/features/search/useSearchText";
-import { matchesQuery } from "@/lib/matching";
+import { WithRegistry } from "@/features/registry/Address";
+import { Browse } from "@/features/registry/Browse";
+import { Updates } from "@/features/registry/Updates";
 import { useIsPhone } from "@/lib/media";
-import { FailedPage, LoadingPage, Page } from "@/shell";
-import { Button, ButtonLink, Chip, EmptyState, Select, Stack, TextField } from "@/ui";
-import { LastChange } from "./LastChange";
-import { hrefOf, skillsQuery } from "./queries";
+import { FailedPage, LoadingPage, Page, showDialog } from "@/shell";
+import { Button, ButtonLink, EmptyState, IconButton, Tabs } from "@/ui";
+import { ImportDialog } from "./ImportDialog";
+import { skillsQuery } from "./queries";
+import { SkillList } from "./SkillList";
 import styles from "./skills.module.css";
+
+const TABS = [
+  { value: "yours", label: "Your skills" },
+  { value: "registry", label: "Registry" },
+  { value: "updates", label: "Updates" },
+] as const;
 
 export default function SkillsPage() {
   const skills = useQuery(skillsQuery);
-  const owner = useSearchParams()[0].get("owner");
+  const [params, setParams] = useSearchParams();
   const isPhone = useIsPhone();
   if (skills.isPending) return <LoadingPage />;
   if (!skills.data) return <FailedPage error={skills.error} onRetry={skills.refetch} />;
-  const isEmpty = skills.data.length === 0;
+  const owner = params.get("owner");
+  const tab = TABS.find(({ value }) => value === params.get("tab"))?.value ?? "yours";
+  const isEmpty = tab === "yours" && skills.data.length === 0;
   const create = (
     <ButtonLink
       href={owner ? `/skills/new?${new URLSearchParams({ owner })}` : "/skills/new"}
@@ -30,87 +36,44 @@ export default function SkillsPage() {
       New skill
     </ButtonLink>
   );
+  const importing = {
+    icon: Upload,
+    onClick: () => showDialog((close) => <ImportDialog owner={owner} onClose={close} />),
+  };
+  const actions = (
+    <>
+      {isPhone ? <IconButton label="Import" {...importing} /> : <Button {...importing}>Import</Button>}
+      {!isEmpty && create}
+    </>
+  );
   return (
-    <Page title="Skills" back="/more" actions={!isEmpty && create}>
-      {isEmpty ? (
-        <EmptyState icon={BookOpen} title="No skills yet" action={create}>
-          A skill is a procedure that the agent follows when it fits. Write one, or ask the agent to save what
-          it has just done.
-        </EmptyState>
-      ) : (
-        <Filtered skills={skills.data} />
-      )}
+    <Page title="Skills" back="/more" actions={actions}>
+      <Tabs
+        label="Skills"
+        tabs={TABS}
+        value={tab}
+        className={styles.tabs}
+        onChange={(next) => next !== tab && setParams(next === "yours" ? {} : { tab: next })}
+      >
+        {isEmpty && (
+          <EmptyState icon={BookOpen} title="No skills yet" action={create}>
+            A skill is a procedure that the agent follows when it fits. Write one, or ask the agent to save
+            what it has just done.
+          </EmptyState>
+        )}
+        {tab === "yours" && !isEmpty && <SkillList skills={skills.data} />}
+        {tab !== "yours" && (
+          <WithRegistry>
+            {(address) =>
+              tab === "registry" ? (
+                <Browse address={address} />
+              ) : (
+                <Updates address={address} skills={skills.data} />
+              )
+            }
+          </WithRegistry>
+        )}
+      </Tabs>
     </Page>
-  );
-}
-
-function Filtered({ skills }: { skills: Schemas["Skill"][] }) {
-  const [params, setParams] = useSearchParams();
-  const scopes = useScopes();
-  const owner = scopes.find(({ id }) => id === params.get("owner"))?.id ?? "";
-  const filter = (next: { q: string; owner: string }) =>
-    setParams(
-      Object.entries(next).filter(([, value]) => value),
-      { replace: true },
-    );
-  const search = useSearchText(params.get("q") ?? "", (q) => filter({ q, owner }));
-  const shown = skills.filter(
-    ({ name, description, category, scope }) =>
-      (!owner || scope.id === owner) && matchesQuery(`${name} ${category ?? ""} ${description}`, search.text),
-  );
-  const teams = new Set(skills.filter(({ scope }) => scope.kind === "team").map(({ name }) => name));
-  function clear() {
-    search.setText("");
-    filter({ q: "", owner: "" });
-  }
-
-  return (
-    <Stack gap={24}>
-      <div className={styles.filters}>
-        <TextField
-          type="search"
-          label="Search skills"
-          hideLabel
-          placeholder="Search"
-          icon={Search}
-          {...search.field}
-        />
-        <Select
-          label="Owner"
-          hideLabel
-          value={owner}
-          onChange={({ target }) => filter({ q: search.text.trim(), owner: target.value })}
-        >
-          <option value="">All owners</option>
-          {scopes.map(({ id, label }) => (
-            <option key={id} value={id}>
-              {label}
-            </option>
-          ))}
-        </Select>
-      </div>
-      {shown.length === 0 ? (
-        <EmptyState title="No skill matches" action={<Button onClick={clear}>Clear filters</Button>} />
-      ) : (
-        <ByOwner items={shown} heading="h2">
-          {(skill) => (
-            <OwnedRow
-              key={skill.id}
-              href={hrefOf(skill.id)}
-              name={skill.name}
-              chips={
-                <>
-                  {skill.category && <Chip>{skill.category}</Chip>}
-                  {skill.scope.kind !== "team" && teams.has(skill.name) && <Chip>Replaces the team's</Chip>}
-                  <UnsavedChip id={skill.id} />
-                </>
-              }
-              description={skill.description}
-              meta={<LastChange skill={skill} />}
-            />
-          )}
-        </ByOwner>
-      )}
-    </Stack>
   );
 }

@@ -1,4 +1,5 @@
 // Apart from `@/ui`, all of which is in the first load.
+export { DropZone } from "./DropZone";
 export { Form, FormDialog, FormError, useFields, VERBATIM } from "./Form";
 export { Loaded } from "./Loaded";
 export { RowMenu } from "./RowMenu";

@@ -119,9 +119,10 @@ export function Transcript({ state, view, comments, destination, onGoToEnd, chil
 function headingOf({ origin, summary, text }: Message) {
   if (origin === "goal") return { icon: Target, label: "Continuing toward the goal" };
   if (origin === "delegation") return { icon: Bot, label: "Brief from the agent", startsOpen: true };
-  if (origin !== "skill")
-    return { icon: ScrollText, label: summary ? "Summary of earlier messages" : "Instructions" };
-  const name = /^# Skill: (.*)/.exec(text)?.[1];
+  if (origin === "plugin") return { icon: ScrollText, label: "Context from plugins" };
+  // A plugin's command is handed over as a skill is, but has no such heading.
+  const name = origin === "skill" && /^# Skill: (.*)/.exec(text)?.[1];
+  if (!name) return { icon: ScrollText, label: summary ? "Summary of earlier messages" : "Instructions" };
   return { icon: BookMarked, label: <span className="truncate">Loaded the skill {name}</span> };
 }
 

@@ -79,7 +79,7 @@ const savesMemory = ({ tool, text }: Message) => tool?.name === "memory" && /^(S
 export function turnsOf(messages: Message[]): Message[][] {
   const turns: Message[][] = [];
   for (const [index, message] of messages.entries()) {
-    const opens = message.role === "user" && message.origin !== "skill";
+    const opens = message.role === "user" && message.origin !== "skill" && message.origin !== "plugin";
     // An imported summary between two turns is no part of the reply before it.
     const standsApart = message.summary && !message.run_id && messages[index + 1]?.role === "user";
     if (opens || standsApart || isCommandNote(message) || turns.length === 0) turns.push([]);

@@ -1,4 +1,5 @@
 import { ApiError, type Schemas } from "@/api";
+import { desktop } from "@/features/desktop/shell";
 import { createStore } from "@/lib/store";
 import { readStream } from "./connection";
 
@@ -96,7 +97,8 @@ export function startStream(): () => void {
     clearTimeout(hiding);
     if (document.hidden) {
       hiddenSince = Date.now();
-      hiding = setTimeout(disconnect, HIDDEN_GRACE_MS);
+      // The desktop app's tray and notifications live on it.
+      if (!desktop) hiding = setTimeout(disconnect, HIDDEN_GRACE_MS);
     } else if (!isLive.get() || Date.now() - hiddenSince > 1000) reconnect();
   };
   document.addEventListener("visibilitychange", onVisibility, { signal: ended.signal });

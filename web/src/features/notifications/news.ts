@@ -13,9 +13,13 @@ export interface Reader {
   sessionId: string | undefined;
 }
 
+export const isFresh = ({ created_at }: Notification, now: number) =>
+  now - Date.parse(created_at) <= NEW_FOR_MS;
+
 /** Whether it deserves a toast: it is new, and not already in front of the reader. */
-export function isNews({ kind, path, session_id, created_at }: Notification, reader: Reader): boolean {
-  if (reader.now - Date.parse(created_at) > NEW_FOR_MS) return false;
+export function isNews(notification: Notification, reader: Reader): boolean {
+  const { kind, path, session_id } = notification;
+  if (!isFresh(notification, reader.now)) return false;
   if (reader.route === "/notifications" || session_id === reader.sessionId) return false;
   if (`/${path}`.startsWith(`${reader.route}/runs/`)) return false;
   const isInInbox = kind !== "schedule_finished" && kind !== "schedule_failed" && kind !== "test";

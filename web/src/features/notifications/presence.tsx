@@ -2,6 +2,7 @@
 import { useInfiniteQuery } from "@tanstack/react-query";
 import { type ReactNode, useEffect } from "react";
 import { useLocation } from "wouter";
+import { desktop } from "@/features/desktop/shell";
 import { onNotice } from "@/features/events/stream";
 import { inboxQuery } from "@/features/inbox/queries";
 import { createStore, useStore } from "@/lib/store";
@@ -30,8 +31,10 @@ export function Arrivals() {
       if (notice.type === "change" && notice.kind === "notification")
         (await load())?.hear(notice.id, navigate);
     });
+    const joined = desktop && import("@/features/desktop/bridge").then((it) => it.join(navigate));
     return () => {
       stop();
+      joined?.then((part) => part());
       navigator.serviceWorker?.removeEventListener("message", onMessage);
     };
   }, [navigate]);

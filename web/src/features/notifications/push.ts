@@ -1,10 +1,12 @@
 import { ApiError, api, queryClient } from "@/api";
+import { desktop } from "@/features/desktop/shell";
 import { appUrl } from "@/lib/urls";
 import { deviceName, isApple, keyBytes } from "./device";
 import { choicesQuery } from "./queries";
 
 /** Why this browser cannot receive pushes, if it cannot. */
 export function obstacleToPush(): string | undefined {
+  if (desktop) return "The desktop app needs no push: while it runs, it shows what is ticked under In app.";
   if (!isSecureContext) return "Push needs https, and this page was loaded over plain http.";
   if (!("serviceWorker" in navigator && "PushManager" in window && "Notification" in window)) {
     return isApple(navigator)

@@ -30,6 +30,26 @@ fn every_reference_leads_somewhere() {
     assert_eq!(references.into_iter().find(|reference| spec.pointer(reference).is_none()), None);
 }
 
+/// The generator would keep one of two such types, and describe the other wrongly without a word.
+#[test]
+fn no_two_types_give_a_schema_one_name() {
+    let mut names = Vec::new();
+    for entry in ["../api", "../crates"].iter().flat_map(|folder| ignore::Walk::new(in_tests(folder))) {
+        let source = std::fs::read_to_string(entry.unwrap().path()).unwrap_or_default();
+        for rest in ["ToSchema)]", "named_enum! {"].iter().flat_map(|mark| source.split(mark).skip(1)) {
+            let code = rest.lines().filter(|line| !line.trim_start().starts_with("//"));
+            let mut words = code.flat_map(|line| line.split([' ', '(', '<', ';']));
+            names.extend(
+                words.find(|word| ["struct", "enum"].contains(word)).and(words.next()).map(str::to_owned),
+            );
+        }
+    }
+    names.sort();
+
+    assert!(names.len() > 100);
+    assert_eq!(names.windows(2).find(|pair| pair[0] == pair[1]), None);
+}
+
 #[tokio::test]
 async fn the_spec_and_its_viewer_are_served_from_the_binary_under_any_path() {
     let stack = stack().no_worker().env("STOA_PUBLIC_URL", "https://example.com/stoa/").start().await;

@@ -1,18 +1,32 @@
 //! The one binary: the server's processes, and the commands that talk to it.
 
+mod address;
 mod client;
+#[cfg_attr(not(feature = "server"), allow(dead_code))]
+mod env;
+#[cfg(feature = "server")]
 mod logging;
+#[cfg(feature = "server")]
 mod metrics;
 mod private_file;
+#[cfg(all(test, feature = "server"))]
+mod reference;
+#[cfg(feature = "server")]
 mod serve;
+#[cfg(feature = "server")]
+mod server;
+#[cfg(feature = "server")]
 mod settings;
+mod tui;
+#[cfg(feature = "server")]
 mod up;
+#[cfg(feature = "server")]
 mod upkeep;
 
 use std::io::Write;
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 use stoa_core::text::printable;
 
 #[global_allocator]
@@ -28,26 +42,23 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Start everything on this machine: Postgres, Redis, the API and a worker
-    Up {
-        /// Leave the runs to workers that are started apart
-        #[arg(long)]
-        no_worker: bool,
-    },
-    /// Serve the HTTP API
-    Api,
-    /// Work on runs
-    Worker,
-    /// Bring the database's schema up to date, and exit
-    Migrate,
-    #[command(flatten)]
-    Upkeep(upkeep::Command),
+    /// Chat, answer, review and look around, on the whole screen
+    Tui(tui::Arguments),
     #[command(flatten)]
     Client(client::Command),
+    /// Print the script with which a shell completes these commands
+    Completions {
+        /// The shell to print it for
+        shell: clap_complete::Shell,
+    },
+    #[cfg(feature = "server")]
+    #[command(flatten)]
+    Server(server::Command),
 }
 
 fn main() -> ExitCode {
     // The launcher must be alone in its process, so this comes before any thread is started.
+    #[cfg(feature = "server")]
     if std::env::args_os().nth(1).is_some_and(|first| first == stoa_sandbox::LAUNCHER_ARGUMENT) {
         stoa_sandbox::launch();
         return ExitCode::SUCCESS;
@@ -59,7 +70,7 @@ fn main() -> ExitCode {
         if !is_closed_pipe {
             let _ = writeln!(std::io::stderr(), "error: {}", printable(&format!("{error:#}")));
         }
-        ExitCode::FAILURE
+        client::exit::code_of(&error)
     })
 }
 
@@ -69,15 +80,18 @@ fn run(command: Command) -> anyhow::Result<ExitCode> {
     let runtime = tokio::runtime::Runtime::new()?;
     let done = runtime.block_on(async {
         match command {
-            Command::Client(command) => return client::run(command).await,
-            Command::Up { no_worker } => up::up(!no_worker).await?,
-            Command::Api => serve::api().await?,
-            Command::Worker => serve::worker().await?,
-            Command::Migrate => serve::migrate().await?,
-            Command::Upkeep(command) => return upkeep::run(command).await,
+            Command::Tui(arguments) => tui::run(arguments).await.map(|()| ExitCode::SUCCESS),
+            Command::Client(command) => client::run(command).await,
+            Command::Completions { shell } => {
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut Arguments::command(), "stoa", &mut script);
+                Ok(std::io::stdout().write_all(&script).map(|()| ExitCode::SUCCESS)?)
+            }
+            #[cfg(feature = "server")]
+            Command::Server(command) => server::run(command).await,
         }
-        Ok(ExitCode::SUCCESS)
     });
+    #[cfg(feature = "server")]
     stoa_telemetry::traces::finish();
     // A thread that is stuck on a dead volume must not keep the process alive.
     runtime.shutdown_background();

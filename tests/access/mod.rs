@@ -23,7 +23,12 @@ fn shape(route: &str) -> String {
 
 /// The status, and the body unless it is a stream.
 async fn call(client: &Client, route: &str, ids: &Ids) -> (u16, String) {
-    let route = route.replace("{password}", &client.password).replace("{secret}", "TOKEN");
+    let mut route = route.replace("{password}", &client.password).replace("{secret}", "TOKEN");
+    if route.contains("{device}") {
+        // A code is approved by one person.
+        let codes = client.post("/auth/device", json!({})).await.expect(200);
+        route = route.replace("{device}", &field(&codes, "user_code"));
+    }
     let route = ids.iter().fold(route, |route, (name, id)| route.replace(&format!("{{{name}}}"), id));
     let mut parts = route.splitn(3, ' ');
     let request = client.request(parts.next().unwrap().parse().unwrap(), parts.next().unwrap());

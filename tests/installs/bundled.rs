@@ -37,10 +37,11 @@ async fn achievements_take_another_catalogue_and_can_be_removed_and_installed_ag
     assert_eq!(plan["has_breaking_changes"], true);
     assert_has(&update(with_a_badge("other", 0)).refused(&stack, 422, "cannot_install").await, "other needs");
 
+    let unlocked = ann.get("/achievements").await.expect(200)["unlocked_count"].clone();
     Change::new(&admin, "POST /plugins/achievements/disable", "").checked(&stack).await;
     ann.get("/achievements").await.problem(404, "plugin_off");
     let plan = Change::new(&admin, "DELETE /plugins/achievements", "").checked(&stack).await;
-    assert_has(&warnings(&plan), "Unlocks that would be deleted: 1.");
+    assert_has(&warnings(&plan), &format!("Unlocks that would be deleted: {unlocked}."));
     Chat::of(&ann).await.shell("true").await;
     let left = everything(&stack).await;
     assert_eq!([&left["tallies"], &left["achievement_records"]], ["", ""]);

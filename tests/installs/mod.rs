@@ -10,7 +10,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::io::{Cursor, Write};
 use std::path::Path;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 use sqlx::{AssertSqlSafe, PgPool};
 use stoa_testkit::{Answer, Client, Method, Stack, eventually, field};
 use zip::write::SimpleFileOptions;
@@ -114,8 +114,9 @@ pub async fn everything(stack: &Stack) -> BTreeMap<String, String> {
         sqlx::query(is_idle).fetch_optional(&database).await.unwrap()
     })
     .await;
-    let tables =
-        "SELECT tablename::text FROM pg_tables WHERE schemaname = 'public' AND tablename <> 'workers'";
+    // Those two hold heartbeats.
+    let tables = "SELECT tablename::text FROM pg_tables
+                  WHERE schemaname = 'public' AND tablename NOT IN ('workers', 'scheduler')";
     let mut found = BTreeMap::new();
     for table in sqlx::query_scalar::<_, String>(tables).fetch_all(&database).await.unwrap() {
         let rows =
@@ -174,7 +175,7 @@ async fn states(database: &PgPool, admin: &Client) -> BTreeMap<String, String> {
 
 /// Kills an API process whose transaction has come as far as what `lock` holds.
 pub async fn kill_in_mid_install(stack: &Stack, change: &Change, lock: &'static str) {
-    let (before, database, api) = (everything(stack).await, stack.database().await, stack.api().await);
+    let (api, before, database) = (stack.api().await, everything(stack).await, stack.database().await);
     let mut holder = database.begin().await.unwrap();
     sqlx::query(lock).execute(&mut *holder).await.unwrap();
     let change = Change { person: change.person.via(&api), ..change.clone() };

@@ -1,6 +1,7 @@
 //! Signing in and out.
 
 pub mod cookies;
+pub mod devices;
 pub mod forgotten;
 mod limits;
 pub mod passwords;

@@ -12,7 +12,7 @@ use stoa_core::text::{decode, is_binary};
 use utoipa::{IntoParams, ToSchema};
 
 use self::client::Registry;
-use self::release::{Release, Verdict};
+use self::release::{Release, ScanVerdict};
 use crate::App;
 use crate::access::Caller;
 use crate::extract::{Json, Page, Paging, Query};
@@ -128,7 +128,7 @@ pub async fn get_registry_skill(
             .await
         {
             Ok(file) => Some(decode(&file.bytes).into_owned()).filter(|text| !is_binary(text)),
-            Err(_) if release.verdict >= Verdict::Pending => None,
+            Err(_) if release.verdict >= ScanVerdict::Pending => None,
             Err(problem) => return Err(problem),
         };
     }

@@ -16,7 +16,7 @@ use crate::problem::{Problem, Result};
 /// The worst is last. `unscanned` is a version of which the registry says nothing.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
-pub enum Verdict {
+pub enum ScanVerdict {
     Clean,
     Unscanned,
     Suspicious,
@@ -41,7 +41,7 @@ pub struct Release {
     pub version: String,
     pub name: String,
     pub summary: String,
-    pub verdict: Verdict,
+    pub verdict: ScanVerdict,
     pub files: Vec<RegistryFile>,
     /// Its page in the registry.
     pub url: String,
@@ -157,19 +157,19 @@ impl Release {
 }
 
 /// The worst that any part of the registry says.
-fn verdict(scans: [&Value; 2], moderations: [&Value; 2]) -> Verdict {
-    let named = |value: &Value| Verdict::deserialize(value).ok();
+fn verdict(scans: [&Value; 2], moderations: [&Value; 2]) -> ScanVerdict {
+    let named = |value: &Value| ScanVerdict::deserialize(value).ok();
     let of_scans = scans.into_iter().filter_map(|scan| match named(scan.get("status").unwrap_or(scan)) {
-        Some(Verdict::Clean) if scan["hasScanResult"] == false => None,
+        Some(ScanVerdict::Clean) if scan["hasScanResult"] == false => None,
         verdict => verdict,
     });
     let flags = moderations.into_iter().flat_map(|moderation| {
         let flag = |name: &str, verdict| (moderation[name] == true).then_some(verdict);
         [
             named(&moderation["verdict"]),
-            flag("isSuspicious", Verdict::Suspicious),
-            flag("isMalwareBlocked", Verdict::Malicious),
+            flag("isSuspicious", ScanVerdict::Suspicious),
+            flag("isMalwareBlocked", ScanVerdict::Malicious),
         ]
     });
-    flags.flatten().fold(of_scans.max().unwrap_or(Verdict::Unscanned), Verdict::max)
+    flags.flatten().fold(of_scans.max().unwrap_or(ScanVerdict::Unscanned), ScanVerdict::max)
 }

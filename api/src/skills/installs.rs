@@ -22,7 +22,7 @@ use crate::extract::{Json, Page, Query};
 use crate::plans::{Intent, Unpacked, UploadName, off_thread, refusal, refuse_managed};
 use crate::problem::{Problem, Result};
 use crate::registry::client::{self, Registry};
-use crate::registry::release::{Release, Verdict};
+use crate::registry::release::{Release, ScanVerdict};
 
 const ASKED_AT_ONCE: usize = 8;
 
@@ -205,13 +205,15 @@ async fn from_registry(
     let verb = if replaced.is_some() { "Update to" } else { "Install" };
     let mut draft = Draft::new(format!("{verb} {owner}/{slug} {version}"));
     match release.verdict {
-        Verdict::Malicious => return Err(client::blocked("The registry's scan found this skill malicious.")),
-        Verdict::Pending => return Err(client::scan_pending()),
-        Verdict::Suspicious => {
+        ScanVerdict::Malicious => {
+            return Err(client::blocked("The registry's scan found this skill malicious."));
+        }
+        ScanVerdict::Pending => return Err(client::scan_pending()),
+        ScanVerdict::Suspicious => {
             draft.plan.ask("The registry's scan found it suspicious. Read its files first.")
         }
-        Verdict::Unscanned => draft.plan.ask("The registry has not scanned it. Read its files first."),
-        Verdict::Clean => {}
+        ScanVerdict::Unscanned => draft.plan.ask("The registry has not scanned it. Read its files first."),
+        ScanVerdict::Clean => {}
     }
     draft.basis.push(format!("{:?}", release.verdict));
     let origin = SkillOrigin {

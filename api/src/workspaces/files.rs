@@ -1,5 +1,7 @@
 //! A workspace's files.
 
+use std::io::Read;
+
 use axum::extract::State;
 use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::{IntoResponse, Response};
@@ -7,7 +9,7 @@ use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD as BASE64;
 use serde::Deserialize;
 use stoa_core::activity::Deed;
-use stoa_core::workspaces::{FileEntry, FileKind, Workspace};
+use stoa_core::workspaces::{FileEntry, FileKind, Workspace, sha256_of};
 use stoa_store::volume::{FileError, Folder, blocking, version_of};
 use stoa_store::workspaces;
 use utoipa::{IntoParams, ToSchema};
@@ -18,6 +20,8 @@ use crate::downloads::{self, Binary, Delivery};
 use crate::extract::{Json, Page, Paging, Query};
 use crate::problem::{Problem, Result};
 use crate::uploads::Upload;
+
+const MAX_HASHED_BYTES: u64 = 100_000_000;
 
 #[derive(Deserialize, IntoParams, ToSchema)]
 #[into_params(parameter_in = Query)]
@@ -34,6 +38,21 @@ pub struct FolderPath {
     pub path: String,
 }
 
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct Detail {
+    /// Give each file's `sha256`, which takes reading it.
+    #[serde(default)]
+    hashes: bool,
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct Mode {
+    /// Without it, a file that is replaced stays as it was, and a new one is not.
+    executable: Option<bool>,
+}
+
 #[derive(Deserialize, ToSchema)]
 pub struct Move {
     from: String,
@@ -42,12 +61,13 @@ pub struct Move {
 }
 
 /// What a folder holds: its folders first, and each kind by name.
-#[utoipa::path(get, path = "/workspaces/{id}/files", tag = "workspaces", params(("id" = Uuid, Path), FolderPath, Paging),
+#[utoipa::path(get, path = "/workspaces/{id}/files", tag = "workspaces", params(("id" = Uuid, Path), FolderPath, Detail, Paging),
     responses((status = OK, body = Page<FileEntry>)))]
 pub async fn list_files(
     State(app): State<App>,
     workspace: Readable<Workspace>,
     Query(FolderPath { path }): Query<FolderPath>,
+    Query(Detail { hashes }): Query<Detail>,
     paging: Paging,
 ) -> Result<Json<Page<FileEntry>>> {
     let place = |entry: &FileEntry| {
@@ -58,10 +78,18 @@ pub async fn list_files(
         .map(|cursor| BASE64.decode(cursor))
         .transpose()
         .map_err(|_| Paging::wrong_cursor())?;
+    let hashed = if hashes { paging.rows() as usize } else { 0 };
     let entries = in_folder(&app, &workspace.row, &path, move |folder, path| {
         let mut entries = folder.describe(path)?;
         entries.retain(|entry| Some(place(entry).as_bytes()) > after.as_deref());
         entries.sort_by_cached_key(place);
+        // A command can make a sparse file of any size.
+        for entry in
+            entries.iter_mut().take(hashed).filter(|it| it.bytes.is_some_and(|it| it <= MAX_HASHED_BYTES))
+        {
+            let file = folder.open_file(&entry.path).ok();
+            entry.sha256 = file.and_then(|file| sha256_of(file.take(MAX_HASHED_BYTES)).ok());
+        }
         Ok(entries)
     });
     Ok(paging.page(entries.await?, |entry| BASE64.encode(place(entry))))
@@ -86,7 +114,7 @@ pub async fn read_file(
 
 /// Write a file, making its folders. It is replaced whole or not at all.
 #[utoipa::path(put, path = "/workspaces/{id}/content", tag = "workspaces",
-    params(("id" = Uuid, Path), FilePath,
+    params(("id" = Uuid, Path), FilePath, Mode,
         ("If-Match" = Option<String>, Header, nullable = false, description = "Only if it still has this `ETag`: otherwise `changed`."),
         ("If-None-Match" = Option<String>, Header, nullable = false, description = "With `*`, only if it is new: otherwise `exists`.")),
     request_body(content = Binary, content_type = "application/octet-stream"),
@@ -96,13 +124,18 @@ pub async fn write_file(
     State(app): State<App>,
     workspace: Writable<Workspace>,
     Query(FilePath { path }): Query<FilePath>,
+    Query(Mode { executable }): Query<Mode>,
     headers: HeaderMap,
     upload: Upload,
 ) -> Result<impl IntoResponse> {
     let draft = in_folder(&app, &workspace.row, &path, |folder, path| folder.draft(path)).await?;
     let status = if draft.replaces_a_file() { StatusCode::NO_CONTENT } else { StatusCode::CREATED };
     upload.write_to(&draft, &path).await?;
-    let published = blocking(move || draft.publish_if(|present| check_conditions(&headers, present))).await;
+    let published = blocking(move || {
+        executable.map(|it| draft.set_executable(it)).transpose()?;
+        draft.publish_if(|present| check_conditions(&headers, present))
+    })
+    .await;
     let version = published.map_err(|error| match error {
         FileError::Exists => {
             Problem::new(StatusCode::PRECONDITION_FAILED, "exists", Problem::file(&path, error).detail)

@@ -23,17 +23,18 @@ pub struct Arguments {
     /// Without one, a summary and the top five
     #[command(subcommand)]
     command: Option<Command>,
+    /// Print JSON
     #[arg(long, global = true)]
     json: bool,
 }
 
 pub async fn run(Arguments { command, json }: Arguments) -> Result<()> {
-    let mut api = Api::signed_in()?;
+    let api = Api::signed_in()?;
     if matches!(command, Some(Command::Rescan)) {
         api.post::<Value>("achievements/rescan", json!({})).await?;
-        wait_for_counts(&mut api, usize::MAX).await?;
+        wait_for_counts(&api, usize::MAX).await?;
     } else {
-        wait_for_counts(&mut api, POLLS_FOR_A_READ).await?;
+        wait_for_counts(&api, POLLS_FOR_A_READ).await?;
     }
     let style = match (stdout().is_terminal(), std::env::var_os("NO_COLOR").is_some_and(|it| !it.is_empty()))
     {
@@ -73,7 +74,7 @@ pub async fn run(Arguments { command, json }: Arguments) -> Result<()> {
     if json { output::json(&answer) } else { Ok(writeln!(stdout(), "{text}")?) }
 }
 
-async fn wait_for_counts(api: &mut Api, polls: usize) -> Result<()> {
+async fn wait_for_counts(api: &Api, polls: usize) -> Result<()> {
     let bar = Bar::new("Counting");
     for _ in 0..polls {
         let status: Value = api.get("achievements/scan-status").await?;

@@ -28,6 +28,7 @@ pub struct Arguments {
     /// home is personas and memory, and project the instruction files
     #[arg(long, default_value = "full", value_parser = ["full", "home", "project", "skills"], ignore_case = true)]
     scope: String,
+    /// How to print the report
     #[arg(long, default_value = "text", ignore_case = true)]
     format: Format,
     /// The same as --format json

@@ -1,18 +1,22 @@
 //! Requests to the API, with the credentials of STOA_TOKEN or of `stoa login`.
 
+use std::cell::RefCell;
+use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 use reqwest::{Method, RequestBuilder, Response, StatusCode};
-use serde::Deserialize;
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use url::Url;
 
 use super::login::Login;
-use crate::settings::{self, env};
+use crate::{address, env};
 
 const MAX_PAGE: usize = 200;
+const TRIES_TO_START: u32 = 5;
+const PAUSE_BETWEEN_TRIES: Duration = Duration::from_millis(500);
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 /// Streams have a heartbeat several times in this span.
 const MAX_SILENCE: Duration = Duration::from_secs(45);
@@ -21,12 +25,14 @@ pub struct Api {
     http: reqwest::Client,
     pub url: Url,
     credentials: Credentials,
+    /// Requests that are refused together must not each spend the same refresh token.
+    refreshing: tokio::sync::Mutex<()>,
 }
 
 enum Credentials {
     None,
     Token(String),
-    Login(Login),
+    Login(RefCell<Login>),
 }
 
 /// The API's own answer that a request has failed.
@@ -37,7 +43,11 @@ pub struct Refusal {
     detail: String,
 }
 
-#[derive(Deserialize)]
+#[derive(Debug, thiserror::Error)]
+#[error("cannot reach {0}")]
+pub struct Unreachable(Url);
+
+#[derive(Serialize, Deserialize)]
 pub struct Page<T> {
     pub items: Vec<T>,
     pub next_cursor: Option<String>,
@@ -45,16 +55,16 @@ pub struct Page<T> {
 
 impl Api {
     pub fn anonymous(url: Option<Url>) -> Result<Self> {
-        let url = match url.or(env::read("STOA_URL", settings::base_url)?) {
+        let url = match url.or(env::read("STOA_URL", address::base_url)?) {
             Some(url) => url,
             None => match Login::load()? {
                 Some(login) => login.url,
-                None => format!("http://{}/", settings::DEFAULT_LISTEN).parse()?,
+                None => format!("http://{}/", address::DEFAULT_LISTEN).parse()?,
             },
         };
         let http =
             reqwest::Client::builder().no_proxy().connect_timeout(CONNECT_TIMEOUT).read_timeout(MAX_SILENCE);
-        Ok(Self { http: http.build()?, url, credentials: Credentials::None })
+        Ok(Self { http: http.build()?, url, credentials: Credentials::None, refreshing: Default::default() })
     }
 
     pub fn signed_in() -> Result<Self> {
@@ -64,25 +74,60 @@ impl Api {
         }
         // A sign-in is sent only to the server that it came from.
         let login = Login::load()?.filter(|login| login.url == api.url);
-        let login = login
-            .with_context(|| format!("not signed in to {}. Run `stoa login`, or set STOA_TOKEN", api.url))?;
+        let login = login.ok_or_else(|| signed_out(&api.url))?;
         Ok(api.with_login(login))
     }
 
     pub fn with_login(self, login: Login) -> Self {
-        Self { credentials: Credentials::Login(login), ..self }
+        Self { credentials: Credentials::Login(login.into()), ..self }
     }
 
-    pub async fn get<T: DeserializeOwned>(&mut self, path: &str) -> Result<T> {
+    pub async fn get<T: DeserializeOwned>(&self, path: &str) -> Result<T> {
         read(self.send(Method::GET, path, |request| request).await?).await
     }
 
-    pub async fn post<T: DeserializeOwned>(&mut self, path: &str, body: Value) -> Result<T> {
-        read(self.send(Method::POST, path, |request| request.json(&body)).await?).await
+    pub async fn post<T: DeserializeOwned>(&self, path: &str, body: Value) -> Result<T> {
+        self.call(Method::POST, path, body).await
+    }
+
+    pub async fn delete(&self, path: &str) -> Result<()> {
+        self.send(Method::DELETE, path, |request| request).await.map(drop)
+    }
+
+    /// Null stands for no body, both ways.
+    pub async fn call<T: DeserializeOwned>(&self, method: Method, path: &str, body: Value) -> Result<T> {
+        let finish = |request: RequestBuilder| if body.is_null() { request } else { request.json(&body) };
+        read(self.send(method, path, finish).await?).await
+    }
+
+    /// For what starts work. It is tried again after a lost connection, and still starts it once.
+    pub async fn start<T: DeserializeOwned>(&self, path: &str, body: Value) -> Result<T> {
+        let (key, mut tries) = (uuid::Uuid::now_v7().to_string(), 1..TRIES_TO_START);
+        loop {
+            match self
+                .send(Method::POST, path, |request| request.header("idempotency-key", &key).json(&body))
+                .await
+            {
+                Err(error) if is_passing(&error) && tries.next().is_some() => {
+                    tokio::time::sleep(PAUSE_BETWEEN_TRIES).await
+                }
+                sent => return read(sent?).await,
+            }
+        }
+    }
+
+    /// The file is streamed, with its length, so that one that is too large is refused at once.
+    pub async fn upload(&self, method: Method, path: &str, file: &Path) -> Result<Response> {
+        self.send_made(|| {
+            let file = std::fs::File::open(file)?;
+            let request = self.request(method.clone(), path).header("content-length", file.metadata()?.len());
+            Ok(request.body(tokio::fs::File::from_std(file)))
+        })
+        .await
     }
 
     /// Up to `limit` items of a list, whose `path` ends in a query.
-    pub async fn list(&mut self, path: &str, limit: usize) -> Result<Page<Value>> {
+    pub async fn list(&self, path: &str, limit: usize) -> Result<Page<Value>> {
         let mut found = Page { items: Vec::new(), next_cursor: Some(String::new()) };
         while let Some(cursor) = found.next_cursor.as_ref().filter(|_| found.items.len() < limit) {
             let wanted = MAX_PAGE.min(limit - found.items.len());
@@ -95,7 +140,7 @@ impl Api {
     }
 
     /// The one in that list that has this name, address or id.
-    pub async fn id_of(&mut self, list: &str, typed: Option<String>) -> Result<Option<String>> {
+    pub async fn id_of(&self, list: &str, typed: Option<String>) -> Result<Option<String>> {
         let Some(typed) = typed.map(|typed| typed.trim().to_lowercase()) else { return Ok(None) };
         if typed.parse::<uuid::Uuid>().is_ok() {
             return Ok(Some(typed));
@@ -108,7 +153,10 @@ impl Api {
         };
         match all.iter().filter(is_it).collect::<Vec<_>>().as_slice() {
             [only] => Ok(Some(only["id"].as_str().context("it has no id")?.to_owned())),
-            [] => bail!("none of the {list} that you can see is called {typed:?}"),
+            [] => {
+                let detail = format!("none of the {list} that you can see is called {typed:?}");
+                Err(Refusal { status: StatusCode::NOT_FOUND, detail }.into())
+            }
             several => bail!(
                 "several {list} are called {typed:?}. Give one of these ids: {}",
                 json!(several.iter().map(|it| &it["id"]).collect::<Vec<_>>())
@@ -118,24 +166,28 @@ impl Api {
 
     /// `path` is under `/api/v1/`. Anything but success is an error.
     pub async fn send(
-        &mut self,
+        &self,
         method: Method,
         path: &str,
         finish: impl Fn(RequestBuilder) -> RequestBuilder,
     ) -> Result<Response> {
-        let mut response = self.send_once(finish(self.request(method.clone(), path))).await?;
+        self.send_made(|| Ok(finish(self.request(method.clone(), path)))).await
+    }
+
+    async fn send_made(&self, make: impl Fn() -> Result<RequestBuilder>) -> Result<Response> {
+        let mut response = self.send_once(make()?).await?;
         if response.status() == StatusCode::UNAUTHORIZED && self.refresh().await? {
-            response = self.send_once(finish(self.request(method, path))).await?;
+            response = self.send_once(make()?).await?;
         }
         accepted(response).await
     }
 
-    pub fn request(&self, method: Method, path: &str) -> RequestBuilder {
+    fn request(&self, method: Method, path: &str) -> RequestBuilder {
         let request = self.http.request(method, format!("{}api/v1/{path}", self.url));
         match &self.credentials {
             Credentials::None => request,
             Credentials::Token(token) => request.bearer_auth(token),
-            Credentials::Login(login) => request.bearer_auth(&login.tokens.access_token),
+            Credentials::Login(login) => request.bearer_auth(&login.borrow().tokens.access_token),
         }
     }
 
@@ -144,24 +196,30 @@ impl Api {
             .send()
             .await
             .map_err(reqwest::Error::without_url)
-            .with_context(|| format!("cannot reach {}", self.url))
+            .with_context(|| Unreachable(self.url.clone()))
     }
 
     /// False if there is nothing to refresh.
-    async fn refresh(&mut self) -> Result<bool> {
-        let Credentials::Login(_) = self.credentials else { return Ok(false) };
+    async fn refresh(&self) -> Result<bool> {
+        let Credentials::Login(held) = &self.credentials else { return Ok(false) };
+        let _turn = self.refreshing.lock().await;
         // Another command may have used this one's token meanwhile, and using it again would sign both out.
         let login =
-            Login::load()?.filter(|login| login.url == self.url).context("signed out. Run `stoa login`")?;
+            Login::load()?.filter(|login| login.url == self.url).ok_or_else(|| signed_out(&self.url))?;
         let body = json!({"refresh_token": login.tokens.refresh_token});
         let response = self.send_once(self.request(Method::POST, "auth/refresh").json(&body)).await?;
         let response =
             accepted(response).await.context("cannot renew the sign-in; `stoa login` makes a new one")?;
         let login = Login { tokens: read(response).await?, ..login };
         login.save()?;
-        self.credentials = Credentials::Login(login);
+        held.replace(login);
         Ok(true)
     }
+}
+
+fn signed_out(url: &Url) -> Refusal {
+    let detail = format!("not signed in to {url}. Run `stoa login`, or set STOA_TOKEN");
+    Refusal { status: StatusCode::UNAUTHORIZED, detail }
 }
 
 /// Any text as one part of a path or a query.
@@ -180,7 +238,9 @@ async fn accepted(response: Response) -> Result<Response> {
 }
 
 pub async fn read<T: DeserializeOwned>(response: Response) -> Result<T> {
-    response.json().await.context("the answer is not one of Stoa's")
+    let body = response.bytes().await?;
+    serde_json::from_slice(if body.is_empty() { b"null" } else { &body })
+        .context("the answer is not one of Stoa's")
 }
 
 /// Whether the same request may work in a moment.

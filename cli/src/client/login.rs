@@ -2,30 +2,33 @@
 
 use std::io::{ErrorKind, IsTerminal, Write, stderr, stdin};
 use std::path::PathBuf;
+use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use clap::Args;
 use reqwest::Method;
 use serde::{Deserialize, Serialize};
-use serde_json::json;
+use serde_json::{Value, json};
 use stoa_core::users::User;
 use url::Url;
 
-use super::http::{Api, Refusal};
-use super::output;
-use crate::{private_file, settings};
+use super::http::{Api, Refusal, is_passing};
+use super::output::{self, Json};
+use crate::{address, private_file};
 
 #[derive(Args)]
 pub struct Arguments {
     /// Stoa's address [default: STOA_URL, the last one, or http://127.0.0.1:8780]
-    #[arg(long, value_parser = settings::base_url)]
+    #[arg(long, value_parser = address::base_url)]
     url: Option<Url>,
     /// Asked for if not given. The password is asked for, or read from a pipe
     #[arg(long)]
     email: Option<String>,
-    /// Print the user as JSON
-    #[arg(long)]
-    json: bool,
+    /// Sign in from a browser, on any machine. It is the default where the team has single sign-on
+    #[arg(long, conflicts_with = "email")]
+    browser: bool,
+    #[command(flatten)]
+    json: Json,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -72,31 +75,61 @@ impl Login {
 }
 
 pub async fn login(arguments: Arguments) -> Result<()> {
-    let mut api = Api::anonymous(arguments.url)?;
-    let email = arguments.email.map_or_else(|| ask("Email: "), Ok)?;
-    let password = if stdin().is_terminal() { rpassword::prompt_password("Password: ")? } else { ask("")? };
-    let SignedIn { tokens, user } =
-        api.post("auth/login", json!({"email": email, "password": password})).await?;
-    Login { url: api.url.clone(), tokens }.save()?;
-    if arguments.json {
-        output::json(&user)
+    let api = Api::anonymous(arguments.url)?;
+    let has_sso = async || anyhow::Ok(!api.get::<Value>("auth/methods").await?["sso"].is_null());
+    let SignedIn { tokens, user } = if arguments.browser || arguments.email.is_none() && has_sso().await? {
+        from_a_browser(&api).await?
     } else {
-        output::line(format!("Signed in to {} as {}.", api.url, user.email))
-    }
+        let email = arguments.email.map_or_else(|| ask("Email: "), Ok)?;
+        let password =
+            if stdin().is_terminal() { rpassword::prompt_password("Password: ")? } else { ask("")? };
+        api.post("auth/login", json!({"email": email, "password": password})).await?
+    };
+    Login { url: api.url.clone(), tokens }.save()?;
+    arguments.json.or_line(&user, format!("Signed in to {} as {}.", api.url, user.email))
 }
 
-pub async fn logout() -> Result<()> {
-    let Some((login, path)) = Login::load()?.zip(Login::path()) else {
-        return output::line("Not signed in.");
+async fn from_a_browser(api: &Api) -> Result<SignedIn> {
+    #[derive(Deserialize)]
+    struct Codes {
+        user_code: String,
+        device_code: String,
+        expires_in: u64,
+        interval: u64,
+    }
+    let Codes { user_code, device_code, expires_in, interval } = api.post("auth/device", Value::Null).await?;
+    let page = api.url.join("device")?;
+    output::note(format!("Open {page} and type this code:\n\n  {user_code}\n"));
+    if stderr().is_terminal() {
+        // Over SSH there is none to open, and the address will do.
+        let _ = open::that_detached(page.as_str());
+    }
+    let approved = async {
+        loop {
+            tokio::time::sleep(Duration::from_secs(interval)).await;
+            match api.post("auth/device/token", json!({"device_code": device_code})).await {
+                Ok(Some(signed_in)) => return Ok(signed_in),
+                Err(error) if !is_passing(&error) => return Err(error),
+                _ => {}
+            }
+        }
     };
-    let mut api = Api::anonymous(Some(login.url.clone()))?.with_login(login);
+    let approved = tokio::time::timeout(Duration::from_secs(expires_in), approved).await;
+    approved.ok().context("the code has expired. Run `stoa login` again")?
+}
+
+pub async fn logout(json: Json) -> Result<()> {
+    let Some((login, path)) = Login::load()?.zip(Login::path()) else {
+        return json.or_line(&json!({"was_signed_in": false}), "Not signed in.");
+    };
+    let api = Api::anonymous(Some(login.url.clone()))?.with_login(login);
     match api.send(Method::POST, "auth/logout", |request| request).await {
         Err(error) if error.downcast_ref::<Refusal>().is_none_or(|refusal| refusal.status != 401) => {
             return Err(error);
         }
         _ => std::fs::remove_file(path)?,
     }
-    output::line("Signed out.")
+    json.or_line(&json!({"was_signed_in": true}), "Signed out.")
 }
 
 fn ask(prompt: &str) -> Result<String> {

@@ -1,43 +1,71 @@
 //! The commands that talk to a running Stoa. They know nothing that the API does not tell them.
 
 mod achievements;
+pub mod approvals;
 mod audit;
-mod http;
+pub mod exit;
+mod files;
+pub mod http;
 mod imports;
+mod inbox;
+mod keyboard;
+mod lists;
 mod login;
+mod memory;
 pub mod output;
 mod plans;
 mod plugins;
 mod progress;
 mod registry;
-mod run;
+pub mod run;
 mod schedules;
-mod sessions;
+pub mod sessions;
 mod skills;
-mod tasks;
-mod transcript;
+pub mod tasks;
+pub mod transcript;
 mod uploads;
+mod watching;
 
 use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::Subcommand;
+use stoa_core::approvals::Decision;
 
 #[derive(Subcommand)]
 pub enum Command {
     /// Sign in, and remember it for the other commands
     Login(login::Arguments),
     /// Sign out
-    Logout,
+    Logout(output::Json),
     /// Ask the agent for something, and watch it work
     Run(run::Arguments),
-    /// Look at sessions
+    /// List, read, follow and tidy sessions
+    #[command(alias = "sessions")]
+    Session(sessions::Arguments),
+    /// Search your chats, and your projects'
+    Search(inbox::Search),
+    /// List what needs you
+    Inbox(inbox::Inbox),
+    /// Allow what the agent has asked to do
+    Approve(approvals::Approve),
+    /// Refuse what the agent has asked to do, or decline its question
+    Deny(approvals::Reply),
+    /// Answer the agent's question
+    Answer(approvals::Reply),
+    /// List your unread notifications
+    Notifications(inbox::Notifications),
+    /// Look at a workspace's files, and copy folders to and from it
+    #[command(alias = "file")]
+    Files(files::Arguments),
+    /// See and change what the agent remembers
     #[command(subcommand)]
-    Session(sessions::Command),
+    Memory(memory::Command),
     /// Hand work to agents, and review it
-    #[command(subcommand)]
+    #[command(subcommand, alias = "tasks")]
     Task(tasks::Command),
     /// Have the agent work at set times
+    #[command(alias = "schedules")]
     Schedule(Box<schedules::Arguments>),
     /// Move in from Hermes: chats, memory, skills, profiles, jobs and settings
     Import(imports::Arguments),
@@ -51,6 +79,8 @@ pub enum Command {
     Plugin(plugins::Command),
     /// Your badges
     Achievements(achievements::Arguments),
+    #[command(flatten)]
+    Lists(lists::Command),
 }
 
 pub async fn run(command: Command) -> Result<ExitCode> {
@@ -62,8 +92,17 @@ pub async fn run(command: Command) -> Result<ExitCode> {
         Command::Skill(command) => return skills::run(command).await,
         Command::Plugin(command) => return plugins::run(command).await,
         Command::Login(arguments) => login::login(arguments).await?,
-        Command::Logout => login::logout().await?,
-        Command::Session(command) => sessions::run(command).await?,
+        Command::Logout(json) => login::logout(json).await?,
+        Command::Session(arguments) => return sessions::run(arguments).await,
+        Command::Files(arguments) => return files::run(arguments).await,
+        Command::Search(arguments) => inbox::search(arguments).await?,
+        Command::Inbox(arguments) => inbox::inbox(arguments).await?,
+        Command::Notifications(arguments) => inbox::notifications(arguments).await?,
+        Command::Approve(arguments) => approvals::approve(arguments).await?,
+        Command::Deny(arguments) => approvals::reply(arguments, Some(Decision::Deny)).await?,
+        Command::Answer(arguments) => approvals::reply(arguments, None).await?,
+        Command::Memory(command) => memory::run(command).await?,
+        Command::Lists(command) => lists::run(command).await?,
         Command::Schedule(arguments) => schedules::run(*arguments).await?,
         Command::Task(command) => tasks::run(command).await?,
     }

@@ -5,9 +5,38 @@ use std::io::{Write, stderr, stdout};
 use anyhow::Result;
 use comfy_table::{Table, presets};
 use serde::Serialize;
+use serde_json::Value;
 use stoa_core::text::{printable, shorten};
 
 const CELL_CHARS: usize = 80;
+
+#[derive(Clone, Copy, clap::Args)]
+pub struct Json {
+    /// Print JSON
+    #[arg(long)]
+    pub json: bool,
+}
+
+impl Json {
+    pub fn or_line(self, value: &impl Serialize, words: impl AsRef<str>) -> Result<()> {
+        if self.json { json(value) } else { line(words) }
+    }
+}
+
+/// As text. Null is nothing.
+pub fn field(object: &Value, name: &str) -> String {
+    match &object[name] {
+        Value::Null => String::new(),
+        Value::String(text) => text.clone(),
+        other => other.to_string(),
+    }
+}
+
+/// A time, to the minute.
+pub fn minute(object: &Value, name: &str) -> String {
+    let time = field(object, name).parse::<chrono::DateTime<chrono::Utc>>();
+    time.map(|it| it.format("%Y-%m-%d %H:%M").to_string()).unwrap_or_default()
+}
 
 pub fn text(text: &str) -> Result<()> {
     stdout().write_all(printable(text).as_bytes())?;

@@ -36,6 +36,7 @@ pub struct Planning {
     /// Show the differences of new and deleted files too
     #[arg(long)]
     diff: bool,
+    /// How to print the plan
     #[arg(long, default_value = "text", ignore_case = true)]
     format: Format,
     /// The same as --format json
@@ -65,7 +66,7 @@ impl Operation {
         self
     }
 
-    async fn send(&self, api: &mut Api, intent: (&str, &str)) -> Result<Plan> {
+    async fn send(&self, api: &Api, intent: (&str, &str)) -> Result<Plan> {
         let finish = |request: reqwest::RequestBuilder| {
             request.query(&self.query).query(&[intent]).body(self.body.clone())
         };
@@ -74,14 +75,11 @@ impl Operation {
 }
 
 impl Planning {
-    pub async fn carry_out(
-        self,
-        prepare: impl AsyncFnOnce(&mut Api) -> Result<Operation>,
-    ) -> Result<ExitCode> {
+    pub async fn carry_out(self, prepare: impl AsyncFnOnce(&Api) -> Result<Operation>) -> Result<ExitCode> {
         let done = async {
-            let mut api = Api::signed_in()?;
-            let operation = prepare(&mut api).await?;
-            self.plan_and_apply(&mut api, &operation).await
+            let api = Api::signed_in()?;
+            let operation = prepare(&api).await?;
+            self.plan_and_apply(&api, &operation).await
         };
         match done.await {
             Err(error) if self.dry_run => {
@@ -92,7 +90,7 @@ impl Planning {
         }
     }
 
-    async fn plan_and_apply(&self, api: &mut Api, operation: &Operation) -> Result<ExitCode> {
+    async fn plan_and_apply(&self, api: &Api, operation: &Operation) -> Result<ExitCode> {
         let mut was_shown = false;
         let id = match &self.plan {
             Some(id) => id.clone(),

@@ -17,6 +17,7 @@ use super::plans::{Operation, Planning};
 pub enum Command {
     /// List the plugins, and say what is wrong with any
     List {
+        /// Print JSON
         #[arg(long)]
         json: bool,
     },
@@ -29,6 +30,7 @@ pub enum Command {
     },
     /// Put another version in a plugin's place
     Update {
+        /// The plugin's name
         name: String,
         /// A folder or a zip. For achievements: a catalogue, or nothing to go back to the release's
         source: Option<PathBuf>,
@@ -56,6 +58,7 @@ pub enum Command {
 
 #[derive(clap::Args)]
 pub struct Named {
+    /// The plugin's name
     name: String,
     #[command(flatten)]
     planning: Planning,

@@ -16,12 +16,15 @@ pub enum Command {
     /// Search the registry, or with no words browse it
     #[command(alias = "browse")]
     Search {
+        /// What to look for
         words: Vec<String>,
+        /// The order in which to browse
         #[arg(long, default_value = "recommended", value_parser = ["recommended", "trending", "downloads", "stars", "updated", "name"])]
         sort: String,
         /// The most to list
         #[arg(long, default_value = "25")]
         limit: NonZeroUsize,
+        /// Print JSON
         #[arg(long)]
         json: bool,
     },
@@ -32,6 +35,7 @@ pub enum Command {
         /// Another of its files than SKILL.md
         #[arg(long)]
         path: Option<String>,
+        /// Print JSON
         #[arg(long)]
         json: bool,
     },
@@ -39,12 +43,14 @@ pub enum Command {
     Registry {
         /// Such as https://clawhub.ai, or "none"
         url: Option<String>,
+        #[command(flatten)]
+        json: output::Json,
     },
 }
 
 #[derive(clap::Args, serde::Serialize)]
 pub struct Release {
-    /// Or OWNER/SLUG
+    /// Its slug, or OWNER/SLUG
     slug: String,
     /// Needed where several have a skill of this slug
     #[arg(long)]
@@ -54,7 +60,7 @@ pub struct Release {
     version: Option<String>,
 }
 
-pub async fn run(api: &mut Api, command: Command) -> Result<()> {
+pub async fn run(api: &Api, command: Command) -> Result<()> {
     match command {
         Command::Search { words, sort, limit, json } => {
             let route = format!("registry/skills?sort={sort}&q={}", segment(&words.join(" ")));
@@ -77,7 +83,7 @@ pub async fn run(api: &mut Api, command: Command) -> Result<()> {
             let listing: Value = read(api.send(Method::GET, &route, |it| it.query(&query)).await?).await?;
             if json { output::json(&listing) } else { output::line(describe(&listing)) }
         }
-        Command::Registry { url } => {
+        Command::Registry { url, json } => {
             let settings: Value = match url {
                 Some(url) => {
                     let patch = json!({"skill_registry_url": Some(url).filter(|url| url != "none")});
@@ -85,7 +91,8 @@ pub async fn run(api: &mut Api, command: Command) -> Result<()> {
                 }
                 None => api.get("team/settings").await?,
             };
-            output::line(settings["skill_registry_url"].as_str().unwrap_or("No registry is set."))
+            let url = &settings["skill_registry_url"];
+            json.or_line(&json!({"url": url}), url.as_str().unwrap_or("No registry is set."))
         }
     }
 }

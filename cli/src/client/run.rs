@@ -1,132 +1,188 @@
-//! `stoa run`: send a message, and follow its run to the end through any loss of connection.
+//! `stoa run`: send a message or a slash command.
 
+use std::io::{IsTerminal, Read, stdin};
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, ensure};
 use clap::Args;
-use futures::StreamExt;
 use reqwest::Method;
+use serde::Deserialize;
 use serde_json::{Value, json};
-use sse_stream::SseByteStream;
-use stoa_core::events::RunEvent;
-use stoa_core::messages::{Message, MessageRole};
-use stoa_core::runs::{Run, RunStatus};
+use stoa_core::commands::looks_like_one;
+use stoa_core::models::Effort;
 use stoa_core::sessions::Session;
-use tokio::signal::unix::{SignalKind, signal};
+use stoa_core::text::{decode, is_binary};
 use uuid::Uuid;
 
-use super::http::{self, Api, Page};
-use super::output;
-use super::transcript::Transcript;
+use super::http::{Api, Page, segment};
+use super::output::{self, Json};
+use super::watching;
 
-const PAUSE_BEFORE_RECONNECTING: Duration = Duration::from_millis(500);
-const MAX_OUTAGE: Duration = Duration::from_secs(120);
-const EXIT_CANCELLED: u8 = 130;
+const MAX_PIPED_BYTES: u64 = 10_000_000;
+const PATIENCE_WITH_A_PIPE: Duration = Duration::from_secs(5);
 
 #[derive(Args)]
 pub struct Arguments {
-    /// What to ask for
-    #[arg(required = true)]
+    /// What to ask for, or a slash command. What is piped in is added to it
     prompt: Vec<String>,
     /// Go on in this session, and not in a new one
-    #[arg(long, value_name = "ID")]
+    #[arg(long, short, value_name = "ID", group = "old")]
     session: Option<Uuid>,
-    /// Print nothing until the end, and then the run and its last reply as JSON
+    /// Go on in the chat that was last updated
+    #[arg(long = "continue", short, group = "old")]
+    continues: bool,
+    /// For a new session: a project's name or id. Without it the session is private
+    #[arg(long, conflicts_with = "old")]
+    project: Option<String>,
+    /// A workspace's name or id
     #[arg(long)]
-    json: bool,
+    workspace: Option<String>,
+    /// A profile's name or id
+    #[arg(long)]
+    profile: Option<String>,
+    /// A model's name or id
+    #[arg(long, short)]
+    model: Option<String>,
+    /// How hard the model thinks, from none to max
+    #[arg(long)]
+    effort: Option<Effort>,
+    /// A file or a picture to send along. It may be given several times
+    #[arg(long, short, value_name = "FILE")]
+    attach: Vec<PathBuf>,
+    /// Print the run's and the session's ids, and leave it running
+    #[arg(long, short)]
+    detach: bool,
+    #[command(flatten)]
+    json: Json,
+}
+
+/// Of a message or of a slash command.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Outcome {
+    pub run_id: Option<Uuid>,
+    pub open_session_id: Option<Uuid>,
+    pub notice: Option<String>,
+    pub history_changed: bool,
 }
 
 pub async fn run(arguments: Arguments) -> Result<ExitCode> {
-    let (mut api, text) = (Api::signed_in()?, arguments.prompt.join(" "));
-    if text.trim().is_empty() {
-        bail!("the prompt is empty");
+    let (api, typed, json) = (Api::signed_in()?, arguments.prompt.join(" "), arguments.json);
+    for path in &arguments.attach {
+        ensure!(path.is_file(), "cannot attach {}: it is not a file", path.display());
     }
-    let session_id = match arguments.session {
-        Some(id) => id,
-        None => api.post::<Session>("sessions", json!({})).await?.id,
+    let piped = piped().await?;
+    let parts = [typed.as_str(), piped.trim_end()].into_iter().filter(|part| !part.trim().is_empty());
+    let text = Vec::from_iter(parts).join("\n\n");
+    ensure!(!text.is_empty() || !arguments.attach.is_empty(), "the prompt is empty");
+    // What comes through a pipe is data, and never a command.
+    let is_command = looks_like_one(&typed);
+    ensure!(!is_command || arguments.attach.is_empty(), "a slash command takes no attachments");
+
+    let (mut session_id, is_new) = open(&api, &arguments).await?;
+    let mut attachment_ids = Vec::new();
+    let attached = async {
+        for path in &arguments.attach {
+            attachment_ids.push(attach(&api, session_id, path).await?);
+        }
+        anyhow::Ok(watching::interrupts()?)
     };
-    let mut interrupts = signal(SignalKind::interrupt())?;
-    let sent: Value = api.post(&format!("sessions/{session_id}/messages"), json!({"text": text})).await?;
-    let run_path = format!("runs/{}", sent["run_id"].as_str().context("the answer names no run")?);
-
-    let mut watcher =
-        Watcher { transcript: (!arguments.json).then(Transcript::default), last_event_id: None };
-    let mut is_cancelling = false;
-    loop {
-        tokio::select! {
-            followed = watcher.follow(&mut api, &run_path) => break followed?,
-            _ = interrupts.recv() => {}
+    let sent = match attached.await {
+        Ok(interrupts) => {
+            let (path, body) = if is_command {
+                ("commands".into(), json!({"text": text, "session_id": session_id}))
+            } else {
+                (
+                    format!("sessions/{session_id}/messages"),
+                    json!({"text": text, "attachment_ids": attachment_ids}),
+                )
+            };
+            api.start::<Outcome>(&path, body).await.map(|outcome| (outcome, interrupts))
         }
-        if std::mem::replace(&mut is_cancelling, true) {
-            return Ok(EXIT_CANCELLED.into());
-        }
-        api.post::<Value>(&format!("{run_path}/cancel"), json!({})).await?;
+        Err(error) => Err(error),
+    };
+    let was_in_vain = match &sent {
+        Ok((outcome, _)) => outcome.run_id.is_none(),
+        Err(error) => !super::http::is_passing(error),
+    };
+    if is_new && was_in_vain {
+        let _ = api.delete(&format!("sessions/{session_id}")).await;
     }
-
-    let mut answer: Value = api.get(&run_path).await?;
-    let run: Run = serde_json::from_value(answer.clone())?;
-    if arguments.json {
-        let newest: Page<Message> = api.get(&format!("sessions/{session_id}/messages")).await?;
-        let is_reply =
-            |message: &&Message| message.role == MessageRole::Assistant && message.run_id == Some(run.id);
-        answer["text"] = newest.items.iter().rfind(is_reply).map_or("", |reply| &reply.text).into();
-        output::json(&answer)?;
-    } else if arguments.session.is_none() {
+    let (Outcome { run_id, open_session_id, notice, .. }, interrupts) = sent?;
+    session_id = open_session_id.unwrap_or(session_id);
+    let Some(run_id) = run_id.filter(|_| !arguments.detach) else {
+        let ids = run_id.map(|id| format!("Run {id} goes on. To see it: stoa session watch {session_id}"));
+        let kept = Some(session_id).filter(|_| !(is_new && was_in_vain) || open_session_id.is_some());
+        let answer = json!({"run_id": run_id, "session_id": kept, "notice": notice});
+        return json.or_line(&answer, ids.or(notice).unwrap_or("Done.".into())).map(|()| ExitCode::SUCCESS);
+    };
+    notice.into_iter().for_each(output::note);
+    let ended = watching::watch(&api, (session_id, run_id), json.json, Some(interrupts)).await;
+    if is_new && !json.json {
         output::note(format!("To go on: stoa run --session {session_id} \"…\""));
     }
-    match run.status {
-        RunStatus::Succeeded => Ok(ExitCode::SUCCESS),
-        RunStatus::Cancelled => {
-            output::note("The run was cancelled.");
-            Ok(EXIT_CANCELLED.into())
-        }
-        _ => bail!("{}", run.error.unwrap_or_default()),
-    }
+    ended
 }
 
-struct Watcher {
-    transcript: Option<Transcript>,
-    last_event_id: Option<String>,
+async fn piped() -> Result<String> {
+    if stdin().is_terminal() {
+        return Ok(String::new());
+    }
+    let mut reading = tokio::task::spawn_blocking(|| {
+        let mut bytes = Vec::new();
+        stdin().take(MAX_PIPED_BYTES + 1).read_to_end(&mut bytes).map(|_| bytes)
+    });
+    let read = match tokio::time::timeout(PATIENCE_WITH_A_PIPE, &mut reading).await {
+        Ok(read) => read,
+        Err(_) => {
+            output::note("[waiting for the end of standard input. If there is none, add < /dev/null]");
+            reading.await
+        }
+    };
+    let bytes = read?.context("cannot read standard input")?;
+    let megabytes = MAX_PIPED_BYTES / 1_000_000;
+    ensure!(
+        bytes.len() as u64 <= MAX_PIPED_BYTES,
+        "over {megabytes} MB were piped in. Send a file with --attach"
+    );
+    let text = decode(&bytes).replace("\r\n", "\n");
+    ensure!(!is_binary(&text), "what was piped in is not text. Send a file with --attach");
+    Ok(text)
 }
 
-impl Watcher {
-    /// Returns after `done`. It can be dropped and called again without losing an event.
-    async fn follow(&mut self, api: &mut Api, run_path: &str) -> Result<()> {
-        let mut last_contact = Instant::now();
-        loop {
-            match self.read_stream(api, run_path).await {
-                Ok(true) => return Ok(()),
-                Ok(false) => last_contact = Instant::now(),
-                Err(error) if !http::is_passing(&error) => return Err(error),
-                Err(error) if last_contact.elapsed() > MAX_OUTAGE => {
-                    return Err(error.context(format!("lost sight of {run_path}, which goes on")));
-                }
-                Err(_) => {}
-            }
-            tokio::time::sleep(PAUSE_BEFORE_RECONNECTING).await;
-        }
+/// The session, with the choices made, and whether it is new.
+async fn open(api: &Api, arguments: &Arguments) -> Result<(Uuid, bool)> {
+    let Arguments { project, workspace, profile, model, effort, .. } = arguments;
+    let mut old = arguments.session;
+    if arguments.continues {
+        let newest: Page<Session> = api.get("sessions?limit=1").await?;
+        old = Some(newest.items.first().context("there is no chat to go on in")?.id);
     }
+    let mut choices = serde_json::Map::new();
+    for (field, id) in [
+        ("project_id", api.id_of("projects", project.clone()).await?),
+        ("workspace_id", api.id_of("workspaces", workspace.clone()).await?),
+        ("profile_id", api.id_of("profiles", profile.clone()).await?),
+        ("model_id", api.id_of("models", model.clone()).await?),
+        ("effort", effort.map(|it| it.to_string())),
+    ] {
+        choices.extend(id.map(|id| (field.to_owned(), id.into())));
+    }
+    let Some(id) = old else {
+        return Ok((api.post::<Session>("sessions", choices.into()).await?.id, true));
+    };
+    if !choices.is_empty() {
+        api.call::<Value>(Method::PATCH, &format!("sessions/{id}"), choices.into()).await?;
+    }
+    Ok((id, false))
+}
 
-    /// Whether it got as far as `done`.
-    async fn read_stream(&mut self, api: &mut Api, run_path: &str) -> Result<bool> {
-        let resume = |request: reqwest::RequestBuilder| match &self.last_event_id {
-            Some(id) => request.header("last-event-id", id),
-            None => request,
-        };
-        let response = api.send(Method::GET, &format!("{run_path}/events"), resume).await?;
-        let mut frames = SseByteStream::new(response.bytes_stream());
-        while let Some(Ok(frame)) = frames.next().await {
-            self.last_event_id = frame.id.or(self.last_event_id.take());
-            // A later release may send events that this one does not know.
-            let Ok(event) = serde_json::from_str(&frame.data.unwrap_or_default()) else { continue };
-            if let Some(transcript) = &mut self.transcript {
-                transcript.print(&event)?;
-            }
-            if matches!(event, RunEvent::Done { .. }) {
-                return Ok(true);
-            }
-        }
-        Ok(false)
-    }
+async fn attach(api: &Api, session_id: Uuid, path: &Path) -> Result<Value> {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let route = format!("sessions/{session_id}/attachments?name={}", segment(&name));
+    let response = api.upload(Method::POST, &route, path).await;
+    let response = response.with_context(|| format!("cannot attach {}", path.display()))?;
+    Ok(super::http::read::<Value>(response).await?["id"].take())
 }

@@ -19,6 +19,7 @@ const CELL_CHARS: usize = 50;
 pub struct Arguments {
     #[command(subcommand)]
     command: Command,
+    /// Print JSON
     #[arg(long, global = true)]
     json: bool,
 }
@@ -49,8 +50,10 @@ enum Command {
     Edit {
         /// Its name or id
         schedule: String,
+        /// Its new times, as for add
         #[arg(long)]
         when: Option<String>,
+        /// Its new prompt
         #[arg(long)]
         prompt: Option<String>,
         #[command(flatten)]
@@ -58,28 +61,41 @@ enum Command {
     },
     /// Show a schedule, with its latest firings
     Show {
+        /// Its name or id
         schedule: String,
         /// The most firings to list
         #[arg(long, default_value = "20")]
         limit: std::num::NonZeroUsize,
     },
     /// Stop a schedule from firing
-    Pause { schedule: String },
+    Pause {
+        /// Its name or id
+        schedule: String,
+    },
     /// Let a schedule fire again
-    Resume { schedule: String },
+    Resume {
+        /// Its name or id
+        schedule: String,
+    },
     /// Fire a schedule now
     Run {
+        /// Its name or id
         schedule: String,
         /// Text to follow its prompt, this once
         text: Vec<String>,
     },
     /// Delete a schedule, with its history
     #[command(alias = "remove")]
-    Delete { schedule: String },
+    Delete {
+        /// Its name or id
+        schedule: String,
+    },
     /// Say what a time means, without saving anything
     Preview {
+        /// Such as weekdays at 7:05
         #[arg(required = true)]
         when: Vec<String>,
+        /// Such as Europe/Berlin. The one in your settings unless given
         #[arg(long)]
         timezone: Option<String>,
     },
@@ -102,6 +118,7 @@ struct Options {
     /// A model's name or id
     #[arg(long)]
     model: Option<String>,
+    /// How hard the model thinks, from none to max
     #[arg(long)]
     effort: Option<Effort>,
     /// Skills that each firing is given, with commas between them
@@ -116,7 +133,7 @@ struct Options {
 }
 
 pub async fn run(Arguments { command, json }: Arguments) -> Result<()> {
-    let api = &mut Api::signed_in()?;
+    let api = &Api::signed_in()?;
     let schedule: Value = match command {
         Command::List { project } => return list(api, project, json).await,
         Command::Show { schedule, limit } => return show(api, schedule, limit.get(), json).await,
@@ -154,7 +171,7 @@ pub async fn run(Arguments { command, json }: Arguments) -> Result<()> {
 
 impl Options {
     /// Only what was given.
-    async fn body(self, api: &mut Api, when: Option<String>, prompt: Option<String>) -> Result<Value> {
+    async fn body(self, api: &Api, when: Option<String>, prompt: Option<String>) -> Result<Value> {
         let skills =
             self.skills.map(|names| Vec::from_iter(names.into_iter().filter(|name| !name.is_empty())));
         let mut body = json!({
@@ -173,11 +190,11 @@ impl Options {
     }
 }
 
-async fn path_of(api: &mut Api, typed: String) -> Result<String> {
+async fn path_of(api: &Api, typed: String) -> Result<String> {
     Ok(format!("schedules/{}", api.id_of("schedules", Some(typed)).await?.unwrap_or_default()))
 }
 
-async fn act(api: &mut Api, schedule: String, action: &str, body: Value) -> Result<Value> {
+async fn act(api: &Api, schedule: String, action: &str, body: Value) -> Result<Value> {
     let path = format!("{}/{action}", path_of(api, schedule).await?);
     api.post(&path, body).await
 }
@@ -197,7 +214,7 @@ fn print_heading(it: &Schedule) -> Result<()> {
     output::line(format!("{}  {}\n{} ({}). {state}", it.id, it.name, it.meaning, it.timezone))
 }
 
-async fn list(api: &mut Api, project: Option<String>, as_json: bool) -> Result<()> {
+async fn list(api: &Api, project: Option<String>, as_json: bool) -> Result<()> {
     let project = api.id_of("projects", project).await?.unwrap_or_default();
     let found = api.list(&format!("schedules?project_id={project}"), usize::MAX).await?.items;
     if as_json {
@@ -228,7 +245,7 @@ async fn list(api: &mut Api, project: Option<String>, as_json: bool) -> Result<(
     Ok(())
 }
 
-async fn show(api: &mut Api, schedule: String, limit: usize, as_json: bool) -> Result<()> {
+async fn show(api: &Api, schedule: String, limit: usize, as_json: bool) -> Result<()> {
     let path = path_of(api, schedule).await?;
     let mut schedule: Value = api.get(&path).await?;
     schedule["firings"] = api.list(&format!("{path}/runs?"), limit).await?.items.into();
@@ -259,7 +276,7 @@ async fn show(api: &mut Api, schedule: String, limit: usize, as_json: bool) -> R
     output::table(["DUE", "STATUS", "COST", "DELIVERY", "CHAT", "RESULT"], firings.into_iter().map(cells))
 }
 
-async fn preview(api: &mut Api, when: String, timezone: Option<String>, as_json: bool) -> Result<()> {
+async fn preview(api: &Api, when: String, timezone: Option<String>, as_json: bool) -> Result<()> {
     let query = [("schedule", when), ("timezone", timezone.unwrap_or_default())];
     let found: Value =
         read(api.send(Method::GET, "schedules/preview", |request| request.query(&query)).await?).await?;

@@ -22,6 +22,7 @@ pub enum Command {
     Show {
         #[command(flatten)]
         skill: Named,
+        /// Print JSON
         #[arg(long)]
         json: bool,
     },
@@ -51,6 +52,7 @@ pub enum Command {
     },
     /// Import the skills in a folder or a zip, or one SKILL.md
     Import {
+        /// The folder, the zip or the file
         path: PathBuf,
         #[command(flatten)]
         place: Place,
@@ -61,9 +63,11 @@ pub enum Command {
     Export {
         #[command(flatten)]
         skill: Named,
-        /// [default: NAME.zip, unless that exists]
+        /// Where to save it. NAME.zip unless given, if that does not exist
         #[arg(long, short)]
         output: Option<PathBuf>,
+        #[command(flatten)]
+        json: output::Json,
     },
     /// Delete a skill with its files
     #[command(aliases = ["uninstall", "delete"])]
@@ -87,7 +91,7 @@ pub struct Place {
 
 #[derive(Args)]
 pub struct Named {
-    /// Or its id. It is your own, unless --project or --team is given
+    /// Its name or id. It is your own, unless --project or --team is given
     name: String,
     #[command(flatten)]
     place: Place,
@@ -97,6 +101,7 @@ pub struct Named {
 pub struct Listing {
     #[command(flatten)]
     place: Place,
+    /// Print JSON
     #[arg(long)]
     json: bool,
 }
@@ -104,7 +109,7 @@ pub struct Listing {
 pub async fn run(command: Command) -> Result<ExitCode> {
     match command {
         Command::Install { release, place, planning } => {
-            let prepare = async |api: &mut Api| {
+            let prepare = async |api: &Api| {
                 let mut wanted = json!(release);
                 wanted["scope_id"] = place.scope_id(api).await?.into();
                 Ok(Operation::new(Method::POST, "skills/install").with_json(wanted))
@@ -112,14 +117,14 @@ pub async fn run(command: Command) -> Result<ExitCode> {
             return planning.carry_out(prepare).await;
         }
         Command::Update { skill, version, planning } => {
-            let prepare = async |api: &mut Api| {
+            let prepare = async |api: &Api| {
                 Ok(Operation::new(Method::POST, skill.route(api).await? + "/update")
                     .with_json(json!({"version": version})))
             };
             return planning.carry_out(prepare).await;
         }
         Command::Import { path, place, planning } => {
-            let prepare = async |api: &mut Api| {
+            let prepare = async |api: &Api| {
                 Operation::new(Method::POST, "skills/import")
                     .with("scope_id", place.scope_id(api).await?)
                     .with_upload(&path)
@@ -159,19 +164,19 @@ pub async fn run(command: Command) -> Result<ExitCode> {
             listing.print("skills/updates", ["NAME", "OWNER", "INSTALLED", "LATEST", "NOTE"], row).await?;
         }
         Command::Show { skill, json } => {
-            let api = &mut Api::signed_in()?;
+            let api = &Api::signed_in()?;
             let route = skill.route(api).await?;
             let skill: Value = api.get(&route).await?;
             if json { output::json(&skill) } else { output::line(plain(&skill["content"]).trim_end()) }?;
         }
-        Command::Export { skill, output } => export(skill, output).await?,
-        Command::Registry(command) => registry::run(&mut Api::signed_in()?, command).await?,
+        Command::Export { skill, output, json } => export(skill, output, json).await?,
+        Command::Registry(command) => registry::run(&Api::signed_in()?, command).await?,
     }
     Ok(ExitCode::SUCCESS)
 }
 
-async fn export(skill: Named, path: Option<PathBuf>) -> Result<()> {
-    let api = &mut Api::signed_in()?;
+async fn export(skill: Named, path: Option<PathBuf>, json: output::Json) -> Result<()> {
+    let api = &Api::signed_in()?;
     let route = skill.route(api).await? + "/archive";
     let zip = api.send(Method::GET, &route, |request| request).await?.bytes().await?;
     let (may_replace, path) = (path.is_some(), path.unwrap_or_else(|| format!("{}.zip", skill.name).into()));
@@ -179,11 +184,11 @@ async fn export(skill: Named, path: Option<PathBuf>) -> Result<()> {
         bail!("{} exists. Name it with --output to replace it", path.display());
     }
     std::fs::write(&path, zip).with_context(|| format!("cannot write {}", path.display()))?;
-    output::line(path.display().to_string())
+    json.or_line(&json!({"path": path}), path.display().to_string())
 }
 
 impl Place {
-    async fn scope_id(&self, api: &mut Api) -> Result<Option<String>> {
+    async fn scope_id(&self, api: &Api) -> Result<Option<String>> {
         if self.team {
             Ok(Some(Uuid::nil().to_string()))
         } else {
@@ -192,7 +197,7 @@ impl Place {
     }
 
     /// Without a place, those of every scope.
-    async fn list(&self, api: &mut Api, route: &str) -> Result<Vec<Value>> {
+    async fn list(&self, api: &Api, route: &str) -> Result<Vec<Value>> {
         let filter = self.scope_id(api).await?.map(|id| format!("scope_id={id}")).unwrap_or_default();
         Ok(api.list(&format!("{route}?{filter}"), usize::MAX).await?.items)
     }
@@ -200,7 +205,7 @@ impl Place {
 
 impl Named {
     /// A name alone never reaches a shared skill, so that nobody deletes the team's by mistake.
-    async fn route(&self, api: &mut Api) -> Result<String> {
+    async fn route(&self, api: &Api) -> Result<String> {
         if let Ok(id) = self.name.parse::<Uuid>() {
             return Ok(format!("skills/{id}"));
         }
@@ -222,7 +227,7 @@ impl Listing {
         heading: [&str; N],
         row: impl Fn(&Value) -> [String; N],
     ) -> Result<()> {
-        let items = self.place.list(&mut Api::signed_in()?, route).await?;
+        let items = self.place.list(&Api::signed_in()?, route).await?;
         if self.json {
             return output::json(&json!({"items": items, "next_cursor": null}));
         }

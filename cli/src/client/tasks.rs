@@ -11,8 +11,8 @@ use stoa_core::tasks::{Task, TaskState, TaskStatus};
 use stoa_core::text::shorten;
 use uuid::Uuid;
 
-use super::http::{Api, read};
-use super::output;
+use super::http::Api;
+use super::output::{self, Json};
 use super::transcript::describe;
 
 const CELL_CHARS: usize = 50;
@@ -24,6 +24,7 @@ pub enum Command {
         /// A project's name or id
         #[arg(long)]
         project: Option<String>,
+        /// backlog, in_progress, in_review or done
         #[arg(long, value_parser = status_named)]
         status: Option<TaskStatus>,
         /// Also those that were done more than a week ago
@@ -32,6 +33,7 @@ pub enum Command {
         /// The most to list
         #[arg(long, default_value = "200")]
         limit: std::num::NonZeroUsize,
+        /// Print JSON
         #[arg(long)]
         json: bool,
     },
@@ -55,6 +57,7 @@ pub enum Command {
         /// A model's name or id
         #[arg(long)]
         model: Option<String>,
+        /// How hard the model thinks, from none to max
         #[arg(long)]
         effort: Option<stoa_core::models::Effort>,
         /// Pursue the text as a goal, for up to this many turns
@@ -63,38 +66,64 @@ pub enum Command {
         /// Work in a copy of the workspace, which is merged when the task is done
         #[arg(long)]
         own_copy: bool,
+        /// Print JSON
         #[arg(long)]
         json: bool,
     },
     /// Show a task, with what it changed and the commands that it ran
     Show {
+        /// The task's id
         id: Uuid,
         /// Print the diffs too
         #[arg(long)]
         diff: bool,
+        /// Print JSON
         #[arg(long)]
         json: bool,
     },
     /// Move a task to backlog, in_progress, in_review or done
     Move {
+        /// The task's id
         id: Uuid,
+        /// Where to
         #[arg(value_parser = status_named)]
         status: TaskStatus,
         /// With in_progress: the changes to request
         #[arg(long)]
         note: Option<String>,
+        /// Print JSON
         #[arg(long)]
         json: bool,
+    },
+    /// Write to your teammates on a task. The agent does not see it
+    Comment {
+        /// The task's id
+        id: Uuid,
+        /// The comment
+        #[arg(required = true)]
+        text: Vec<String>,
+        #[command(flatten)]
+        json: Json,
+    },
+    /// Undo what a task changed in this round, unless someone has edited it since
+    Undo {
+        /// The task's id
+        id: Uuid,
+        /// Only this file
+        #[arg(long)]
+        path: Option<String>,
+        #[command(flatten)]
+        json: Json,
     },
 }
 
 #[derive(Deserialize)]
-struct ChangedFile {
-    path: String,
-    kind: String,
-    added: i64,
-    removed: i64,
-    diff: Option<String>,
+pub struct ChangedFile {
+    pub path: String,
+    pub kind: String,
+    pub added: i64,
+    pub removed: i64,
+    pub diff: Option<String>,
 }
 
 /// Also as the board's columns are headed.
@@ -106,7 +135,7 @@ fn status_named(typed: &str) -> Result<TaskStatus, &'static str> {
 }
 
 pub async fn run(command: Command) -> Result<()> {
-    let api = &mut Api::signed_in()?;
+    let api = &Api::signed_in()?;
     match command {
         Command::List { project, status, all, limit, json } => {
             let [project, status] = [api.id_of("projects", project).await?, status.map(|it| it.to_string())]
@@ -136,19 +165,25 @@ pub async fn run(command: Command) -> Result<()> {
             api.post::<Value>(&format!("tasks/{id}/request-changes"), json!({"note": note})).await?;
             print_line(api.get(&format!("tasks/{id}")).await?, json)
         }
-        Command::Move { note: Some(_), .. } => bail!("--note goes with in_progress"),
-        Command::Move { id, status, note: None, json } => {
-            let (path, patch) = (format!("tasks/{id}"), json!({"status": status}));
-            print_line(
-                read(api.send(Method::PATCH, &path, |request| request.json(&patch)).await?).await?,
-                json,
-            )
+        Command::Comment { id, text, json } => {
+            let new = json!({"text": text.join(" ")});
+            json.or_line(&api.post::<Value>(&format!("sessions/{id}/comments"), new).await?, "Commented.")
         }
+        Command::Undo { id, path, json } => {
+            let (route, selection) =
+                (format!("sessions/{id}/changes/undo"), json!({"path": path, "this_round": true}));
+            json.or_line(&api.post::<Value>(&route, selection).await?, "Undone.")
+        }
+        Command::Move { note: Some(_), .. } => bail!("--note goes with in_progress"),
+        Command::Move { id, status, note: None, json } => print_line(
+            api.call(Method::PATCH, &format!("tasks/{id}"), json!({"status": status})).await?,
+            json,
+        ),
     }
 }
 
 /// What its card says.
-fn news(task: &Task) -> String {
+pub fn news(task: &Task) -> String {
     let news = match (task.state, &task.asks, &task.waits_for) {
         (None, ..) => task.result.clone().unwrap_or_default(),
         (_, Some(asks), _) => format!("Needs an answer: {}", asks.subject),
@@ -187,7 +222,7 @@ fn print_table(tasks: Vec<Task>) -> Result<()> {
     output::table(["ID", "STATUS", "COST", "TITLE", "NOW"], tasks.into_iter().map(cells))
 }
 
-async fn show(api: &mut Api, id: Uuid, with_diffs: bool, as_json: bool) -> Result<()> {
+async fn show(api: &Api, id: Uuid, with_diffs: bool, as_json: bool) -> Result<()> {
     let mut task: Value = api.get(&format!("tasks/{id}")).await?;
     let changes = format!("sessions/{id}/changes?this_round=true");
     let mut first: Value = api.get(&format!("{changes}&limit=1")).await?;

@@ -6,7 +6,6 @@ use anyhow::Result;
 use serde_json::Value;
 use stoa_core::events::{ResetReason, RunEvent};
 use stoa_core::messages::{Message, MessageRole, ToolCall, ToolOutcome};
-use stoa_core::runs::WaitReason;
 use stoa_core::text::shorten;
 use uuid::Uuid;
 
@@ -37,9 +36,6 @@ impl Transcript {
                 if let (ResetReason::Retry, Some(detail), "") = (reason, detail, self.printed.as_str()) {
                     output::note(format!("[trying again: {detail}]"));
                 }
-            }
-            RunEvent::Waiting { reason: WaitReason::Approval | WaitReason::Question } => {
-                output::note("[waiting for an answer: give it in the web app]");
             }
             RunEvent::Done { .. } => return self.end_line(),
             _ => {}
@@ -85,7 +81,9 @@ impl Transcript {
 /// A call in one line: its tool, and the argument that says most.
 pub fn describe(call: &ToolCall) -> String {
     let arguments: Value = serde_json::from_str(&call.arguments).unwrap_or_default();
-    let subject = ["command", "pattern", "path"].iter().find_map(|name| arguments[name].as_str());
+    let subject = ["command", "pattern", "path", "query", "question", "goal", "name"]
+        .iter()
+        .find_map(|name| arguments[name].as_str());
     let words: Vec<&str> = subject.unwrap_or(&call.arguments).split_whitespace().collect();
     format!("{} {}", call.name, shorten(&words.join(" "), STEP_CHARS))
 }

@@ -1,7 +1,5 @@
 //! The settings of the server's processes. All are read before anything is started.
 
-pub mod env;
-
 use std::net::{IpAddr, SocketAddr, ToSocketAddrs};
 use std::path::PathBuf;
 use std::time::Duration;
@@ -16,7 +14,10 @@ use stoa_store::keys::Keys;
 use stoa_store::providers::{FirstModel, ProviderFields};
 use url::Url;
 
-pub const DEFAULT_LISTEN: SocketAddr = SocketAddr::new(IpAddr::V4(std::net::Ipv4Addr::LOCALHOST), 8780);
+pub use crate::address::DEFAULT_LISTEN;
+use crate::address::base_url;
+pub(crate) use crate::env;
+
 const MIN_KEY_CHARS: usize = 32;
 
 /// Where things are kept.
@@ -179,14 +180,6 @@ impl Api {
             settings,
         })
     }
-}
-
-/// An address of Stoa, with a slash at its end so that routes can be joined to it.
-pub fn base_url(typed: &str) -> Result<Url, &'static str> {
-    let is_plain =
-        |url: &Url| matches!(url.scheme(), "http" | "https") && url.query().or(url.fragment()).is_none();
-    let url = Url::parse(&format!("{}/", typed.trim().trim_end_matches('/'))).ok().filter(is_plain);
-    url.ok_or("must be an address such as https://stoa.example.com")
 }
 
 fn folder(path: &str) -> Option<PathBuf> {

@@ -20,17 +20,27 @@ use crate::{serve, up};
 pub enum Command {
     /// On the server: check the stores, the volume, the sandbox and the models
     Doctor {
+        /// Print JSON
         #[arg(long)]
         json: bool,
     },
     /// On the server: write the database and the volume to one file, or with - to standard output
-    Backup { file: PathBuf },
+    Backup {
+        /// The file to write
+        file: PathBuf,
+    },
     /// On the server: fill an empty database and volume from a backup, or with - from standard input
-    Restore { file: PathBuf },
+    Restore {
+        /// The backup
+        file: PathBuf,
+    },
     /// On the server: encrypt with STOA_SECRET_KEY all that STOA_SPARE_SECRET_KEY still guards
     RotateKey,
     /// On the server: print a link with which someone can choose a new password within a day
-    ResetPassword { email: String },
+    ResetPassword {
+        /// Their address
+        email: String,
+    },
 }
 
 pub async fn run(command: Command) -> Result<ExitCode> {

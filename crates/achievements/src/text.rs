@@ -37,16 +37,19 @@ impl Style {
 const BOLD: &str = "1";
 const DIM: &str = "2";
 
-fn colour(tier: Option<Tier>, is_unlocked: bool) -> &'static str {
+/// Of a terminal's 256, from Copper up.
+pub const TIER_COLOURS: [u8; 5] = [173, 246, 178, 38, 135];
+
+fn colour(tier: Option<Tier>, is_unlocked: bool) -> String {
     match tier {
-        Some(tier) => ["38;5;173", "38;5;246", "38;5;178", "38;5;38", "38;5;135"][tier as usize],
-        None if is_unlocked => "32",
-        None => DIM,
+        Some(tier) => format!("38;5;{}", TIER_COLOURS[tier as usize]),
+        None if is_unlocked => "32".into(),
+        None => DIM.into(),
     }
 }
 
 /// The full and the empty part of a bar.
-pub(crate) fn cells(percent: u64, count: u64) -> (String, String) {
+pub fn cells(percent: u64, count: u64) -> (String, String) {
     let full = percent.min(100) * count / 100;
     ("█".repeat(full as usize), "░".repeat((count - full) as usize))
 }
@@ -100,7 +103,7 @@ fn table(badges: &[Achievement], style: Style) -> String {
     };
     let (names, figures) = (widest(|badge| badge.name.clone()), widest(Achievement::progress_in_words));
     let row = |badge: &Achievement| {
-        let colour = colour(badge.tier, badge.unlocked);
+        let colour = &colour(badge.tier, badge.unlocked);
         format!(
             "{}  {}  {}{:>figures$}{}\n",
             style.paint(if badge.unlocked { BOLD } else { "0" }, &format!("{:names$}", badge.name)),
@@ -115,7 +118,7 @@ fn table(badges: &[Achievement], style: Style) -> String {
 }
 
 pub fn detail(badge: &Achievement, style: Style) -> String {
-    let own_colour = colour(badge.tier, badge.unlocked);
+    let own_colour = &colour(badge.tier, badge.unlocked);
     let mut lines = vec![
         format!(
             "{}  {}  {}",
@@ -136,7 +139,7 @@ pub fn detail(badge: &Achievement, style: Style) -> String {
         ));
     }
     lines.extend(badge.tiers.iter().map(|tier| {
-        let colour = colour(tier.reached_at.map(|_| tier.name), false);
+        let colour = &colour(tier.reached_at.map(|_| tier.name), false);
         let date = tier.reached_at.map(|at| at.format("  %Y-%m-%d").to_string()).unwrap_or_default();
         style.paint(colour, &format!("  {:8} {:>9}{date}", tier.name.name(), grouped(tier.threshold)))
     }));

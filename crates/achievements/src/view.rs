@@ -176,7 +176,7 @@ impl Achievement {
     }
 
     /// How full a bar beside [`Self::progress_in_words`] is. Unlike `progress_pct`, it starts from nothing.
-    pub(crate) fn fill(&self) -> u64 {
+    pub fn fill(&self) -> u64 {
         self.next_threshold.map_or(0, |next| {
             (self.progress.saturating_mul(100) / next.max(1)).min(100).max(self.progress_pct)
         })
@@ -192,7 +192,7 @@ impl Achievement {
     }
 }
 
-pub(crate) fn grouped(number: u64) -> String {
+pub fn grouped(number: u64) -> String {
     match number {
         ..1_000 => number.to_string(),
         _ => format!("{},{:03}", grouped(number / 1_000), number % 1_000),

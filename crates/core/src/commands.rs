@@ -10,6 +10,15 @@ pub fn split(text: &str) -> Option<(String, &str)> {
     Some((name.to_lowercase(), argument.trim()))
 }
 
+/// `/model sonnet` does, and `/etc/hosts is wrong` does not.
+pub fn looks_like_one(text: &str) -> bool {
+    let is_of_a_name = |c: char| c.is_ascii_alphanumeric() || "_-".contains(c);
+    let rest = text.strip_prefix('/').map(|rest| rest.trim_start_matches(is_of_a_name));
+    rest.is_some_and(|rest| {
+        rest.is_empty() || rest.starts_with(char::is_whitespace) || rest.starts_with("&&")
+    })
+}
+
 /// The commands of `/a && /b`. An `&&` in quotes, or before anything but a known command, belongs to the
 /// command before it, so a shell line stays whole.
 pub fn chain(text: &str, is_command: impl Fn(&str) -> bool) -> Vec<&str> {

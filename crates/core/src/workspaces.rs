@@ -1,5 +1,6 @@
 //! Workspaces: the folders in which agents work.
 
+use aws_lc_rs::digest::{Context, SHA256};
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -69,6 +70,24 @@ pub struct FileEntry {
     /// A file's size.
     pub bytes: Option<u64>,
     pub modified_at: Option<DateTime<Utc>>,
+    pub is_executable: bool,
+    /// In hex. Null unless `hashes` were asked for, and for a file of over 100 MB.
+    pub sha256: Option<String>,
+}
+
+pub fn sha256_of(mut content: impl std::io::Read) -> std::io::Result<String> {
+    let (mut hash, mut buffer) = (Context::new(&SHA256), vec![0; 64 * 1024]);
+    loop {
+        match content.read(&mut buffer)? {
+            0 => return Ok(hash.finish().as_ref().iter().map(|byte| format!("{byte:02x}")).collect()),
+            count => hash.update(&buffer[..count]),
+        }
+    }
+}
+
+/// Whoever may read an executable file may run it.
+pub fn mode_with(mode: u32, is_executable: bool) -> u32 {
+    if is_executable { mode | (mode & 0o444) >> 2 } else { mode & !0o111 }
 }
 
 /// What a file that came from someone's device is called here: one short name, with no folder in it.

@@ -34,6 +34,7 @@ impl Database {
         let is_in_use = has_log && beside(&whole, "-shm").exists();
         url.set_query(Some(match (has_log, is_in_use) {
             (_, true) => "mode=ro&readonly_shm=1",
+            (true, false) if cfg!(windows) => "mode=ro&vfs=win32-none",
             (true, false) => "mode=ro&vfs=unix-none",
             (false, false) => "immutable=1",
         }));

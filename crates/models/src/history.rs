@@ -5,7 +5,7 @@
 
 use std::borrow::Cow;
 
-use stoa_core::messages::{Message, MessageRole, ToolCall, ToolOutcome};
+use stoa_core::messages::{Message, MessageRole, Origin, ToolCall, ToolOutcome};
 use stoa_core::text::{Nul, mend_json};
 
 use crate::names::{WireIds, wire_name};
@@ -56,7 +56,13 @@ pub(crate) fn repair<'a>(request: &Request<'a>, source: &str, accepts_id: fn(&st
     for (at, message) in request.messages.iter().enumerate() {
         match message.role {
             MessageRole::System => add_paragraph(&mut history.system, &message.text),
-            MessageRole::User => history.turns.push(Turn::User(content(message, request))),
+            MessageRole::User => match history.turns.last_mut() {
+                // As a turn of its own, a plugin's context is what a small model would answer.
+                Some(Turn::User(asked)) if message.origin == Some(Origin::Plugin) => {
+                    add_paragraph(asked.text.get_or_insert_default(), &message.text);
+                }
+                _ => history.turns.push(Turn::User(content(message, request))),
+            },
             MessageRole::Assistant if is_reply(message) => {
                 let calls = answer_calls(message, &request.messages[at + 1..], request, &mut ids);
                 let native = Native::decode(message, source);

@@ -124,6 +124,9 @@ def make_acceptable(case: Case[Any]) -> None:
             case.query.pop("path", None)
         case "upload_import_file":
             case.query["name"] = "sessions.json"
+        case "approve_device_login" | "claim_device_login" if isinstance(case.body, dict):
+            codes = things.call("POST", "/auth/device")
+            case.body |= {name: codes[name] for name in ("user_code", "device_code")}
         case "preview_schedule":
             case.query["schedule"] = "@daily"
     values: dict[str, dict[str, Any]] = {

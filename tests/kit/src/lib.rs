@@ -13,6 +13,7 @@ mod process;
 mod site;
 mod stack;
 mod template;
+mod tmux;
 mod wait;
 
 pub use answer::Answer;
@@ -24,4 +25,5 @@ pub use process::{Process, command};
 pub use reqwest::Method;
 pub use site::{Site, Visit};
 pub use stack::{ADMIN_EMAIL, ADMIN_PASSWORD, Stack, StackBuilder};
+pub use tmux::Tmux;
 pub use wait::{DEADLINE, eventually, within};

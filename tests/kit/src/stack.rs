@@ -231,11 +231,15 @@ impl Stack {
 
     /// The binary with no settings. Its home is the stack's own, so `stoa login` leaves yours alone.
     pub fn command(&self) -> tokio::process::Command {
+        let mut command = process::command(&self.binary);
+        command.env("HOME", self.home());
+        command
+    }
+
+    pub fn home(&self) -> PathBuf {
         let home = self.dir.path().join("home");
         std::fs::create_dir_all(&home).expect("cannot make a home folder");
-        let mut command = process::command(&self.binary);
-        command.env("HOME", home);
-        command
+        home
     }
 
     async fn start_up(&mut self) {

@@ -47,6 +47,7 @@ export const routes: AppRoute[] = [
   { path: "/more", load: () => import("./MorePage") },
   { path: "/settings/:section?", load: () => import("@/features/settings/SettingsPage") },
   { path: "/setup", load: () => import("@/features/auth/SetupPage"), frame: "bare" },
+  { path: "/device", load: () => import("@/features/auth/DevicePage"), frame: "bare" },
   { path: "/invite/:token", load: loadLink, frame: "bare" },
   { path: "/reset/:token", load: loadLink, frame: "bare" },
   { path: "/login", load: () => import("@/features/sso/RefusalPage"), frame: "bare" },

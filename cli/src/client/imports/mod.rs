@@ -32,6 +32,7 @@ pub struct Source {
     /// Say what would come, and change nothing
     #[arg(long)]
     dry_run: bool,
+    /// Print JSON
     #[arg(long)]
     json: bool,
 }
@@ -76,7 +77,7 @@ async fn import(source: Source, options: Options) -> Result<()> {
         scratch: std::env::temp_dir(),
         ..options
     };
-    let mut api = Api::signed_in()?;
+    let api = Api::signed_in()?;
     let new = json!({
         "name": shorten(&path.file_name().unwrap_or(path.as_os_str()).to_string_lossy(), 200),
         "project_id": api.id_of("projects", source.project).await?,
@@ -84,8 +85,8 @@ async fn import(source: Source, options: Options) -> Result<()> {
         "kinds": options.kinds,
         "with_secrets": options.with_secrets,
     });
-    let import = sending::send(&mut api, new, path, options).await?;
-    report::print(&mut api, &import, source.json).await?;
+    let import = sending::send(&api, new, path, options).await?;
+    report::print(&api, &import, source.json).await?;
     match import.error {
         Some(error) => bail!("{error}"),
         None => Ok(()),
@@ -93,7 +94,7 @@ async fn import(source: Source, options: Options) -> Result<()> {
 }
 
 async fn take_back(id: Uuid, json: bool) -> Result<()> {
-    let mut api = Api::signed_in()?;
+    let api = Api::signed_in()?;
     let mut import: Import = api.post(&format!("imports/{id}/undo"), json!({})).await?;
     while import.status != ImportStatus::Undone {
         tokio::time::sleep(POLL).await;

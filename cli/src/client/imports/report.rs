@@ -37,7 +37,7 @@ pub fn describe(item: &ItemReport) -> String {
     }
 }
 
-pub async fn print(api: &mut Api, import: &Import, json: bool) -> Result<()> {
+pub async fn print(api: &Api, import: &Import, json: bool) -> Result<()> {
     let noted = api.list(&format!("imports/{}/items?noted=true", import.id), usize::MAX).await?.items;
     let noted: Vec<ItemReport> = serde_json::from_value(noted.into())?;
     let (refused, attention): (Vec<_>, Vec<_>) =

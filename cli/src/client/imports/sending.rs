@@ -11,7 +11,7 @@ use reqwest::Method;
 use serde_json::{Value, json};
 use stoa_core::imports::{Import, ImportItem, MAX_BATCH_BYTES, SourceRemark};
 use stoa_import::{Batch, Options, Progress};
-use tokio::sync::{Mutex, mpsc};
+use tokio::sync::mpsc;
 
 use crate::client::http::{Api, is_passing};
 use crate::client::progress::Bar;
@@ -36,7 +36,7 @@ struct Body<'a> {
 }
 
 /// A source that is refused outright leaves no import behind.
-pub async fn send(api: &mut Api, new: Value, path: PathBuf, options: Options) -> Result<Import> {
+pub async fn send(api: &Api, new: Value, path: PathBuf, options: Options) -> Result<Import> {
     let (sender, mut parcels) = mpsc::channel(1);
     let reader = tokio::task::spawn_blocking(move || {
         stoa_import::read_all(&[&path], &options, |batch| {
@@ -49,8 +49,7 @@ pub async fn send(api: &mut Api, new: Value, path: PathBuf, options: Options) ->
         return api.post(&format!("imports/{}/finish", import.id), json!({})).await;
     };
     let import: Import = api.post("imports", new).await?;
-    let (route, bar, shared) =
-        (format!("imports/{}/items", import.id), Bar::new("Importing"), Mutex::new(&mut *api));
+    let (route, bar) = (format!("imports/{}/items", import.id), Bar::new("Importing"));
     let sent = async {
         let (mut under_way, mut next) = (FuturesUnordered::new(), Some(first));
         while let Some(parcel) = next {
@@ -59,7 +58,7 @@ pub async fn send(api: &mut Api, new: Value, path: PathBuf, options: Options) ->
                 under_way.next().await.transpose()?;
             }
             bar.show(parcel.progress.done as u64, parcel.progress.total as u64);
-            under_way.push(deliver(&shared, &route, parcel.body));
+            under_way.push(deliver(api, &route, parcel.body));
             next = loop {
                 tokio::select! {
                     Some(delivered) = under_way.next() => delivered?,
@@ -101,15 +100,9 @@ fn pack(Batch { mut items, progress, .. }: Batch) -> Parcel {
 }
 
 /// Sending a batch twice does no harm, so a restart of the server is waited out.
-async fn deliver(shared: &Mutex<&mut Api>, route: &str, body: Bytes) -> Result<()> {
+async fn deliver(api: &Api, route: &str, body: Bytes) -> Result<()> {
     for retries in 0.. {
-        let request = shared.lock().await.request(Method::POST, route).body(body.clone());
-        let sent = match request.send().await {
-            Ok(response) if response.status().is_success() => return Ok(()),
-            // The ordinary way renews a sign-in and words a refusal, one request at a time.
-            _ => shared.lock().await.send(Method::POST, route, |request| request.body(body.clone())).await,
-        };
-        match sent {
+        match api.send(Method::POST, route, |request| request.body(body.clone())).await {
             Err(error) if is_passing(&error) && retries < RETRIES => {
                 tokio::time::sleep(FIRST_PAUSE * 2_u32.pow(retries)).await
             }

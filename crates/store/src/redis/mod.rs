@@ -9,6 +9,7 @@
 //! | [`Channel`]s | The same events live, changes, and requests to workers |
 
 mod batch;
+pub mod devices;
 mod hub;
 pub mod limits;
 mod log;

@@ -4,10 +4,12 @@ use std::ffi::OsString;
 use std::fs::File;
 use std::io;
 use std::os::fd::AsRawFd;
+use std::os::unix::fs::PermissionsExt;
 use std::time::Duration;
 
 use cap_std::fs::{Dir, Metadata, MetadataExt, OpenOptions, Permissions};
 use rustix::fs::{AtFlags, CWD, Mode, OFlags};
+use stoa_core::workspaces::mode_with;
 use uuid::Uuid;
 
 use super::FileError;
@@ -64,6 +66,11 @@ impl Draft {
 
     pub fn replaces_a_file(&self) -> bool {
         self.replaces
+    }
+
+    pub fn set_executable(&self, is_executable: bool) -> io::Result<()> {
+        let mode = mode_with(self.file.metadata()?.permissions().mode(), is_executable);
+        self.file.set_permissions(PermissionsExt::from_mode(mode))
     }
 
     pub fn publish(self) -> Result<(), FileError> {

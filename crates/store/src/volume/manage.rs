@@ -25,6 +25,8 @@ impl Folder {
             };
             if !name.starts_with(draft::PREFIX) {
                 let bytes = target.as_ref().filter(|target| target.is_file()).map(|file| file.len());
+                let is_executable =
+                    target.as_ref().is_some_and(|it| it.is_file() && it.permissions().mode() & 0o100 != 0);
                 // A command can set any time, and not every time has a date.
                 let since_1970 = target
                     .and_then(|it| it.modified().ok()?.into_std().duration_since(std::time::UNIX_EPOCH).ok());
@@ -37,6 +39,8 @@ impl Folder {
                     is_link,
                     bytes,
                     modified_at,
+                    is_executable,
+                    sha256: None,
                 });
             }
         }

@@ -23,6 +23,8 @@ export async function workspaceOf({ api }: Person, projectId: string | null = nu
 
 /** Drops files or folders of the disk as the operating system would, low on the page or in `target`. */
 export async function dropFromDisk(page: Page, files: string[], target = page.getByRole("main")) {
+  // This waits until it has stopped moving, as a phone's sheet does while it opens.
+  await target.hover({ trial: true });
   const box = await target.boundingBox();
   if (!box) throw new Error("The page is not shown.");
   const browser = await page.context().newCDPSession(page);

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Sourced by run, test and bench: finds or installs what they need, and builds.
+# Sourced by the other scripts: finds or installs what they need, and builds.
 
 root=$(CDPATH='' cd -- "$(dirname -- "${BASH_SOURCE[0]}")/.." && pwd)
 
@@ -9,6 +9,11 @@ if [[ -n ${CARGO_TARGET_DIR:-} && $CARGO_TARGET_DIR != /* ]]; then
 fi
 
 note() { printf '==> %s\n' "$*" >&2; }
+
+step() {
+  note "$*"
+  "$@"
+}
 
 fail() {
   printf 'error: %s\n' "$*" >&2
@@ -115,6 +120,53 @@ require_node() {
   (cd "$home" && curl -fsSLO "$base/$archive" && sha256sum --check --quiet <<<"$line" &&
     tar xzf "$archive" --strip-components=1 --no-same-owner && rm "$archive") || fail "could not install Node"
   hash -r
+}
+
+require_browser() {
+  local browser=chromium
+  [[ -z ${STOA_TEST_CHROMIUM:-} ]] || return 0
+  # Debian has a build without the browser's own interface, in which the tests take a third less time.
+  if grep -qsx ID=debian /etc/os-release; then browser=chromium-headless-shell; fi
+  require_packages "$browser"
+  STOA_TEST_CHROMIUM=$(command -v "$browser" || command -v chromium-browser)
+  export STOA_TEST_CHROMIUM
+}
+
+# Fills a folder, unless it was last filled with the same things. The list is written last, so an interrupted
+# install is done again.
+provide() {
+  local folder=$1 installer=$2
+  shift 2
+  [[ $(cat "$folder/.installed" 2>/dev/null) == "$*" ]] && return
+  note "Installing $*"
+  rm -rf "$folder"
+  mkdir -p "${folder%/*}"
+  "$installer" "$folder" "$@"
+  echo "$*" >"$folder/.installed"
+}
+
+from_pip() {
+  require_packages python3-venv
+  python3 -m venv "$1"
+  "$1/bin/python" -m pip install --quiet --disable-pip-version-check "${@:2}"
+}
+
+from_conda() {
+  have micromamba || fail "install micromamba, which fetches ${*:2}"
+  micromamba create --quiet --yes --override-channels --channel conda-forge --prefix "$@"
+}
+
+# A Python environment with what these files of requirements name.
+provide_venv() {
+  local requirements
+  mapfile -t requirements < <(grep -hv '^#\|^$' "${@:2}")
+  provide "$1" from_pip "${requirements[@]}"
+}
+
+provide_node_packages() {
+  cmp -s "$1/package-lock.json" "$1/node_modules/.installed-lock.json" && return
+  step npm --prefix "$1" ci --no-audit --no-fund
+  cp "$1/package-lock.json" "$1/node_modules/.installed-lock.json"
 }
 
 # What building and running need.

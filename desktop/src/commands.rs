@@ -5,33 +5,22 @@ use serde::Serialize;
 use tauri::ipc::CapabilityBuilder;
 use tauri::{AppHandle, Manager};
 
-use crate::probe::{self, Found, Problem};
+use crate::probe::{self, Found};
 use crate::window::{self, Destination};
 use crate::{notifications, report, state, tray};
 
+/// Why a command failed, in words for the address screen to show.
 #[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Refusal {
-    message: String,
-    may_pass: bool,
-}
+pub struct Refusal(String);
 
-impl From<Problem> for Refusal {
-    fn from(problem: Problem) -> Self {
-        Self { message: problem.to_string(), may_pass: problem.may_pass() }
-    }
-}
-
-impl From<tauri::Error> for Refusal {
-    fn from(error: tauri::Error) -> Self {
-        Self { message: error.to_string(), may_pass: false }
+impl<E: std::error::Error> From<E> for Refusal {
+    fn from(error: E) -> Self {
+        Self(error.to_string())
     }
 }
 
 fn require(is_allowed: bool) -> Result<(), Refusal> {
-    is_allowed
-        .then_some(())
-        .ok_or_else(|| Refusal { message: "not allowed for this page".into(), may_pass: false })
+    if is_allowed { Ok(()) } else { Err(Refusal("not allowed for this page".into())) }
 }
 
 #[tauri::command]
@@ -73,6 +62,8 @@ pub fn notify(
     notifications::show(&app, title, text, move |app| {
         if state::course(app).server() == sender.as_ref() {
             report(window::open(app, &Destination { id, path }));
+        } else {
+            report(window::show(app));
         }
     });
     Ok(())

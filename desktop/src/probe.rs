@@ -38,13 +38,6 @@ pub enum Problem {
     NotStoa(String),
 }
 
-impl Problem {
-    /// Whether waiting may cure it.
-    pub fn may_pass(&self) -> bool {
-        matches!(self, Self::Unreachable(_) | Self::Failing(..))
-    }
-}
-
 #[derive(Deserialize)]
 struct SignInMethods {
     #[serde(rename = "passwords")]
@@ -168,11 +161,9 @@ mod tests {
     }
 
     #[test]
-    fn a_proxy_whose_stoa_is_down_is_worth_waiting_for() {
+    fn a_proxy_whose_stoa_is_down_is_told_apart() {
         let host = serve(|_| "502 Bad Gateway\r\n\r\n");
-        let problem = find(&host).unwrap_err();
-        assert!(problem.may_pass());
-        assert_eq!(problem, Problem::Failing(host, 502));
+        assert_eq!(find(&host), Err(Problem::Failing(host, 502)));
     }
 
     #[test]

@@ -48,10 +48,9 @@ async function connect() {
     await invoke("connect", { address });
   } catch (refusal) {
     if (attempt !== latest) return;
-    const { message, mayPass } = /** @type {Refusal} */ (refusal);
-    // At login the network is often not up yet.
-    const willRetry = mayPass && address === remembered;
-    say(willRetry ? `${message} The app keeps trying.` : message);
+    // At login the network is often not up yet, or answers with a portal's page.
+    const willRetry = address === remembered;
+    say(willRetry ? `${refusal} The app keeps trying.` : String(refusal));
     reveal();
     if (willRetry) setTimeout(() => attempt === latest && connect(), RETRY_MS);
   }

@@ -1,8 +1,2 @@
 /** What Tauri gives every page. Its npm package wraps this, and would need a bundler. */
 declare const __TAURI_INTERNALS__: { invoke(command: string, values?: object): Promise<unknown> };
-
-/** What a command fails with: see src/commands.rs. */
-interface Refusal {
-  message: string;
-  mayPass: boolean;
-}

@@ -1,0 +1,1 @@
+"""What the desktop tests need beside the `support` of tests/deploy."""

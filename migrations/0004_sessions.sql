@@ -38,6 +38,7 @@ CREATE TABLE sessions (
     updated_at timestamptz NOT NULL DEFAULT now()
 );
 CREATE INDEX ON sessions (scope_id, kind, archived, updated_at, id);
+CREATE INDEX ON sessions (scope_id) WHERE is_task;
 CREATE INDEX ON sessions (parent_id) WHERE parent_id IS NOT NULL;
 CREATE INDEX ON sessions (root_id) WHERE root_id IS NOT NULL;
 

@@ -14,6 +14,7 @@ mod changes;
 mod cli;
 mod commands;
 mod copies;
+mod costs;
 mod deliveries;
 mod exports;
 mod files;

@@ -21,7 +21,9 @@ const EXAMPLES: [&str; 12] = [
 
 /// The last passage's heading and lead-in, with their context. Most passages have the same as the one before.
 #[derive(Default)]
-pub struct Surroundings(Option<([Option<Rc<str>>; 2], Option<Context>)>);
+pub struct Surroundings(Option<(HeadingAndLead, Option<Context>)>);
+
+type HeadingAndLead = [Option<Rc<str>>; 2];
 
 impl Surroundings {
     fn context(&mut self, passage: &Passage, vocabulary: &mut Vocabulary) -> Option<Context> {

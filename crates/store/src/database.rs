@@ -20,7 +20,9 @@ pub struct Database {
 
 impl Database {
     pub async fn connect(url: &str, connections: u32) -> Result<Self> {
-        let options = url.parse::<PgConnectOptions>()?.application_name("stoa").disable_statement_logging();
+        let options = url.parse::<PgConnectOptions>()?.application_name("stoa");
+        // `STOA_LOG=sqlx::query=debug` lists every statement, without its values. None is a warning for being slow.
+        let options = options.log_slow_statements(log::LevelFilter::Debug, Duration::MAX);
         // A pool retries until it times out, and then cannot say what was wrong.
         let timed_out = sqlx::Error::Io(std::io::ErrorKind::TimedOut.into());
         tokio::time::timeout(CONNECT_TIMEOUT, options.connect())

@@ -150,7 +150,7 @@ impl From<sqlx::Error> for Error {
 
 impl Error {
     /// A plan has checked its names, so one that is taken now has been taken since.
-    pub(crate) fn as_stale_plan(self) -> Self {
+    pub(crate) fn into_stale_plan(self) -> Self {
         if matches!(self, Self::NameTaken) { Self::StalePlan } else { self }
     }
 

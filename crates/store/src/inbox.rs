@@ -19,7 +19,7 @@ pub async fn list(store: &Store, user_id: Uuid) -> Result<Vec<InboxItem>> {
                       reviewer.id = $1 OR p.role = 'owner' AND reviewer.status <> 'active' AS is_reviewer
                FROM tasks t JOIN sessions s ON s.id = t.id JOIN places p ON p.scope_id = s.scope_id AND p.role <> 'viewer'
                JOIN users owner ON owner.id = t.owner_id JOIN users reviewer ON reviewer.id = coalesce(t.reviewer_id, t.owner_id)
-               WHERE t.status IN ('in_progress', 'in_review') AND NOT s.archived
+               WHERE t.status IN ('in_progress', 'in_review') AND s.is_task AND NOT s.archived
            ), stalled AS (
                SELECT mine.id, mine.since, run.id AS run_id, run.error, run.finished_at FROM mine LEFT JOIN LATERAL (
                    SELECT * FROM jobs WHERE session_id = mine.id AND is_work AND attempt > 0 ORDER BY id DESC LIMIT 1) run ON true

@@ -24,11 +24,21 @@ pub struct Driver {
     http: reqwest::Client,
     url: String,
     key: String,
+    model: &'static str,
 }
 
 impl Driver {
     pub fn new(base_url: &str, key: &str) -> Self {
-        Self { http: http_client(), url: format!("{base_url}/chat/completions"), key: key.to_owned() }
+        Self {
+            http: http_client(),
+            url: format!("{base_url}/chat/completions"),
+            key: key.to_owned(),
+            model: "stoa",
+        }
+    }
+
+    pub fn asking_for(self, model: &'static str) -> Self {
+        Self { model, ..self }
     }
 
     /// One outcome for each of the workload's turns.
@@ -50,7 +60,7 @@ impl Driver {
 
     async fn turn(&self, prompt: &str, tokens: usize) -> Result<Timing> {
         let body =
-            json!({"model": "stoa", "stream": true, "messages": [{"role": "user", "content": prompt}]});
+            json!({"model": self.model, "stream": true, "messages": [{"role": "user", "content": prompt}]});
         let start = Instant::now();
         let response = self.http.post(&self.url).bearer_auth(&self.key).json(&body).send().await?;
         let status = response.status();

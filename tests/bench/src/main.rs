@@ -3,13 +3,23 @@
 #![allow(clippy::print_stderr, clippy::print_stdout)]
 
 mod audit;
+mod browser;
+mod chart;
+mod cluster;
 mod driver;
+mod fairness;
+mod growth;
 mod measure;
 mod moving;
+mod peer;
 mod report;
 mod schedules;
+mod seeding;
+mod soak;
+mod streams;
 mod team;
 mod tree;
+mod words;
 mod workloads;
 
 use std::path::PathBuf;
@@ -22,11 +32,10 @@ use crate::measure::Bench;
 use crate::report::{Report, Row};
 use crate::workloads::Tools;
 
-const IDLE: &str = "idle";
-const BOARD: &str = "board";
-const AUDIT: &str = "audit";
-const IMPORT: &str = "import";
-const SCHEDULES: &str = "schedules";
+const OTHERS: [&str; 11] = [
+    "idle", "board", "schedules", "import", "audit", "growth", "streams", "fairness", "cluster", "browser",
+    "soak",
+];
 
 /// Runs the standard workloads against `stoa up` with a scripted model. Fails unless every turn was whole.
 #[derive(Parser)]
@@ -34,7 +43,8 @@ struct Args {
     /// The `stoa` binary to measure
     #[arg(long, value_name = "PATH")]
     stoa: PathBuf,
-    /// Run only these: a workload (W4-500), a family (W4), `idle`, `board`, `schedules`, `import` or `audit`
+    /// Run only these: a workload (W4-500), a family (W4), idle, board, schedules, import, audit, growth, streams,
+    /// fairness, cluster, browser or soak
     #[arg(long, value_name = "NAME", value_delimiter = ',')]
     only: Vec<String>,
     /// How many runs each median is taken from
@@ -49,6 +59,12 @@ struct Args {
     /// For `import`: how many sessions of 100 messages to make up
     #[arg(long, default_value_t = 2_000, conflicts_with = "history")]
     sessions: usize,
+    /// A Python environment with Hermes Agent, to be measured beside Stoa
+    #[arg(long, value_name = "VENV")]
+    hermes: Option<PathBuf>,
+    /// Draw the comparison with Hermes into this SVG file
+    #[arg(long, value_name = "PATH", requires = "hermes")]
+    chart: Option<PathBuf>,
     /// Print JSON instead of Markdown
     #[arg(long)]
     json: bool,
@@ -57,11 +73,7 @@ struct Args {
 #[tokio::main]
 async fn main() -> Result<()> {
     let args = Args::parse();
-    let names: Vec<_> = workloads::ALL
-        .iter()
-        .map(|workload| workload.name)
-        .chain([IDLE, BOARD, SCHEDULES, IMPORT, AUDIT])
-        .collect();
+    let names: Vec<_> = workloads::ALL.iter().map(|workload| workload.name).chain(OTHERS).collect();
     if let Some(unknown) = args.only.iter().find(|only| !names.iter().any(|name| selects(only, name))) {
         bail!("--only {unknown} matches none of {}", names.join(", "));
     }
@@ -77,51 +89,49 @@ async fn main() -> Result<()> {
     } else {
         print!("{report}");
     }
+    if let Some(path) = &args.chart {
+        std::fs::write(path, chart::svg(&report)?)?;
+    }
     ensure!(report.all_whole(), "not every turn was whole");
     Ok(())
 }
 
 async fn run(args: &Args) -> Result<Report> {
-    let wanted = |name| args.only.is_empty() || args.only.iter().any(|only| selects(only, name));
+    let wanted = |name: &&str| args.only.is_empty() || args.only.iter().any(|only| selects(only, name));
     let bench = Bench { stoa: args.stoa.clone(), dir: args.dir.clone(), runs: args.runs };
     let cores = std::thread::available_parallelism()?.get();
-    let mut report = Report {
-        cores,
-        runs: args.runs,
-        workloads: Vec::new(),
-        idle: None,
-        team: None,
-        schedules: None,
-        moving: None,
-        audits: None,
-    };
+    let mut report = Report { cores, runs: args.runs, ..Report::default() };
 
-    for workload in workloads::ALL.into_iter().filter(|workload| wanted(workload.name)) {
+    for workload in workloads::ALL.into_iter().filter(|workload| wanted(&workload.name)) {
         eprintln!("Measuring {}", workload.name);
         let stoa = bench.through_stoa(workload).await?;
         let floor = if workload.tools == Tools::None { Some(bench.floor(workload).await?) } else { None };
-        report.workloads.push(Row { name: workload.name, stoa, floor });
+        let hermes = match args.hermes.as_deref().filter(|_| workload.is_compared) {
+            Some(venv) => Some(bench.through_hermes(workload, venv).await?),
+            None => None,
+        };
+        report.workloads.push(Row { name: workload.name, stoa, floor, hermes });
     }
-    if wanted(IDLE) {
-        eprintln!("Measuring {IDLE}");
-        report.idle = Some(bench.idle().await);
-    }
-    if wanted(BOARD) {
-        eprintln!("Measuring {BOARD}");
-        report.team = Some(team::measure(&bench.stack().start().await).await?);
-    }
-    if wanted(SCHEDULES) {
-        eprintln!("Measuring {SCHEDULES}");
-        report.schedules = Some(schedules::measure(&bench.stack().start().await).await?);
-    }
-    if wanted(IMPORT) {
-        eprintln!("Measuring {IMPORT}");
-        let stack = bench.stack().no_worker().start().await;
-        report.moving = Some(moving::measure(&stack, args.history.as_deref(), args.sessions).await?);
-    }
-    if wanted(AUDIT) {
-        eprintln!("Measuring {AUDIT}");
-        report.audits = Some(audit::measure(&args.stoa, &args.dir).await?);
+    for name in OTHERS.into_iter().filter(wanted) {
+        eprintln!("Measuring {name}");
+        let whole = async || bench.stack().start().await;
+        let without_worker = async || bench.stack().no_worker().start().await;
+        match name {
+            "idle" => report.add(name, bench.idle(args.hermes.as_deref()).await?),
+            "board" => report.add(name, team::measure(&whole().await).await?),
+            "schedules" => report.add(name, schedules::measure(&whole().await).await?),
+            "import" => {
+                let stack = without_worker().await;
+                report.add(name, moving::measure(&stack, args.history.as_deref(), args.sessions).await?)
+            }
+            "audit" => report.add(name, audit::measure(&args.stoa, &args.dir).await?),
+            "growth" => report.add(name, growth::measure(&whole().await).await?),
+            "streams" => report.add(name, streams::measure(&without_worker().await).await?),
+            "fairness" => report.add(name, fairness::measure(&whole().await).await?),
+            "cluster" => report.add(name, cluster::measure(&bench).await?),
+            "browser" => report.add(name, browser::measure(&args.stoa).await?),
+            _ => report.add(name, soak::measure(&whole().await).await?),
+        }
     }
     Ok(report)
 }

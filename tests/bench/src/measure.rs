@@ -1,13 +1,15 @@
 //! Running workloads against real stacks, and against the bare model for the floor.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
+use futures::future::OptionFuture;
 use stoa_testkit::{ScriptedModel, Stack, StackBuilder};
 
 use crate::driver::Driver;
+use crate::peer::Peer;
 use crate::report::{Cost, Figures, Idle};
 use crate::tree::{self, Split};
 use crate::workloads::Workload;
@@ -25,14 +27,34 @@ pub struct Bench {
 }
 
 impl Bench {
-    pub async fn idle(&self) -> Idle {
-        let stack = self.stack().start().await;
-        let root = stack.up().pid();
+    /// With the API and the worker as two processes.
+    pub async fn idle(&self, hermes: Option<&Path>) -> Result<Idle> {
+        let stack = self.stack().no_worker().start().await;
+        let roots = [stack.up().pid(), stack.worker().await.pid()];
+        let of_both = |measure: fn(u32) -> Split| {
+            let [api, worker] = roots.map(measure);
+            Split::from_fn(|part| part(&api) + part(&worker))
+        };
+        let peer = OptionFuture::from(hermes.map(|venv| Peer::start(venv, &self.dir))).await.transpose()?;
         tokio::time::sleep(IDLE_SETTLING).await;
-        let before = tree::cpu_ms(root);
+        let before = of_both(tree::cpu_ms);
         tokio::time::sleep(IDLE_PERIOD).await;
-        let cpu_ms_per_s = tree::cpu_ms(root).since(&before, IDLE_PERIOD.as_secs_f64());
-        Idle { cpu_ms_per_s, pss_mib: tree::memory_mib(root) }
+        Ok(Idle {
+            cpu_ms_per_s: of_both(tree::cpu_ms).since(&before, IDLE_PERIOD.as_secs_f64()),
+            pss_mib: of_both(tree::memory_mib),
+            hermes_pss_mib: peer.map(|peer| tree::memory_mib(peer.pid).total),
+        })
+    }
+
+    /// A fan-in is run once, since it takes Hermes the whole time limit.
+    pub async fn through_hermes(&self, workload: Workload, venv: &Path) -> Result<Figures> {
+        let (peer, mut runs) = (Peer::start(venv, &self.dir).await?, Vec::new());
+        for _ in 0..if workload.fan_in { 1 } else { self.runs } {
+            let driver = peer.driver();
+            warm_up(&driver, workload).await?;
+            runs.push(costed(&driver, workload, peer.pid).await?);
+        }
+        Ok(Figures::median(&runs))
     }
 
     pub async fn through_stoa(&self, workload: Workload) -> Result<Figures> {

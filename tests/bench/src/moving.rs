@@ -11,6 +11,7 @@ use serde_json::{Value, json};
 use stoa_testkit::{Client, Hermes, Stack};
 
 use crate::tree;
+use crate::words::Words;
 
 const MESSAGES: usize = 100;
 const READS: usize = 21;
@@ -93,18 +94,11 @@ async fn import(stack: &Stack, person: &Client, database: &Path) -> Result<(f64,
     Ok((seconds, peak_kib / 1024.0, serde_json::from_slice(&child.wait_with_output().await?.stdout)?))
 }
 
-/// Turns of a request, a call, its result and a reply, in words whose frequencies fall off as real ones do.
-fn make_up(folder: &Path, sessions: usize) -> std::path::PathBuf {
+/// Turns of a request, a call, its result and a reply.
+pub fn make_up(folder: &Path, sessions: usize) -> std::path::PathBuf {
     const COMMON: [&str; 8] = ["the", "to", "error", "test", "git status", "model", "cache", "./src/main.py"];
-    let mut random = fastrand::Rng::with_seed(1);
-    let made_up = Vec::from_iter(
-        (0..20_000).map(|length| String::from_iter((0..4 + length % 7).map(|_| random.lowercase()))),
-    );
-    let words = Vec::from_iter(COMMON.map(str::to_owned).into_iter().chain(made_up));
-    let mut prose = |count| {
-        Vec::from_iter((0..count).map(|_| &*words[(words.len() as f64).powf(random.f64()) as usize - 1]))
-            .join(" ")
-    };
+    let mut words = Words::beginning_with(&COMMON);
+    let mut prose = |count| words.prose(count);
     let mut hermes = Hermes::create(folder);
     hermes.sql("BEGIN");
     for id in (0..sessions).map(|number| number.to_string()) {

@@ -5,24 +5,22 @@ use std::time::Duration;
 
 use anyhow::Result;
 use serde::Serialize;
+use serde_json::{Map, Value, json};
 
-use crate::audit::Audits;
+use crate::chart;
 use crate::driver::Timing;
-use crate::moving::Moving;
-use crate::schedules::Lateness;
-use crate::team::Team;
 use crate::tree::Split;
 
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 pub struct Report {
     pub cores: usize,
     pub runs: u8,
     pub workloads: Vec<Row>,
-    pub idle: Option<Idle>,
-    pub team: Option<Team>,
-    pub schedules: Option<Lateness>,
-    pub moving: Option<Moving>,
-    pub audits: Option<Audits>,
+    /// The other measurements by name, and as Markdown.
+    #[serde(flatten)]
+    pub others: Map<String, Value>,
+    #[serde(skip)]
+    pub others_in_words: String,
 }
 
 #[derive(Serialize)]
@@ -31,12 +29,14 @@ pub struct Row {
     pub stoa: Figures,
     /// The driver straight at the scripted model. Workloads with tools have none.
     pub floor: Option<Figures>,
+    pub hermes: Option<Figures>,
 }
 
 #[derive(Serialize)]
 pub struct Idle {
     pub cpu_ms_per_s: Split,
     pub pss_mib: Split,
+    pub hermes_pss_mib: Option<f64>,
 }
 
 /// Times and rates cover whole turns only.
@@ -65,17 +65,28 @@ pub struct Percentiles {
 }
 
 impl Report {
+    pub fn add(&mut self, name: &str, measured: impl Serialize + fmt::Display) {
+        self.others_in_words += &measured.to_string();
+        self.others.insert(name.into(), json!(measured));
+    }
+
+    /// Hermes' failures are among its figures, and are no fault of the run.
     pub fn all_whole(&self) -> bool {
-        self.lines().all(|(_, figures)| figures.whole == figures.turns)
+        self.workloads
+            .iter()
+            .flat_map(|row| row.floor.iter().chain([&row.stoa]))
+            .all(|it| it.whole == it.turns)
     }
 
     fn lines(&self) -> impl Iterator<Item = (String, &Figures)> {
-        let stoa = self.workloads.iter().map(|row| (row.name.to_owned(), &row.stoa));
-        let floors = self
-            .workloads
-            .iter()
-            .filter_map(|row| Some((format!("{} floor", row.name), row.floor.as_ref()?)));
-        stoa.chain(floors)
+        self.workloads.iter().flat_map(|row| {
+            let all = [
+                ("", Some(&row.stoa)),
+                (", Hermes", row.hermes.as_ref()),
+                (", model alone", row.floor.as_ref()),
+            ];
+            all.into_iter().filter_map(|(whose, figures)| Some((format!("{}{whose}", row.name), figures?)))
+        })
     }
 }
 
@@ -126,7 +137,7 @@ impl Figures {
 }
 
 /// By nearest rank; NaN if there are no values.
-fn percentile(values: impl Iterator<Item = f64>, percent: usize) -> f64 {
+pub fn percentile(values: impl Iterator<Item = f64>, percent: usize) -> f64 {
     let mut values: Vec<_> = values.collect();
     values.sort_by(f64::total_cmp);
     let rank = (values.len() * percent).div_ceil(100);
@@ -152,19 +163,23 @@ impl fmt::Display for Report {
                 None => writeln!(f, "| | |")?,
             }
         }
-        if let Some(Idle { cpu_ms_per_s, pss_mib }) = &self.idle {
-            writeln!(f, "\nIdle: {cpu_ms_per_s:.2} ms of CPU a second, {pss_mib:.0} MiB.")?;
+        for (label, ratio, aim) in chart::ratios(self) {
+            writeln!(f, "- {label}: {ratio:.1} times better than Hermes. The aim is {aim}.")?;
         }
-        self.team.iter().try_for_each(|team| team.fmt(f))?;
-        self.schedules.iter().try_for_each(|lateness| lateness.fmt(f))?;
-        self.moving.iter().try_for_each(|moving| moving.fmt(f))?;
-        self.audits.iter().try_for_each(|audits| audits.fmt(f))?;
+        f.write_str(&self.others_in_words)?;
         for (name, figures) in self.lines() {
             if let Some(failure) = &figures.first_failure {
                 writeln!(f, "\nThe first failure in {name}: {failure}")?;
             }
         }
         Ok(())
+    }
+}
+
+impl fmt::Display for Idle {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let hermes = self.hermes_pss_mib.map(|mib| format!(" Hermes: {mib:.0} MiB.")).unwrap_or_default();
+        writeln!(f, "\nIdle: {:.2} ms of CPU a second, {:.0} MiB.{hermes}", self.cpu_ms_per_s, self.pss_mib)
     }
 }
 
@@ -194,19 +209,7 @@ mod tests {
         let stoa = Figures::median(&runs.map(|run| Figures::of(&run, Duration::from_secs(1))));
         assert_eq!((stoa.whole, stoa.total_ms.p50, stoa.total_ms.p99), (5, 2000.0, 4000.0));
 
-        let workloads = vec![Row { name: "W1", stoa, floor: None }];
-        assert!(
-            !Report {
-                cores: 1,
-                runs: 3,
-                workloads,
-                idle: None,
-                team: None,
-                schedules: None,
-                moving: None,
-                audits: None
-            }
-            .all_whole()
-        );
+        let workloads = vec![Row { name: "W1", stoa, floor: None, hermes: None }];
+        assert!(!Report { workloads, ..Report::default() }.all_whole());
     }
 }

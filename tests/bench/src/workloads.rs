@@ -26,9 +26,11 @@ pub struct Workload {
     pub tools: Tools,
     /// Every turn at once, so it needs a higher limit per person, and a fresh stack for each run.
     pub fan_in: bool,
+    /// Hermes takes it too.
+    pub is_compared: bool,
 }
 
-const W1: Workload = Workload {
+pub const W1: Workload = Workload {
     name: "W1",
     concurrency: 1,
     turns: 30,
@@ -37,6 +39,7 @@ const W1: Workload = Workload {
     delay_ms: 0,
     tools: Tools::None,
     fan_in: false,
+    is_compared: true,
 };
 const W2: Workload = Workload { name: "W2", concurrency: 32, turns: 64, tokens: 200, ..W1 };
 
@@ -44,11 +47,11 @@ pub const ALL: [Workload; 8] = [
     W1,
     W2,
     // W2 is over before the connection pools have settled. This is the steady state.
-    Workload { name: "W2-long", turns: 2000, ..W2 },
+    Workload { name: "W2-long", turns: 2000, is_compared: false, ..W2 },
     with_tools("W3-files", Tools::Files),
     with_tools("W3-terminal", Tools::Terminal),
-    fan_in("W4-100", 100),
-    fan_in("W4-500", 500),
+    Workload { is_compared: false, ..fan_in("W4-100", 100) },
+    Workload { is_compared: false, ..fan_in("W4-500", 500) },
     fan_in("W4-1000", 1000),
 ];
 

@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { json } from "node:stream/consumers";
+import { setTimeout } from "node:timers/promises";
 
 /** One reply of the model. */
 export interface Reply {
@@ -11,6 +12,8 @@ export interface Reply {
   calls?: [name: string, args: object][];
   /** Stalls after this many words, until `release`. */
   holdAfter?: number;
+  /** The pause before each word. */
+  wordMs?: number;
   /** The size of the request, as it reports it. */
   promptTokens?: number;
   /** Refuses the request with this message, for good. */
@@ -99,6 +102,7 @@ export class ScriptedModel {
     for (const [count, content] of [...(reply.text?.match(/\s*\S+\s*?/g) ?? []), ""].entries()) {
       if (count === reply.holdAfter && !this.released)
         await new Promise<void>((wake) => this.held.push(wake));
+      if (reply.wordMs) await setTimeout(reply.wordMs);
       send({ content });
     }
     const tool_calls = reply.calls?.map(([name, args], index) => ({

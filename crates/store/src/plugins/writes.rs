@@ -18,7 +18,7 @@ use crate::{Error, Result, Store};
 pub async fn apply(store: &Store, writes: &[PluginWrite], user_id: Uuid) -> Result<()> {
     let mut transaction = store.pool().begin().await?;
     for write in writes {
-        apply_one(store, &mut transaction, write, user_id).await.map_err(Error::as_stale_plan)?;
+        apply_one(store, &mut transaction, write, user_id).await.map_err(Error::into_stale_plan)?;
     }
     transaction.commit().await?;
     let mut batch = store.redis.batch();

@@ -47,10 +47,10 @@ pub async fn apply(store: &Store, scope: Scope, writes: &[SkillWrite], user_id: 
         match wanted {
             Some((package, origin)) => {
                 let row = Row { id: *id, scope, plugin_id: None, user_id, origin };
-                put(&mut transaction, row, package).await.map_err(Error::as_stale_plan)?;
+                put(&mut transaction, row, package).await.map_err(Error::into_stale_plan)?;
             }
             None => {
-                drop(sqlx::query!("DELETE FROM skills WHERE id = $1", id).execute(&mut *transaction).await?)
+                sqlx::query!("DELETE FROM skills WHERE id = $1", id).execute(&mut *transaction).await?;
             }
         }
     }

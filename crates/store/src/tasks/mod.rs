@@ -48,7 +48,8 @@ pub async fn list(
 ) -> Result<Column> {
     let select = sqlx::query!(
         r#"SELECT t.id, count(*) OVER () AS "total!" FROM tasks t JOIN sessions s ON s.id = t.id
-           WHERE coalesce(t.status = $1, true) AND s.scope_id = ANY ($2) AND NOT s.archived AND coalesce(owner_id = $3, true)
+           WHERE coalesce(t.status = $1, true) AND s.scope_id = ANY ($2) AND s.is_task AND NOT s.archived
+             AND coalesce(owner_id = $3, true)
              AND (t.status <> 'done' OR coalesce(since > now() - make_interval(days => $4), true))
            ORDER BY array_position(ARRAY ['backlog', 'in_progress', 'in_review', 'done'], t.status),
                     CASE WHEN t.status = 'in_progress' THEN

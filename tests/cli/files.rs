@@ -48,6 +48,20 @@ async fn a_folder_goes_there_and_back_without_what_is_ignored_or_unchanged() {
 }
 
 #[tokio::test]
+async fn the_ignore_files_of_both_sides_count_however_they_were_saved() {
+    let stack = signed_in().await;
+    let (chat, here) = (Chat::of(&stack.admin().await).await, stack.home().join("a"));
+    write_files(&here, &[(".env", "mine"), ("cache/a", "mine")]);
+    let as_powershell_saves = "\u{feff}.env\r\ncache/\r\n".encode_utf16().flat_map(u16::to_le_bytes);
+    fs::write(here.join(".gitignore"), Vec::from_iter(as_powershell_saves)).unwrap();
+    assert_eq!(copy(&stack, "push", &here, &["--dry-run"]).await.json()["created"], json!([".gitignore"]));
+
+    chat.shell("echo '*.log' >.gitignore; mkdir -p site/cache; cd site; touch .env cache/a x.log kept").await;
+    let pulled = copy(&stack, "pull", &here, &["--remote", "site"]).await.json();
+    assert_eq!((&pulled["created"], &pulled["replaced"]), (&json!(["kept"]), &json!([])));
+}
+
+#[tokio::test]
 async fn one_files_trouble_is_named_and_stops_no_other() {
     let stack = stack().env("STOA_MAX_UPLOAD_MB", 1).start().await;
     log_in(&stack, ADMIN_PASSWORD).await.text();

@@ -30,6 +30,7 @@ async fn a_dry_run_exits_with_0_1_or_2_and_its_plan_can_be_applied() {
     assert_has(&stoa(1, &format!("plugin install {EXAMPLE} --plan other")).await, "changed");
     assert_has(&stoa(0, &format!("plugin install {EXAMPLE} --plan {}", field(&plan, "id"))).await, "Done.");
     assert_has(&stoa(0, "plugin set standup max_items=3").await, "standup.max_items: 5 -> 3");
+    assert_has(&stoa(0, "plugin show standup").await, "Setting: max_items = 3");
     assert_has(&stoa(0, "plugin rescan").await, "There is nothing to change.");
 
     let removal = stoa(1, "plugin remove standup --dry-run").await;
@@ -82,6 +83,8 @@ async fn skills_come_from_the_registry_and_from_folders_and_leave_as_zips() {
     assert!(!stoa(0, &format!("skill import {at}/Release")).await.contains("HEAD"));
     stoa(0, &format!("skill export release --output {at}/release.zip")).await;
     stoa(0, "skill remove release").await;
+    stoa(4, "skill remove release").await;
+    assert_has(&stoa(1, &format!("skill import {at}/release.zip --plan -begins-so")).await, "plan");
     stoa(0, &format!("skill import {at}/release.zip")).await;
     assert_has(&stoa(0, "skill show release").await, "Tag it.");
     std::os::unix::fs::symlink("SKILL.md", folder.path().join("Release/link")).unwrap();

@@ -36,6 +36,10 @@ async fn a_zip_from_a_mac_is_imported_updated_exported_and_deleted_as_planned() 
     let copy = Change::new(&bob, "POST /skills/import", exported.bytes().await.unwrap()).preview().await;
     assert_eq!(copy["file_ops"].as_array().unwrap()[..], plan["file_ops"].as_array().unwrap()[1..]);
 
+    let namesake =
+        Change::new(&ann, "POST /skills/import?file_name=bobs.md", skill("release", "Other.", "No."));
+    assert_has(&namesake.refused(&stack, 409, "confirmation_needed").await, "another skill called release");
+
     let smaller = import(&ann, &[("SKILL.md", &release)]).checked(&stack).await;
     assert_eq!(
         (&smaller["file_ops"][0]["op"], &smaller["has_breaking_changes"]),

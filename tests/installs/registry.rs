@@ -100,6 +100,9 @@ async fn a_skill_is_read_installed_pinned_and_updated_with_a_warning_of_local_ed
     );
     update.checked(&stack).await;
     assert_has(&Chat::of(&ann).await.call("skill_view", json!({"name": "notes"})).await, "Write more.");
+
+    registry.publish("1.1.0", "malicious", &[("SKILL.md", "")]);
+    assert_has(&field(&items(&ann, "/skills/updates").await[0], "error"), "malicious");
 }
 
 #[tokio::test]

@@ -40,7 +40,7 @@ impl<'a> Registry<'a> {
             Problem::new(
                 StatusCode::NOT_FOUND,
                 "no_registry",
-                "No skill registry is set. An admin can set one.",
+                "No skill registry is set. An admin can set one on the Skills page, or with `stoa skill registry URL`.",
             )
         })?;
         Ok(Self { app, address })

@@ -89,6 +89,20 @@ impl Registry<'_> {
         self.json(self.api(&["skills", slug], &[("ownerHandle", owner)])?).await
     }
 
+    /// A verdict may change after a version was installed.
+    pub async fn condemns(
+        &self,
+        detail: &Value,
+        slug: &str,
+        owner: Option<&str>,
+        version: Option<&str>,
+    ) -> Result<bool> {
+        let parameters = [("ownerHandle", owner), ("version", version)];
+        let scan: Value = self.json(self.api(&["skills", slug, "scan"], &parameters)?).await?;
+        let found = verdict([&scan["security"], &Value::Null], [&scan["moderation"], &detail["moderation"]]);
+        Ok(found == ScanVerdict::Malicious)
+    }
+
     /// Every file that is listed, each with its checksum, and no other.
     pub async fn download(&self, release: &Release) -> Result<Files> {
         let checksums = release.checksums()?;

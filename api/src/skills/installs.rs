@@ -54,9 +54,10 @@ pub struct Destination {
 #[derive(Serialize, ToSchema)]
 pub struct SkillUpdate {
     skill: Skill,
-    /// Null if the registry could not say.
+    /// Null if the registry has no other, or could not say.
     latest_version: Option<String>,
     has_local_edits: bool,
+    /// What the registry has against the installed version, or why it could not be asked.
     error: Option<String>,
 }
 
@@ -95,7 +96,7 @@ pub async fn upgrade_skill(
         .await
 }
 
-/// Those of your skills for which the registry has another version, or about which it could not be asked.
+/// Those of your skills for which the registry has another version or a warning.
 #[utoipa::path(get, path = "/skills/updates", tag = "skills", params(ScopeFilter), responses((status = OK, body = Page<SkillUpdate>)))]
 pub async fn list_skill_updates(
     State(app): State<App>,
@@ -111,13 +112,21 @@ pub async fn list_skill_updates(
     let edited = &installs::edited(&app.store, &Vec::from_iter(all.iter().map(|skill| skill.id))).await?;
     let ask = |skill: Skill| async move {
         let Some((slug, owner)) = listed_as(&skill, registry) else { return Ok(None) };
-        let (latest_version, error) = match registry.detail(slug, owner).await {
-            Ok(detail) => (detail["latestVersion"]["version"].as_str().map(str::to_owned), None),
-            Err(problem) if problem.status >= 429 => return Err(problem),
-            Err(problem) => (None, Some(problem.detail)),
+        let installed = skill.origin.as_ref().and_then(|it| it.version.as_deref());
+        let mut latest_version = None;
+        let is_condemned = async {
+            let detail = registry.detail(slug, owner).await?;
+            latest_version = detail["latestVersion"]["version"].as_str().map(str::to_owned);
+            registry.condemns(&detail, slug, owner, installed).await
         };
-        let is_current = skill.origin.as_ref().is_some_and(|it| it.version == latest_version);
-        Ok((!is_current).then(|| SkillUpdate {
+        let error = match is_condemned.await {
+            Ok(true) => Some("The registry now finds the installed version malicious. Remove it.".into()),
+            Ok(false) => None,
+            Err(problem) if problem.status >= 429 => return Err(problem),
+            Err(problem) => Some(problem.detail),
+        };
+        latest_version.take_if(|latest| installed == Some(latest));
+        Ok((latest_version.is_some() || error.is_some()).then(|| SkillUpdate {
             has_local_edits: edited.contains(&skill.id),
             skill,
             latest_version,

@@ -43,6 +43,13 @@ pub struct Refusal {
     detail: String,
 }
 
+impl Refusal {
+    /// For what the command has looked for in a list.
+    pub fn not_found(detail: impl Into<String>) -> Self {
+        Self { status: StatusCode::NOT_FOUND, detail: detail.into() }
+    }
+}
+
 #[derive(Debug, thiserror::Error)]
 #[error("cannot reach {0}")]
 pub struct Unreachable(Url);
@@ -154,8 +161,7 @@ impl Api {
         match all.iter().filter(is_it).collect::<Vec<_>>().as_slice() {
             [only] => Ok(Some(only["id"].as_str().context("it has no id")?.to_owned())),
             [] => {
-                let detail = format!("none of the {list} that you can see is called {typed:?}");
-                Err(Refusal { status: StatusCode::NOT_FOUND, detail }.into())
+                bail!(Refusal::not_found(format!("none of the {list} that you can see is called {typed:?}")))
             }
             several => bail!(
                 "several {list} are called {typed:?}. Give one of these ids: {}",

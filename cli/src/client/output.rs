@@ -53,6 +53,10 @@ pub fn table<const N: usize>(heading: [&str; N], rows: impl Iterator<Item = [Str
         .load_style(presets::NOTHING)
         .set_header(heading)
         .add_rows(rows.map(|row| row.map(|cell| printable(&cell))));
+    if table.is_empty() {
+        note("There are none.");
+        return Ok(());
+    }
     for column in table.column_iter_mut() {
         column.set_padding((0, 2));
     }

@@ -31,7 +31,7 @@ pub struct Planning {
     #[arg(long, short)]
     yes: bool,
     /// Apply the plan that a dry run gave this id, or nothing
-    #[arg(long, value_name = "ID", conflicts_with = "dry_run")]
+    #[arg(long, value_name = "ID", allow_hyphen_values = true, conflicts_with = "dry_run")]
     plan: Option<String>,
     /// Show the differences of new and deleted files too
     #[arg(long)]

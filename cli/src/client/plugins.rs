@@ -1,5 +1,6 @@
 //! `stoa plugin`.
 
+use std::io::{IsTerminal, stdin};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -9,7 +10,7 @@ use reqwest::Method;
 use serde_json::{Map, Value, json};
 use stoa_core::plugins::{is_bundled, plain};
 
-use super::http::{Api, Page, segment};
+use super::http::{Api, Page, Refusal, segment};
 use super::output;
 use super::plans::{Operation, Planning};
 
@@ -20,6 +21,13 @@ pub enum Command {
         /// Print JSON
         #[arg(long)]
         json: bool,
+    },
+    /// Show what a plugin adds, and its settings
+    Show {
+        /// The plugin's name
+        name: String,
+        #[command(flatten)]
+        json: output::Json,
     },
     /// Install a plugin
     Install {
@@ -48,7 +56,7 @@ pub enum Command {
     Set {
         #[command(flatten)]
         plugin: Named,
-        /// NAME=VALUE sets one and NAME= resets it. For NAME alone the value is asked for, and not shown
+        /// NAME=VALUE sets one and NAME= resets it. For NAME alone the value is asked for, or read from a pipe
         #[arg(required = true)]
         settings: Vec<String>,
     },
@@ -69,6 +77,7 @@ pub async fn run(command: Command) -> Result<ExitCode> {
         |method, name: &str, rest: &str| Operation::new(method, format!("plugins/{}{rest}", segment(name)));
     let (planning, operation) = match command {
         Command::List { json } => return list(json).await.map(|()| ExitCode::SUCCESS),
+        Command::Show { name, json } => return show(&name, json).await.map(|()| ExitCode::SUCCESS),
         Command::Install { source, planning } => {
             let install = Operation::new(Method::POST, "plugins");
             match source.to_str().filter(|name| is_bundled(name)) {
@@ -103,8 +112,9 @@ pub async fn run(command: Command) -> Result<ExitCode> {
 fn setting(typed: &str) -> Result<(String, Value)> {
     let (name, value) = match typed.split_once('=') {
         Some((name, value)) => (name, value.to_owned()),
+        None if stdin().is_terminal() => (typed, rpassword::prompt_password(format!("{typed}: "))?),
         None => {
-            (typed, rpassword::prompt_password(format!("{typed}: ")).context("cannot ask. Give NAME=VALUE")?)
+            (typed, stdin().lines().next().with_context(|| format!("the input has no line for {typed}"))??)
         }
     };
     Ok((name.trim().into(), Some(value).filter(|value| !value.is_empty()).into()))
@@ -124,4 +134,31 @@ async fn list(json: bool) -> Result<()> {
     output::table(["NAME", "VERSION", "STATUS", "DESCRIPTION"], items.iter().map(row))?;
     let mut broken = items.iter().filter_map(|it| Some((plain(&it["name"]), it["error"].as_str()?)));
     broken.try_for_each(|(name, error)| output::line(format!("\n{name}: {error}")))
+}
+
+async fn show(name: &str, json: output::Json) -> Result<()> {
+    let Page { items, .. }: Page<Value> = Api::signed_in()?.get("plugins").await?;
+    let plugin = items.iter().find(|it| plain(&it["name"]).eq_ignore_ascii_case(name.trim()));
+    let plugin = plugin.ok_or_else(|| Refusal::not_found(format!("there is no plugin called {name:?}")))?;
+    let all = |key: &str| plugin[key].as_array().into_iter().flatten();
+    let [name, version, status] = ["name", "version", "status"].map(|it| plain(&plugin[it]));
+    let mut lines = vec![format!("{name} {version}, {}", status.replace('_', " "))];
+    lines.extend(["description", "error"].map(|it| output::field(plugin, it)));
+    lines.extend(all("notes").map(plain));
+    let parts =
+        [("Skill", "skills"), ("Command", "commands"), ("MCP server", "mcp_servers"), ("Hook", "hooks")];
+    lines.extend(
+        parts.iter().flat_map(|(kind, key)| all(key).map(move |it| format!("{kind}: {}", plain(it)))),
+    );
+    lines.extend(all("settings").map(|setting| {
+        let value = match (setting["is_set"] == true, &setting["value"], &setting["default"]) {
+            (true, Value::Null, _) => "(a secret)".into(),
+            (true, value, _) => value.to_string(),
+            (false, _, Value::Null) => "(not set)".into(),
+            (false, _, default) => format!("{default} (the default)"),
+        };
+        format!("Setting: {} = {value}", plain(&setting["name"]))
+    }));
+    lines.retain(|line| !line.is_empty());
+    json.or_line(plugin, lines.join("\n"))
 }

@@ -16,7 +16,7 @@ use stoa_core::sessions::Session;
 use stoa_core::text::{decode, is_binary};
 use uuid::Uuid;
 
-use super::http::{Api, Page, segment};
+use super::http::{Api, Page, Refusal, segment};
 use super::output::{self, Json};
 use super::watching;
 
@@ -149,6 +149,9 @@ async fn piped() -> Result<String> {
     );
     let text = decode(&bytes).replace("\r\n", "\n");
     ensure!(!is_binary(&text), "what was piped in is not text. Send a file with --attach");
+    if text.contains(char::REPLACEMENT_CHARACTER) {
+        output::note("[not all of the piped text is UTF-8, so some characters have become \u{fffd}]");
+    }
     Ok(text)
 }
 
@@ -158,7 +161,8 @@ async fn open(api: &Api, arguments: &Arguments) -> Result<(Uuid, bool)> {
     let mut old = arguments.session;
     if arguments.continues {
         let newest: Page<Session> = api.get("sessions?limit=1").await?;
-        old = Some(newest.items.first().context("there is no chat to go on in")?.id);
+        old =
+            Some(newest.items.first().ok_or_else(|| Refusal::not_found("there is no chat to go on in"))?.id);
     }
     let mut choices = serde_json::Map::new();
     for (field, id) in [

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use stoa_core::plugins::plain;
 use uuid::Uuid;
 
-use super::http::Api;
+use super::http::{Api, Refusal};
 use super::plans::{Operation, Planning};
 use super::{output, registry};
 
@@ -214,7 +214,9 @@ impl Named {
         let is_placed = self.place.team || self.place.project.is_some();
         match namesakes.iter().find(|skill| is_placed || skill["scope"]["kind"] == "user") {
             Some(skill) => Ok(format!("skills/{}", plain(&skill["id"]))),
-            None if namesakes.is_empty() => bail!("there is no skill called {:?}", self.name),
+            None if namesakes.is_empty() => {
+                bail!(Refusal::not_found(format!("there is no skill called {:?}", self.name)))
+            }
             None => bail!("{} is not your own. Say whose it is with --project or --team", self.name),
         }
     }

@@ -10,19 +10,19 @@ use zip::{ZipArchive, ZipWriter};
 pub const MAX_ARCHIVE_BYTES: u64 = 60_000_000;
 pub const MAX_UNPACKED_BYTES: usize = 100_000_000;
 pub const MAX_ARCHIVE_FILES: usize = 5_000;
-const LITTER: [&str; 9] = [
-    "__MACOSX", ".DS_Store", "Thumbs.db", "desktop.ini", ".git", "node_modules", ".venv", "__pycache__",
-    ".pytest_cache",
+const LITTER: [&str; 11] = [
+    "__MACOSX", ".DS_Store", "Thumbs.db", "desktop.ini", ".git", "node_modules", ".env", ".venv", "venv",
+    "__pycache__", ".pytest_cache",
 ];
 
-/// Whether a file or a folder of this name was left by a system or a tool, and not put there by its author.
+/// Whether a file or a folder of this name was left by a system or a tool, or is its author's own secrets.
 pub fn is_litter(name: &str) -> bool {
     name.starts_with("._") || LITTER.contains(&name)
 }
 
 /// An upload is a zip, or one Markdown or YAML file if `name` says so.
 pub fn read_upload(name: &str, bytes: Vec<u8>) -> Result<Files, String> {
-    if [".md", ".yaml"].iter().any(|ending| name.to_lowercase().ends_with(ending)) {
+    if [".md", ".yaml", ".yml"].iter().any(|ending| name.to_lowercase().ends_with(ending)) {
         return Ok(Files::from([(inside(name)?, bytes)]));
     }
     unzip(&bytes, |path| (!path.split('/').any(is_litter)).then(|| path.to_owned()))
@@ -31,12 +31,13 @@ pub fn read_upload(name: &str, bytes: Vec<u8>) -> Result<Files, String> {
 /// `keep` says under which path an entry is wanted, if it is.
 pub fn unzip(bytes: &[u8], keep: impl Fn(&str) -> Option<String>) -> Result<Files, String> {
     let broken = |error: &dyn std::error::Error| format!("It cannot be read as a zip file: {error}.");
-    let mut archive = ZipArchive::new(Cursor::new(bytes)).map_err(|error| broken(&error))?;
+    let mut archive = ZipArchive::new(Cursor::new(bytes)).map_err(
+        |_| "It cannot be read as a zip file. It is damaged, or of another kind, such as .tar.gz.",
+    )?;
     let (mut files, mut total) = (Files::new(), 0);
     for index in 0..archive.len() {
         let entry = archive.by_index_raw(index).map_err(|error| broken(&error))?;
-        // macOS writes UTF-8 without saying so.
-        let name = String::from_utf8_lossy(entry.name_raw()).into_owned();
+        let name = entry.name().map_err(|error| broken(&error))?.into_owned();
         let (path, is_link) = (inside(&name)?, entry.is_symlink());
         drop(entry);
         let Some(path) = keep(&path).filter(|_| !name.ends_with(['/', '\\'])) else { continue };

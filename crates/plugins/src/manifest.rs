@@ -51,6 +51,15 @@ struct Body {
     hooks: Option<TypedHooks>,
 }
 
+impl Body {
+    fn has_parts(&self) -> bool {
+        self.settings.is_some()
+            || self.commands.is_some()
+            || self.mcp_servers.is_some()
+            || self.hooks.is_some()
+    }
+}
+
 /// Its values are read as the text that was typed, so that `no` and `1.10` stay what they are in a string.
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -130,7 +139,7 @@ pub fn read(files: Files) -> Result<Bundle, String> {
         name,
         ..Manifest::default()
     };
-    if files.contains_key(PYTHON_ENTRY) {
+    if files.contains_key(PYTHON_ENTRY) && !parse::<Body>(&files).is_ok_and(|body| body.has_parts()) {
         let note = python_note(&head);
         if found.packages.is_empty() {
             return Err(format!("{note} It has no skills that could be taken."));
@@ -143,6 +152,7 @@ pub fn read(files: Files) -> Result<Bundle, String> {
         let keys = parse::<BTreeMap<String, serde::de::IgnoredAny>>(&files)?.into_keys();
         let unknown = keys.filter(|key| !KEYS.contains(&key.as_str()));
         manifest.notes.extend(unknown.map(|key| format!("{key} in {MANIFEST_FILE} means nothing to Stoa.")));
+        manifest.notes.extend(likely_mistakes(&manifest, &files));
     }
     if serde_json::to_string(&manifest).is_ok_and(|json| json.contains("\\u0000")) {
         return Err(wrong("it has a NUL character"));
@@ -243,7 +253,7 @@ enum Place {
 }
 
 fn check_template(manifest: &Manifest, template: &str, place: Place) -> Result<(), String> {
-    for (name, _) in template.split("${").skip(1).filter_map(|piece| piece.split_once('}')) {
+    for name in names_in(template) {
         match manifest.settings.get(name) {
             Some(setting) if setting.secret && place != Place::Credential => {
                 return Err(format!("would show the secret {name}, which may stand only in headers and env"));
@@ -253,4 +263,27 @@ fn check_template(manifest: &Manifest, template: &str, place: Place) -> Result<(
         }
     }
     Ok(())
+}
+
+fn names_in(template: &str) -> impl Iterator<Item = &str> {
+    template.split("${").skip(1).filter_map(|piece| Some(piece.split_once('}')?.0))
+}
+
+/// These are allowed, since a shell line and a prompt may mean anything.
+fn likely_mistakes(manifest: &Manifest, files: &Files) -> Vec<String> {
+    let mut notes = Vec::new();
+    for word in manifest.hooks.values().flat_map(|line| shlex::split(line)).flatten() {
+        let path = word.trim_start_matches("$PLUGIN_DIR/").trim_start_matches("./");
+        let is_script = [".py", ".sh", ".js", ".mjs"].iter().any(|ending| path.ends_with(ending));
+        if is_script && !path.starts_with(['/', '$']) && !files.contains_key(path) {
+            notes.push(format!("A hook names {path}, which is not among its files."));
+        }
+    }
+    for (command, SlashCommand { prompt, .. }) in &manifest.commands {
+        let unknown = names_in(prompt).filter(|name| !manifest.settings.contains_key(*name));
+        notes.extend(
+            unknown.map(|name| format!("/{command} sends ${{{name}}} as it is: that is no setting.")),
+        );
+    }
+    notes
 }

@@ -7,7 +7,7 @@ use stoa_core::skills::{
 use stoa_core::text::decode;
 
 /// These belong to their skill, whatever is in them.
-const PARTS: [&str; 4] = ["references/", "templates/", "assets/", "scripts/"];
+const PARTS: [&str; 6] = ["references/", "templates/", "assets/", "scripts/", "examples/", "tests/"];
 
 #[derive(Default)]
 pub struct Found {

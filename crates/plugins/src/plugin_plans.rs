@@ -229,6 +229,14 @@ impl Draft<PluginWrite> {
         if old.manifest.version == manifest.version && old.digest.is_some() && plugin.digest.is_some() {
             plan.warnings.push(format!("Its files differ, but its version is still {}.", manifest.version));
         }
+        let numbers = |version: &str| {
+            Vec::from_iter(version.split(['.', '-', '+']).map_while(|it| it.parse::<u64>().ok()))
+        };
+        let (new, installed) = (numbers(&manifest.version), numbers(&old.manifest.version));
+        if !new.is_empty() && new < installed {
+            plan.warnings
+                .push(format!("{} is older than the installed {}.", manifest.version, old.manifest.version));
+        }
         for key in old.settings.keys().filter(|key| !plugin.settings.contains_key(*key)) {
             plan.ask(format!("This version cannot use the value of {key}, which would be lost."));
             plan.has_breaking_changes = true;

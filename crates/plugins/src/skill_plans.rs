@@ -39,9 +39,9 @@ impl Draft<SkillWrite> {
 
     fn warn_of_losses(&mut self, old: &Installed, new: &Files, origin: &SkillOrigin) {
         let name = &old.skill.name;
-        let is_same_source = |it: &SkillOrigin| match it.kind {
-            SkillOriginKind::Registry => (&it.source, &it.owner) == (&origin.source, &origin.owner),
-            kind => kind == origin.kind,
+        let is_same_source = |it: &SkillOrigin| {
+            (it.kind, &it.source, &it.owner, &it.slug)
+                == (origin.kind, &origin.source, &origin.owner, &origin.slug)
         };
         let warning = match (&old.hashes, &old.skill.origin) {
             (Some(hashes), Some(old_origin)) if is_same_source(old_origin) => {

@@ -130,6 +130,20 @@ fn a_manifest_is_read_as_it_was_typed_or_refused_by_its_cause() {
 }
 
 #[test]
+fn likely_mistakes_are_noted_and_a_python_package_does_not_make_it_hermes() {
+    let yaml = "name: a\nversion: 1\nhooks: {pre_llm_call: python3 ./a.py, dry_run_preview: sh b.sh}
+commands: {c: {description: d, prompt: '${taem}'}}";
+    let plugin = manifest::read(files(&[("plugin.yaml", yaml), ("__init__.py", ""), ("a.py", "")])).unwrap();
+    assert_eq!(
+        plugin.manifest.notes,
+        [
+            "A hook names b.sh, which is not among its files.",
+            "/c sends ${taem} as it is: that is no setting."
+        ]
+    );
+}
+
+#[test]
 fn an_update_never_shows_a_secret_or_sends_it_elsewhere_unasked() {
     let yaml = |secret, host| {
         format!(

@@ -5,10 +5,10 @@ use std::io::Write;
 use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use parking_lot::Mutex;
 use stoa_core::workspaces::FileEntry;
 
-/// The later has the last word.
-pub const IGNORE_FILES: [&str; 2] = [".gitignore", ".ignore"];
+use super::ignores::LocalRules;
 
 /// Its hooks and its settings would run on this machine. macOS and Windows have further spellings for it.
 pub fn is_repository(name: &str) -> bool {
@@ -19,11 +19,14 @@ pub fn is_repository(name: &str) -> bool {
 /// All but the folders under `root`, by their paths from there, or what kept one from being read.
 pub fn walk(root: &Path, ignores: bool) -> impl Iterator<Item = Result<(String, PathBuf)>> {
     let mut walk = ignore::WalkBuilder::new(root);
-    walk.standard_filters(ignores).hidden(false).require_git(false).sort_by_file_name(Ord::cmp);
-    // Outside a repository, an ignore file in the home folder is not about this one.
-    walk.parents(ignores && root.ancestors().any(|folder| folder.join(".git").exists()));
-    walk.filter_entry(|entry| !is_repository(&entry.file_name().to_string_lossy()));
+    // The walker reads git's own lists. It would pass over an ignore file in UTF-16 without a word.
+    walk.standard_filters(false).git_global(ignores).git_exclude(ignores).parents(ignores).require_git(false);
     let is_folder = |entry: &ignore::DirEntry| entry.file_type().is_some_and(|kind| kind.is_dir());
+    let rules = Mutex::new(LocalRules::of(root));
+    walk.sort_by_file_name(Ord::cmp).filter_entry(move |entry| {
+        let is_ignored = ignores && rules.lock().cover(entry.path(), is_folder(entry));
+        !is_ignored && !is_repository(&entry.file_name().to_string_lossy())
+    });
     walk.build().filter(move |entry| !entry.as_ref().is_ok_and(is_folder)).map(move |entry| {
         let path = entry?.into_path();
         let names: Option<Vec<&str>> = path.strip_prefix(root)?.iter().map(|name| name.to_str()).collect();

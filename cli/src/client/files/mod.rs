@@ -1,5 +1,6 @@
 //! `stoa files`.
 
+mod ignores;
 mod local;
 mod remote;
 mod transfer;
@@ -8,7 +9,7 @@ use std::io::{IsTerminal, Write, stdout};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use clap::{Args, Subcommand};
 use serde_json::{Value, json};
 use stoa_core::sessions::Session;
@@ -17,7 +18,7 @@ use stoa_core::workspaces::Workspace;
 use uuid::Uuid;
 
 use self::remote::Remote;
-use super::http::Api;
+use super::http::{Api, Refusal};
 use super::lists::Listing;
 use super::output::{self, Json, field, minute};
 
@@ -97,7 +98,7 @@ pub async fn run(Arguments { command, workspace, project, session }: Arguments) 
                 serde_json::from_value(api.list("workspaces?", usize::MAX).await?.items.into())?;
             all.iter()
                 .find(|it| it.is_default && it.project_id == project)
-                .context("there is no such workspace")?
+                .ok_or_else(|| Refusal::not_found("there is no such workspace"))?
                 .id
         }
     };

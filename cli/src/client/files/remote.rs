@@ -4,13 +4,12 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::Result;
-use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use reqwest::{Method, Response, StatusCode};
-use stoa_core::text::decode;
 use stoa_core::workspaces::{FileEntry, FileKind};
 use uuid::Uuid;
 
-use super::local::{IGNORE_FILES, is_repository};
+use super::ignores::{IGNORE_FILES, Rules};
+use super::local::is_repository;
 use crate::client::http::{Api, Refusal, segment};
 
 pub struct Remote<'a> {
@@ -57,27 +56,24 @@ impl Remote<'_> {
 
     /// All but the folders under `root`, by their paths from there.
     pub async fn walk(&self, root: &str, ignores: bool) -> Result<BTreeMap<String, FileEntry>> {
-        let (mut found, mut folders) = (BTreeMap::new(), vec![(String::new(), Vec::<Gitignore>::new())]);
-        while let Some((folder, mut rules)) = folders.pop() {
-            let entries = self.entries(join(root, &folder).trim_end_matches('/')).await?;
-            let has = |name: &&str| {
-                ignores && entries.iter().any(|it| it.name == *name && it.kind == FileKind::File)
-            };
-            for name in IGNORE_FILES.into_iter().filter(has) {
-                let text = self.open(&join(root, &join(&folder, name))).await?.bytes().await?;
-                rules.push(rules_of(&Path::new("/").join(&folder), &text)?);
+        let (mut found, mut folders, mut rules) = (BTreeMap::new(), vec![String::new()], Rules::default());
+        let whole = |relative: &str| join(root, relative).trim_end_matches('/').to_owned();
+        for above in Path::new(&whole("")).ancestors().skip(1).filter(|_| ignores) {
+            let above = above.to_string_lossy();
+            self.read_rules(&above, &self.entries(&above).await?, &mut rules).await?;
+        }
+        while let Some(folder) = folders.pop() {
+            let entries = self.entries(&whole(&folder)).await?;
+            if ignores {
+                self.read_rules(&whole(&folder), &entries, &mut rules).await?;
             }
             for entry in entries {
                 let path = join(&folder, &entry.name);
                 let is_folder = entry.kind == FileKind::Folder && !entry.is_link;
-                let mut verdicts =
-                    rules.iter().rev().map(|it| it.matched(Path::new("/").join(&path), is_folder));
-                if is_repository(&entry.name)
-                    || verdicts.find(|it| !it.is_none()).is_some_and(|it| it.is_ignore())
-                {
+                if is_repository(&entry.name) || rules.name(&Path::new("/").join(whole(&path)), is_folder) {
                     continue;
                 } else if is_folder {
-                    folders.push((path, rules.clone()));
+                    folders.push(path);
                 } else {
                     found.insert(path, entry);
                 }
@@ -85,11 +81,12 @@ impl Remote<'_> {
         }
         Ok(found)
     }
-}
 
-fn rules_of(folder: &Path, file: &[u8]) -> Result<Gitignore> {
-    let mut builder = GitignoreBuilder::new(folder);
-    // Git, too, passes over a line that is no pattern.
-    decode(file).lines().for_each(|line| _ = builder.add_line(None, line));
-    Ok(builder.build()?)
+    async fn read_rules(&self, folder: &str, entries: &[FileEntry], rules: &mut Rules) -> Result<()> {
+        let has = |name: &&str| entries.iter().any(|it| it.name == *name && it.kind == FileKind::File);
+        for name in IGNORE_FILES.into_iter().filter(has) {
+            rules.add(&Path::new("/").join(folder), &self.open(&join(folder, name)).await?.bytes().await?);
+        }
+        Ok(())
+    }
 }

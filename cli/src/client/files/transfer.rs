@@ -9,6 +9,7 @@ use reqwest::Method;
 use serde::Serialize;
 use stoa_core::workspaces::FileKind;
 
+use super::ignores::LocalRules;
 use super::remote::{Remote, join};
 use super::{Transfer, local};
 use crate::client::http::Unreachable;
@@ -87,7 +88,10 @@ impl Transfer {
     pub async fn pull(&self, remote: &Remote<'_>) -> Result<ExitCode> {
         ensure!(!self.local.exists() || self.local.is_dir(), "{} is not a folder", self.local.display());
         let root = self.remote.as_deref().unwrap_or_default();
-        let files = remote.walk(root, !self.no_ignore).await?;
+        let mut files = remote.walk(root, !self.no_ignore).await?;
+        let here = self.local.canonicalize().or_else(|_| std::path::absolute(&self.local))?;
+        let mut rules = LocalRules::of(&here);
+        files.retain(|relative, _| self.no_ignore || !rules.cover(&here.join(relative), false));
         let pull = async |relative: &str, entry: &stoa_core::workspaces::FileEntry| {
             if entry.is_link || entry.kind != FileKind::File {
                 return Ok(Outcome::Skipped);

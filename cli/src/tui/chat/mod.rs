@@ -6,6 +6,8 @@ mod list;
 mod rows;
 mod sending;
 
+use std::collections::HashMap;
+
 use anyhow::Result;
 use crossterm::event::{KeyCode, KeyEvent};
 use ratatui::prelude::*;
@@ -41,6 +43,8 @@ pub struct Chat {
     session_id: Option<Uuid>,
     conversation: Conversation,
     composer: Composer,
+    /// What was left unsent in the other chats.
+    drafts: HashMap<Option<Uuid>, String>,
     list: list::ChatList,
     suggestions: Picker<Suggestion>,
     /// What the last command answered.
@@ -82,7 +86,10 @@ impl Chat {
 /// Without an id, a new chat.
 pub fn open(app: &mut App, session_id: Option<Uuid>) {
     if app.chat.session_id != session_id {
-        app.chat.show(session_id);
+        let chat = &mut app.chat;
+        chat.drafts.insert(chat.session_id, chat.composer.take());
+        chat.composer.paste(&chat.drafts.remove(&session_id).unwrap_or_default());
+        chat.show(session_id);
         // It may have gone on unwatched.
         app.server.outdate("sessions/");
         app.server.apply_changes();
@@ -126,6 +133,8 @@ pub fn press(app: &mut App, key: KeyEvent) -> bool {
             chat.composer.take();
             chat.composer.paste(&suggested.unwrap_or_default());
         }
+        // The suggestions may still be on their way, and the next tab would take what is typed for orders.
+        (KeyCode::Tab, _) if looks_like_one(&chat.composer.text()) => {}
         (_, Some('s')) if has_text => sending::send(app, true),
         _ if Composer::sends(key) && has_text => sending::send(app, false),
         _ if Composer::sends(key) => chat.waiting.clone().into_iter().for_each(|it| asking::ask(app, it)),

@@ -59,7 +59,7 @@ function UpdateRow({ item, canWrite }: { item: Schemas["SkillUpdate"]; canWrite:
           </Chip>
         )
       }
-      description={latest ? `Version ${latest} is available.` : (error ?? "The registry names no version.")}
+      description={[error, latest && `Version ${latest} is available.`].filter(Boolean).join(" ")}
       meta={latest && has_local_edits ? `${installed}. Updating replaces the edits.` : installed}
       menu={
         canWrite &&

@@ -43,6 +43,7 @@ test("usage is shown by day, person, project and model, and an unknown price is 
   await ben.chat("His own", { title: "His own", model_id: priced });
   await me.chat("Three", { title: "Three" });
   await field("Period").selectOption("Last 30 days");
+  await page.reload();
   await expect(rowsOf(page, "By person")).toHaveText([/Ana.*\$1\.20 \+ unknown/, /=Ben\(\).*\$1\.20$/]);
   await expect(rowsOf(page, "By project")).toHaveText([/Billing <b>.*\$2\.40$/, /Private chats.*Unknown$/]);
   await expect(rowsOf(page, "By model")).toHaveText([/priced.*\$2\.40$/, /scripted.*Unknown$/]);

@@ -37,9 +37,13 @@ pub async fn authenticate(store: &Store, key: &str) -> Result<Option<(Uuid, Acto
     );
     let Some(row) = select.fetch_optional(store.pool()).await? else { return Ok(None) };
     if row.stale {
-        sqlx::query!("UPDATE api_keys SET last_used_at = now() WHERE id = $1", row.id)
-            .execute(store.pool())
-            .await?;
+        sqlx::query!(
+            "UPDATE api_keys SET last_used_at = now()
+             WHERE id = (SELECT id FROM api_keys WHERE id = $1 FOR NO KEY UPDATE SKIP LOCKED)",
+            row.id
+        )
+        .execute(store.pool())
+        .await?;
     }
     Ok(Some((row.id, Actor { id: row.user_id, role: row.role })))
 }

@@ -129,6 +129,42 @@ async fn write_in_transaction(
     Ok(Some((committed, job.turn_in)))
 }
 
+/// Stores the step's message and its call for the row `job`, which the statement's start provides.
+macro_rules! write_step {
+    ($claim:expr, $step:expr, $start:literal, $rest:literal $(, $argument:expr)* $(,)?) => {
+        sqlx::query!(
+            $start + r#", message AS (
+                INSERT INTO messages (id, session_id, number, run_id, role, origin, text, reasoning, tool_calls, tool_call_id, tool,
+                                      attachments, native, summary, kept, incomplete, words, created_at)
+                SELECT m.id, job.session_id, m.number, $1, m.role, m.origin, m.text, m.reasoning, m.tool_calls, m.tool_call_id, m.tool,
+                       m.attachments, m.native, m.summary, m.kept, m.incomplete, m.words, m.created_at
+                FROM job, jsonb_populate_recordset(NULL::messages, $3) m
+                ON CONFLICT (id) DO NOTHING
+            ), call AS (
+                INSERT INTO model_calls (id, run_id, user_id, scope_id, model_id, model, input_tokens, output_tokens,
+                                         cache_read_tokens, cache_write_tokens, cost, estimated, is_side)
+                SELECT c.id, $1, job.user_id, c.scope_id, c.model_id, c.model, c.input_tokens, c.output_tokens,
+                       c.cache_read_tokens, c.cache_write_tokens, c.cost, c.estimated, c.is_side
+                FROM job, jsonb_populate_recordset(NULL::model_calls, $4) c
+                ON CONFLICT (id) DO NOTHING
+                RETURNING *
+            ), news AS (
+                SELECT job.*, EXISTS (SELECT FROM budgets WHERE scope_id = ANY ($5)) AS has_budgets,
+                       job.finished_at IS NULL AND EXISTS (
+                           SELECT FROM jobs WHERE session_id = job.session_id AND finished_at IS NULL AND steers AND attempt = 0
+                       ) AS is_steered
+                FROM job
+            )"# + $rest,
+            $claim.lease.run_id,
+            $claim.lease.attempt,
+            messages::as_rows($claim.scope.id, &$step.message) as _,
+            Json($step.call.as_slice()) as _,
+            &[$claim.actor.id, $claim.scope.id, Scope::TEAM.id]
+            $(, $argument)*
+        )
+    };
+}
+
 async fn write(
     store: &Store,
     executor: impl PgExecutor<'_>,
@@ -136,30 +172,21 @@ async fn write(
     step: &Step,
     may_end_task: bool,
 ) -> Result<Option<Committed>> {
-    let (lease, scope_id) = (claim.lease, claim.scope.id);
+    let is_summary = step.message.as_ref().is_some_and(|message| message.summary);
+    if step.ending.is_none() && step.prompt.is_none() && !is_summary {
+        return write_without_session(executor, claim, step).await;
+    }
     let failure = step.ending.as_ref().and_then(Ending::failure);
-    let row = sqlx::query!(
+    let write = write_step!(
+        claim,
+        step,
         r#"WITH job AS (
-               UPDATE jobs SET stalls = 0, started_call = NULL, waits_for = NULL, status = coalesce($3, status), error_code = $4, error = $5,
-                   finished_at = CASE WHEN $3 IS NOT NULL THEN now() END
-               WHERE id = $1 AND attempt = $2 AND status = 'running' AND ($3::text IS NULL OR turn_in IS NULL OR $12)
-               RETURNING session_id, user_id, cancel_requested
-           ), message AS (
-               INSERT INTO messages (id, session_id, number, run_id, role, origin, text, reasoning, tool_calls, tool_call_id, tool,
-                                     attachments, native, summary, kept, incomplete, words, created_at)
-               SELECT m.id, job.session_id, m.number, $1, m.role, m.origin, m.text, m.reasoning, m.tool_calls, m.tool_call_id, m.tool,
-                      m.attachments, m.native, m.summary, m.kept, m.incomplete, m.words, m.created_at
-               FROM job, jsonb_populate_recordset(NULL::messages, $6) m
-               ON CONFLICT (id) DO NOTHING
-           ), call AS (
-               INSERT INTO model_calls (id, run_id, user_id, scope_id, model_id, model, input_tokens, output_tokens,
-                                        cache_read_tokens, cache_write_tokens, cost, estimated, is_side)
-               SELECT c.id, $1, job.user_id, c.scope_id, c.model_id, c.model, c.input_tokens, c.output_tokens,
-                      c.cache_read_tokens, c.cache_write_tokens, c.cost, c.estimated, c.is_side
-               FROM job, jsonb_populate_recordset(NULL::model_calls, $7) c
-               ON CONFLICT (id) DO NOTHING
-               RETURNING *
-           ), spent AS (
+               UPDATE jobs SET stalls = 0, started_call = NULL, waits_for = NULL, status = coalesce($6, status), error_code = $7, error = $8,
+                   finished_at = CASE WHEN $6 IS NOT NULL THEN now() END
+               WHERE id = $1 AND attempt = $2 AND status = 'running' AND ($6::text IS NULL OR turn_in IS NULL OR $13)
+               RETURNING session_id, user_id, cancel_requested, finished_at
+           )"#,
+        r#", spent AS (
                SELECT sum(cost) AS cost, coalesce(bool_or(estimated), false) AS estimated,
                       coalesce(sum(input_tokens), 0)::bigint AS input_tokens,
                       coalesce(sum(output_tokens), 0)::bigint AS output_tokens,
@@ -167,50 +194,65 @@ async fn write(
                       coalesce(sum(cache_write_tokens), 0)::bigint AS cache_write_tokens,
                       (array_agg(input_tokens + output_tokens ORDER BY id DESC) FILTER (WHERE NOT is_side))[1] AS context_tokens
                FROM (SELECT * FROM call UNION ALL SELECT * FROM model_calls WHERE run_id = $1) calls
-               WHERE $3 IS NOT NULL
+               WHERE $6 IS NOT NULL
            ), session AS (
-               UPDATE sessions s SET prompt = CASE WHEN NOT $10 THEN coalesce($8, s.prompt) END, updated_at = now(),
-                   prompt_basis = CASE WHEN $8 IS NULL THEN s.prompt_basis ELSE $11 END,
-                   context_tokens = CASE WHEN NOT $10 THEN coalesce(spent.context_tokens, s.context_tokens) END,
+               UPDATE sessions s SET prompt = CASE WHEN NOT $11 THEN coalesce($9, s.prompt) END, updated_at = now(),
+                   prompt_basis = CASE WHEN $9::text IS NULL THEN s.prompt_basis ELSE $12 END,
+                   context_tokens = CASE WHEN NOT $11 THEN coalesce(spent.context_tokens, s.context_tokens) END,
                    input_tokens = s.input_tokens + spent.input_tokens,
                    output_tokens = s.output_tokens + spent.output_tokens,
                    cache_read_tokens = s.cache_read_tokens + spent.cache_read_tokens,
                    cache_write_tokens = s.cache_write_tokens + spent.cache_write_tokens,
                    cost = coalesce(s.cost + spent.cost, s.cost, spent.cost), estimated = s.estimated OR spent.estimated
-               FROM job, spent WHERE s.id = job.session_id AND ($3 IS NOT NULL OR $8::text IS NOT NULL OR $10)
+               FROM job, spent WHERE s.id = job.session_id
                RETURNING s.id
            )
-           SELECT job.cancel_requested AS "cancel_requested!", spent.cost, spent.estimated AS "estimated!",
+           SELECT cancel_requested AS "cancel_requested!", is_steered AS "is_steered!", has_budgets AS "has_budgets!",
+                  spent.cost, spent.estimated AS "estimated!",
                   spent.input_tokens AS "input_tokens!", spent.output_tokens AS "output_tokens!",
                   spent.cache_read_tokens AS "cache_read_tokens!", spent.cache_write_tokens AS "cache_write_tokens!",
-                  $3 IS NULL AND EXISTS (
-                      SELECT FROM jobs WHERE session_id = job.session_id AND finished_at IS NULL AND steers AND attempt = 0
-                  ) AS "is_steered!",
-                  EXISTS (SELECT FROM budgets WHERE scope_id = ANY ($13)) AS "has_budgets!",
-                  (SELECT admit_runs(job.user_id, session.id, $9) FROM session WHERE $3 IS NOT NULL) AS admitted
-           FROM job, spent"#,
-        lease.run_id,
-        lease.attempt,
+                  (SELECT admit_runs(news.user_id, session.id, $10) FROM session WHERE $6 IS NOT NULL) AS admitted
+           FROM news, spent"#,
         step.ending.as_ref().map(Ending::status) as _,
         failure.map(|failure| failure.code) as _,
         failure.map(|failure| failure.message.as_str()),
-        messages::as_rows(scope_id, &step.message) as _,
-        Json(step.call.as_slice()) as _,
         step.prompt,
         store.runs_per_user,
-        step.message.as_ref().is_some_and(|message| message.summary),
+        is_summary,
         claim.prompt_basis,
         may_end_task,
-        &[claim.actor.id, scope_id, Scope::TEAM.id],
-    )
-    .fetch_optional(executor)
-    .await?;
-    Ok(row.map(|row| Committed {
+    );
+    Ok(write.fetch_optional(executor).await?.map(|row| Committed {
         cancel_requested: row.cancel_requested,
         is_steered: row.is_steered,
         has_budgets: row.has_budgets,
         usage: usage_of!(row),
         admitted: row.admitted.unwrap_or_default(),
+    }))
+}
+
+/// Most steps are such. Postgres prepares every part of a statement on each run, even those that then do nothing.
+async fn write_without_session(
+    executor: impl PgExecutor<'_>,
+    claim: &Claim,
+    step: &Step,
+) -> Result<Option<Committed>> {
+    let write = write_step!(
+        claim,
+        step,
+        "WITH job AS (
+             UPDATE jobs SET stalls = 0, started_call = NULL, waits_for = NULL
+             WHERE id = $1 AND attempt = $2 AND status = 'running'
+             RETURNING session_id, user_id, cancel_requested, finished_at
+         )",
+        r#" SELECT cancel_requested AS "cancel_requested!", is_steered AS "is_steered!", has_budgets AS "has_budgets!" FROM news"#,
+    );
+    Ok(write.fetch_optional(executor).await?.map(|row| Committed {
+        cancel_requested: row.cancel_requested,
+        is_steered: row.is_steered,
+        has_budgets: row.has_budgets,
+        usage: Usage::default(),
+        admitted: Vec::new(),
     }))
 }
 

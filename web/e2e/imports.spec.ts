@@ -92,6 +92,7 @@ test("an export is previewed, imported, continued and undone", async ({ page, me
 test("what cannot be imported says why, and a project's members are warned of", { tag: "@full" }, async ({
   page,
   me,
+  isMobile,
 }) => {
   const { button, field, choose } = controlsOf(page);
   const main = page.getByRole("main");
@@ -113,5 +114,9 @@ test("what cannot be imported says why, and a project's members are warned of", 
   await expect(main).toContainText("Every member of “Billing” will be able to read it all.");
   await button("Import and share").click();
   await expect(main).toContainText("2 chats came into “Billing”");
-  await expect(page.getByRole("navigation").getByRole("link", { name: HOSTILE })).toBeVisible();
+  // A phone has no sidebar.
+  if (!isMobile)
+    await expect(page.getByRole("navigation").getByRole("link", { name: HOSTILE })).toBeVisible();
+  await main.getByRole("link", { name: "See the chats" }).click();
+  await expect(main.getByRole("link", { name: HOSTILE })).toBeVisible();
 });

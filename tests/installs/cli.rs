@@ -31,6 +31,13 @@ async fn a_dry_run_exits_with_0_1_or_2_and_its_plan_can_be_applied() {
     assert_has(&stoa(0, &format!("plugin install {EXAMPLE} --plan {}", field(&plan, "id"))).await, "Done.");
     assert_has(&stoa(0, "plugin set standup max_items=3").await, "standup.max_items: 5 -> 3");
     assert_has(&stoa(0, "plugin show standup").await, "Setting: max_items = 3");
+    assert_has(&stoa(1, "plugin set standup max_items").await, "the input has no line for max_items");
+    write_files(folder.path(), &[("piped", "\u{feff}3\r\n")]);
+    let piped = std::fs::File::open(folder.path().join("piped")).unwrap();
+    let set =
+        command_of(&stack, &admin).args(["plugin", "set", "standup", "max_items"]).stdin(piped).output();
+    let printed = String::from_utf8(within("the command", set).await.unwrap().stdout).unwrap();
+    assert_has(&printed, "There is nothing to change.");
     assert_has(&stoa(0, "plugin rescan").await, "There is nothing to change.");
 
     let removal = stoa(1, "plugin remove standup --dry-run").await;

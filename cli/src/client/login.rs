@@ -1,10 +1,10 @@
 //! `stoa login` and `stoa logout`, and the file that holds the sign-in.
 
-use std::io::{ErrorKind, IsTerminal, Write, stderr, stdin};
+use std::io::{ErrorKind, IsTerminal, stderr};
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use clap::Args;
 use reqwest::Method;
 use serde::{Deserialize, Serialize};
@@ -13,6 +13,7 @@ use stoa_core::users::User;
 use url::Url;
 
 use super::http::{Api, Refusal, is_passing};
+use super::input;
 use super::output::{self, Json};
 use crate::{address, private_file};
 
@@ -80,9 +81,9 @@ pub async fn login(arguments: Arguments) -> Result<()> {
     let SignedIn { tokens, user } = if arguments.browser || arguments.email.is_none() && has_sso().await? {
         from_a_browser(&api).await?
     } else {
-        let email = arguments.email.map_or_else(|| ask("Email: "), Ok)?;
-        let password =
-            if stdin().is_terminal() { rpassword::prompt_password("Password: ")? } else { ask("")? };
+        let ended = "the input ended before the email address and the password";
+        let email = arguments.email.map_or_else(|| input::line("Email: ")?.context(ended), Ok)?;
+        let password = input::secret("Password: ")?.context(ended)?;
         api.post("auth/login", json!({"email": email, "password": password})).await?
     };
     Login { url: api.url.clone(), tokens }.save()?;
@@ -130,13 +131,4 @@ pub async fn logout(json: Json) -> Result<()> {
         _ => std::fs::remove_file(path)?,
     }
     json.or_line(&json!({"was_signed_in": true}), "Signed out.")
-}
-
-fn ask(prompt: &str) -> Result<String> {
-    if stdin().is_terminal() {
-        write!(stderr(), "{prompt}")?;
-    }
-    let mut answer = String::new();
-    ensure!(stdin().read_line(&mut answer)? > 0, "the input ended before the email address and the password");
-    Ok(answer.trim_start_matches('\u{feff}').trim_end_matches(['\r', '\n']).to_owned())
 }

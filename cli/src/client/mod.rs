@@ -8,6 +8,7 @@ mod files;
 pub mod http;
 mod imports;
 mod inbox;
+mod input;
 mod keyboard;
 mod lists;
 mod login;

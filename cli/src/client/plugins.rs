@@ -1,6 +1,5 @@
 //! `stoa plugin`.
 
-use std::io::{IsTerminal, stdin};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -11,8 +10,8 @@ use serde_json::{Map, Value, json};
 use stoa_core::plugins::{is_bundled, plain};
 
 use super::http::{Api, Page, Refusal, segment};
-use super::output;
 use super::plans::{Operation, Planning};
+use super::{input, output};
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -112,9 +111,9 @@ pub async fn run(command: Command) -> Result<ExitCode> {
 fn setting(typed: &str) -> Result<(String, Value)> {
     let (name, value) = match typed.split_once('=') {
         Some((name, value)) => (name, value.to_owned()),
-        None if stdin().is_terminal() => (typed, rpassword::prompt_password(format!("{typed}: "))?),
         None => {
-            (typed, stdin().lines().next().with_context(|| format!("the input has no line for {typed}"))??)
+            let answer = input::secret(&format!("{typed}: "))?;
+            (typed, answer.with_context(|| format!("the input has no line for {typed}"))?)
         }
     };
     Ok((name.trim().into(), Some(value).filter(|value| !value.is_empty()).into()))

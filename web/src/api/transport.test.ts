@@ -69,3 +69,11 @@ it("reports a lost network as temporary", async () => {
   serve(() => Promise.reject(new TypeError("Failed to fetch")));
   await expect(post("a")).rejects.toMatchObject({ code: "unreachable", isTemporary: true });
 });
+
+it("is signed out by an access proxy's redirect, which it neither follows nor renews after", async () => {
+  const fetching = vi.fn(async () => ({ type: "opaqueredirect", status: 0, ok: false }));
+  vi.stubGlobal("fetch", fetching);
+  await expect(post("a")).rejects.toMatchObject({ status: 401, code: "proxy_sign_in" });
+  expect(fetching).toHaveBeenCalledExactlyOnceWith(expect.any(Request), { redirect: "manual" });
+  expect(signedOut.get()).toBe(true);
+});

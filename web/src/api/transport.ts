@@ -23,17 +23,22 @@ export function cookiesIssuedAt(): number {
   return readStored("cookies-issued", (value) => typeof value === "number") ?? issuedHereAt;
 }
 
-async function fetchOnce(request: Request): Promise<Response> {
+/** One try, with no renewal, and whatever its status. */
+export async function fetchOnce(request: Request): Promise<Response> {
   let response: Response;
   try {
     response = await fetch(request, { redirect: "manual" });
   } catch (error) {
     throw request.signal.aborted ? error : unreachable();
   }
-  if (response.type !== "opaqueredirect") return response;
-  // The API never redirects. An access proxy does, to its own sign-in page.
+  if (response.type === "opaqueredirect") throw signOutForRedirect();
+  return response;
+}
+
+/** The API never redirects. An access proxy does, to its own sign-in page. */
+export function signOutForRedirect(): ApiError {
   signedOut.set(true);
-  throw new ApiError(401, "proxy_sign_in", "Your sign-in has ended. Reload the page to sign in again.");
+  return new ApiError(401, "proxy_sign_in", "Your sign-in has ended. Reload the page to sign in again.");
 }
 
 async function renew(): Promise<boolean> {

@@ -15,12 +15,11 @@ import { Banner, Button, ButtonLink, CopyButton, IconButton, Time } from "@/ui";
 import { useFork, useResend } from "../actions";
 import { useChat, useName } from "../context";
 import { describeUsage } from "../Usage";
+import { MODEL_ADVICE } from "./advice";
 import { Fold, Stat } from "./Fold";
 import type { Ending } from "./rows";
 import steps from "./Steps.module.css";
 import styles from "./Transcript.module.css";
-
-const MODEL_FAILURES = ["no_model", "model_refused", "model_unavailable", "context_overflow"];
 
 /** How a turn ended, what it changed and cost, and what can be done with it. */
 export function TurnEnding({ ending }: { ending: Ending }) {
@@ -33,7 +32,8 @@ export function TurnEnding({ ending }: { ending: Ending }) {
   const canRetry = canWrite && !isBusy && request !== undefined;
   const isCommandFailure = run?.error_code === "command_failed" || run?.error_code === "skipped";
   const hasFailed = run?.status === "failed" && !isCommandFailure;
-  const blamesModel = isLatest && canWrite && MODEL_FAILURES.includes(run?.error_code ?? "");
+  const advice = MODEL_ADVICE[run?.error_code ?? ""];
+  const blamesModel = isLatest && canWrite && (advice !== undefined || run?.error_code === "no_model");
   const error = resend.error ?? fork.error;
 
   function retry() {
@@ -83,9 +83,7 @@ export function TurnEnding({ ending }: { ending: Ending }) {
           }
         >
           {run.error}
-          {blamesModel && run.error_code !== "no_model" && (
-            <p>You can choose another model below, then retry.</p>
-          )}
+          {blamesModel && advice && <p>{advice}</p>}
         </Banner>
       )}
       {(answer || !(hasFailed || isCommandFailure)) && (

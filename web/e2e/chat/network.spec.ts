@@ -23,7 +23,7 @@ test("a chat catches up after a lost network, and each message is sent exactly o
   await context.setOffline(true);
   // The page can hear of it before its requests are blocked, and open a stream that the imitation never cuts.
   await page.evaluate(() => dispatchEvent(new Event("offline")));
-  const banner = page.getByText("Reconnecting. Runs continue on the server.");
+  const banner = page.getByText("Live updates are interrupted");
   await expect(banner).toBeVisible();
   model.release();
   for (const text of ["First", "Not this", "Second"]) await say(page, text);
@@ -142,4 +142,62 @@ test("the first load is light, and going back to a chat fetches nothing", { tag:
   const send = await button(page, "Send").boundingBox();
   expect(send && send.y + send.height, "Send is above the keyboard").toBeLessThanOrEqual(340);
   await expect(button(page, "Copy reply").last()).toBeInViewport();
+});
+
+test("behind a proxy that holds the stream back, one can still chat and approve", async ({
+  page,
+  me,
+  model,
+}) => {
+  model.on("Tidy", { calls: [["terminal", { command: "rm -rf build" }]] }, { text: "Tidied." });
+  model.on("Again", { calls: [["terminal", { command: "rm -rf cache" }]] }, { error: "Not today." });
+  await page.route(
+    (url) => url.pathname.endsWith("/api/v1/events"),
+    () => {},
+  );
+  const { id } = await me.chat();
+  await page.goto(`t/${id}`);
+  await expect(page.getByText("Live updates are interrupted")).toBeVisible();
+  await say(page, "Tidy up");
+  await expect(button(page, "Allow once")).toBeEnabled();
+  await page.context().setOffline(true);
+  await expect(button(page, "Allow once")).toBeDisabled();
+  await page.context().setOffline(false);
+  await button(page, "Allow once").click();
+  await expect(conversation(page)).toContainText("Tidied.");
+  await expectIdle(page, 1);
+  await checkScreen(page, "chat-polling");
+
+  await page.goto("");
+  await expect(page.getByText("Live updates are interrupted")).toBeVisible();
+  await me.api.POST("/api/v1/sessions/{id}/messages", { params: { path: { id } }, body: { text: "Again" } });
+  await button(page, "Allow once").click();
+  const failure = page.getByRole("article", { name: /^Failed/ });
+  await expect(failure.getByRole("button").first()).toBeEnabled();
+  await failure.getByRole("link").first().click();
+  await expect(conversation(page)).toContainText(/Not today.*A retry alone will not help/);
+});
+
+test("an upload that a proxy redirects to its own page ends the sign-in", { tag: "@full" }, async ({
+  page,
+  me,
+}) => {
+  const { id } = await me.chat();
+  await page.goto(`t/${id}`);
+  const attach = (name: string) =>
+    page
+      .locator("input[type=file]")
+      .setInputFiles({ name, mimeType: "text/plain", buffer: Buffer.from("hi") });
+  // Encoding an address must not pass for a redirect.
+  await attach("Ana's café #1 (50%).txt");
+  await say(page, "Read this");
+  await expectIdle(page, 1);
+  await expect(page.getByRole("dialog")).toBeHidden();
+
+  await page.route(
+    (url) => url.pathname.includes("/attachments"),
+    (route) => route.fulfill({ status: 303, headers: { location: page.url() } }),
+  );
+  await attach("late.txt");
+  await expect(page.getByRole("dialog").getByLabel("Password", { exact: true })).toBeVisible();
 });

@@ -4,7 +4,7 @@ import { messageOf, type Schemas } from "@/api";
 import { Code } from "@/code/Code";
 import { draftKeyOf } from "@/features/chat/composer/tray";
 import { useNow } from "@/features/chat/useNow";
-import { isInterrupted } from "@/features/events/stream";
+import { isOffline } from "@/features/events/stream";
 import { useMe } from "@/features/users/useMe";
 import { cx } from "@/lib/cx";
 import { useDraft } from "@/lib/drafts";
@@ -40,11 +40,11 @@ export function ApprovalCard({ approval, canAnswer, source, heading, className, 
   const noteField = useRef<HTMLInputElement>(null);
   const wasAskedToDeny = useRef(false);
   const answer = useAnswer(id, () => setNote(""));
-  const isOffline = useStore(isInterrupted);
+  const isCutOff = useStore(isOffline);
   const now = useNow();
 
   function send(body: Schemas["ApprovalAnswer"]) {
-    if (canAnswer && !isOffline && !answer.isPending) answer.mutate(body);
+    if (canAnswer && !isCutOff && !answer.isPending) answer.mutate(body);
   }
   const sendNote = () => (isQuestion ? note.trim() && send({ note }) : send({ decision: "deny", note }));
   const isSending = (decision?: Schemas["Decision"]) =>
@@ -123,7 +123,7 @@ export function ApprovalCard({ approval, canAnswer, source, heading, className, 
       <p className={styles.facts}>{facts.filter(Boolean).join(" · ")}</p>
       {answer.error && <Banner tone="danger">{messageOf(answer.error)}</Banner>}
       {canAnswer && (
-        <fieldset disabled={isOffline} className={styles.actions}>
+        <fieldset disabled={isCutOff} className={styles.actions}>
           {isQuestion ? (
             <>
               {[...new Set(choices)].map((choice) => (

@@ -9,7 +9,7 @@ export function ConnectionBanner() {
   if (!useStore(isInterrupted)) return null;
   return (
     <Banner bar tone="warn" icon={WifiOff}>
-      Reconnecting. Runs continue on the server.
+      Reconnecting. Live updates are interrupted, so changes show late. Runs continue on the server.
     </Banner>
   );
 }

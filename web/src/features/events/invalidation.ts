@@ -8,6 +8,19 @@ const GATHER_MS = 50;
 const OVERVIEWS = ["inbox", "board", "schedules", "notifications", "imports", "achievements"];
 const GATHER_OVERVIEWS_MS = 300;
 const CARDS = [["inbox"], ["board"], ["tasks"]];
+/** What runs and teammates change. Not everything: some queries are dear, or reach a service with a rate limit. */
+const POLLED = [
+  ...OVERVIEWS,
+  "sessions",
+  "runs",
+  "approvals",
+  "subagents",
+  "tasks",
+  "comments",
+  "changes",
+  "projects",
+  "budgets",
+];
 
 const STALE_AFTER: Record<Schemas["ChangeKind"], (id: string) => QueryKey[]> = {
   session: (id) => [
@@ -58,6 +71,12 @@ const pending = new Set<string>();
 
 /** Marks as stale whatever a notice may have changed, so that what is on screen is fetched again. */
 export function invalidateFor(notice: Notice): void {
+  if (notice.isPoll) {
+    // A slow fetch is left to finish. The next poll brings what it missed.
+    for (const subject of POLLED)
+      void queryClient.invalidateQueries({ queryKey: [subject] }, { cancelRefetch: false });
+    return;
+  }
   // A later server may know kinds that this page does not.
   const keys = notice.type === "resync" ? [[]] : (STALE_AFTER[notice.kind]?.(notice.id) ?? []);
   for (const queryKey of keys) {

@@ -2,8 +2,10 @@ import { ApiError, type Schemas } from "@/api";
 import { desktop } from "@/features/desktop/shell";
 import { createStore } from "@/lib/store";
 import { readStream } from "./connection";
+import { startPolling } from "./polling";
 
-export type Notice = Schemas["Notice"];
+/** A `resync` with `isPoll` is the page's own, made every few seconds while the stream is interrupted. */
+export type Notice = Schemas["Notice"] & { isPoll?: boolean };
 export type RunEvent = Schemas["RunEventData"];
 
 const PAUSES_MS = [250, 1000, 2000, 5000];
@@ -16,6 +18,8 @@ const ECHO_MS = 2000;
 export const isLive = createStore(false);
 /** Whether it has been down, in plain view, for long enough to say so. */
 export const isInterrupted = createStore(false);
+/** Whether the browser has no network either. Short of that, a request may well work without the stream. */
+export const isOffline = createStore(false);
 
 interface Focus {
   sessionId: string;
@@ -33,14 +37,28 @@ let current: AbortController | undefined;
 /** Stays open until `current` is, so that switching chats misses no change and needs no resync. */
 let outgoing: AbortController | undefined;
 let breakTimer: ReturnType<typeof setTimeout> | undefined;
+let stopPolling: (() => void) | undefined;
 
 function setLive(live: boolean) {
   isLive.set(live);
   if (live || !isStarted || document.hidden) {
     clearTimeout(breakTimer);
     breakTimer = undefined;
-    isInterrupted.set(false);
-  } else breakTimer ??= setTimeout(() => isInterrupted.set(true), UNNOTICED_BREAK_MS);
+    setInterrupted(false);
+  } else if (isInterrupted.get()) isOffline.set(!navigator.onLine);
+  else breakTimer ??= setTimeout(() => setInterrupted(true), UNNOTICED_BREAK_MS);
+}
+
+function setInterrupted(interrupted: boolean) {
+  isInterrupted.set(interrupted);
+  isOffline.set(interrupted && !navigator.onLine);
+  stopPolling?.();
+  // A proxy that buffers the stream lets other requests through.
+  stopPolling = interrupted ? startPolling(() => announce({ type: "resync", isPoll: true })) : undefined;
+}
+
+function announce(notice: Notice) {
+  for (const listener of listeners) listener(notice);
 }
 
 /** `change` and `resync` events. Returns a function that stops them. */
@@ -60,7 +78,7 @@ export async function withoutEcho(kind: Schemas["ChangeKind"], id: string, chang
     await change();
     setTimeout(() => echoes.delete(echo), ECHO_MS);
   } catch (error) {
-    if (!echoes.delete(echo)) for (const listener of listeners) listener({ type: "resync" });
+    if (!echoes.delete(echo)) announce({ type: "resync" });
     throw error;
   }
 }
@@ -180,5 +198,5 @@ function deliver(
   for (const echo of echoes)
     if (event.type === "change" && echo.kind === event.kind && echo.id === event.id)
       return void echoes.delete(echo);
-  for (const listener of listeners) listener(event);
+  announce(event);
 }

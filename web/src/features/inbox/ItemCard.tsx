@@ -2,7 +2,7 @@ import { AtSign, CircleAlert, CircleStop, Eye, Hand, Wallet } from "lucide-react
 import type { KeyboardEvent, ReactNode } from "react";
 import { Link } from "wouter";
 import { messageOf } from "@/api";
-import { isInterrupted } from "@/features/events/stream";
+import { isOffline } from "@/features/events/stream";
 import { useProject } from "@/features/projects/useProject";
 import { titleOf } from "@/features/sessions/titles";
 import { cx } from "@/lib/cx";
@@ -70,11 +70,11 @@ interface ItemCardProps {
 }
 
 export function ItemCard({ item, text = item.text, error, keys = {}, children }: ItemCardProps) {
-  const isOffline = useStore(isInterrupted);
+  const isCutOff = useStore(isOffline);
 
   function onKeyDown({ nativeEvent: event }: KeyboardEvent) {
     // A key that is held would go on to the next row.
-    if (event.repeat || isTyping(event) || isOffline) return;
+    if (event.repeat || isTyping(event) || isCutOff) return;
     const single = isSingleKey(event) ? { r: keys.reply, e: keys.dismiss }[event.key] : undefined;
     const act = event.key === "Enter" && hasMod(event) ? keys.main : single;
     if (!act) return;
@@ -98,7 +98,7 @@ export function ItemCard({ item, text = item.text, error, keys = {}, children }:
       )}
       {error && <Banner tone="danger">{messageOf(error)}</Banner>}
       {children && (
-        <fieldset disabled={isOffline} className={styles.actions}>
+        <fieldset disabled={isCutOff} className={styles.actions}>
           {children}
         </fieldset>
       )}

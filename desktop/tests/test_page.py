@@ -61,6 +61,7 @@ def test_downloads_are_saved(page: Page, desk: Desk, stoa: Up, model: Model) -> 
     session = stoa.client.call("POST", "/sessions", json={}).json()
     stoa.client.file(session, "notes.bin", "PUT", b"\0\1")
     page.evaluate("location.assign(arguments[0])", f"files/notes.bin?workspace={session['workspace_id']}")
+    page.arrive_at("^Files")
     page.click("Download")
     desk.wait_for_notification("notes.bin")
     assert (desk.home / "Downloads/notes.bin").read_bytes() == b"\0\1"

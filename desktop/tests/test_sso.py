@@ -40,6 +40,7 @@ def begin_sign_in(issuer: str, desk: Desk, stoa: Up, stack: ExitStack) -> Page:
     stack.callback(stoa.client.call, "DELETE", "/team/sso")
     desk.remember(stoa.url)
     page = Page(desk)
+    page.arrive_at("^Sign in")
     page.click("Sign in with Acme ID")
     return page
 
@@ -52,6 +53,7 @@ def test_it_ends_signed_in_without_the_browser(desk: Desk, stoa: Up, stack: Exit
     HTTP.post(f"{issuer}/next", json={"sub": "ada", "email": EMAIL, "email_verified": True})
 
     page = begin_sign_in(issuer, desk, stoa, stack)
+    page.arrive_at("^Inbox")
     page.field("Message")
     assert desk.browsed() == []
 
@@ -66,10 +68,11 @@ def test_the_providers_page_is_named_and_has_no_commands(desk: Desk, stoa: Up, s
     host = f"127.0.0.1:{server.server_port}"
 
     page = begin_sign_in(f"http://{host}", desk, stoa, stack)
+    page.arrive_at(f"^Signing in at {host}$")
     page.text("Who are you?")
-    desk.window(f"^Signing in at {host}$")
     for command in ("set_count", "notify", "connect"):
         assert "not allowed" in page.invoke(command, count=3, title="Hi", text="", path="", address=stoa.url)
 
     desk.press("ctrl+1")
+    page.arrive_at("^Sign in")
     page.field("Email")

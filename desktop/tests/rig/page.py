@@ -25,6 +25,7 @@ class Page:
         url = f"http://127.0.0.1:{(port := free_port())}"
         server = desk.start("WebKitWebDriver", f"--port={port}", TAURI_WEBVIEW_AUTOMATION="true", **env)
         server.wait_until(lambda: status_of(f"{url}/status"), "the driver listens")
+        self.desk = desk
         options = ArgOptions()
         options.set_capability("webkitgtk:browserOptions", {"binary": APP, "args": []})
         options.set_capability("pageLoadStrategy", "none")
@@ -65,7 +66,12 @@ class Page:
         self.field(label).clear()
         self.field(label).send_keys(text + Keys.ENTER)
 
+    def arrive_at(self, title: str) -> None:
+        """The driver may never answer what it is asked during a navigation, so the window is watched."""
+        self.desk.window(title)
+
     def sign_in(self) -> None:
+        self.arrive_at("^Sign in")
         self.field("Email").send_keys(EMAIL)
         self.enter("Password", PASSWORD)
         self.field("Message")

@@ -78,4 +78,14 @@ async fn a_command_that_takes_too_much_is_killed() {
     );
     let hog = "python3 -c 'import time; held = b\"x\" * 60_000_000; time.sleep(600)'";
     assert!(chat.shell(&format!("{hog} & {hog} & {hog} & wait")).await.contains("limit of 100 MB"));
+
+    let python = async |code: &str| {
+        chat.shell(&format!("python3 -c 'import ctypes, time; from threading import Thread\n{code}'")).await
+    };
+    let threads = "for n in range(200): Thread(target=time.sleep, args=[600]).start()";
+    assert_has(&python(threads).await, "limit of 160 threads");
+    let without_its_first_thread = "def hog():
+        time.sleep(0.3); held = b\"x\" * 150_000_000; time.sleep(600)
+Thread(target=hog).start(); ctypes.CDLL(None).pthread_exit(0)";
+    assert_has(&python(without_its_first_thread).await, "limit of 100 MB");
 }

@@ -45,6 +45,8 @@ pub enum Exit {
     Stopped,
     LeaseEnded,
     TooManyProcesses,
+    /// With the limit.
+    TooManyThreads(u32),
     TooMuchMemory,
     DiskFull,
     /// It could not be started or supervised, for this reason.

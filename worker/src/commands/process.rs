@@ -167,6 +167,7 @@ fn describe(exit: &Exit, stopped: Option<Stopped>, timeout: Duration, limits: Li
         (Exit::TooManyProcesses, _) => {
             killed(format!("it passed the limit of {} processes", limits.processes))
         }
+        (Exit::TooManyThreads(most), _) => killed(format!("it passed the limit of {most} threads")),
         (Exit::TooMuchMemory, _) => {
             killed(format!("it passed the limit of {} MB of memory", limits.memory_bytes / 1_000_000))
         }

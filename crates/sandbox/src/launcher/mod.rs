@@ -113,10 +113,12 @@ fn watch(
 fn passed_limit(order: &Order, free_at_start: u64) -> io::Result<Option<Exit>> {
     let limits = order.limits;
     let size = tree::measure(limits.processes);
-    if size.processes > limits.processes
-        || size.threads > limits.processes.saturating_mul(THREADS_PER_PROCESS)
-    {
+    if size.processes > limits.processes {
         return Ok(Some(Exit::TooManyProcesses));
+    }
+    let most_threads = limits.processes.saturating_mul(THREADS_PER_PROCESS);
+    if size.threads > most_threads {
+        return Ok(Some(Exit::TooManyThreads(most_threads)));
     }
     if size.memory_bytes > limits.memory_bytes {
         return Ok(Some(Exit::TooMuchMemory));

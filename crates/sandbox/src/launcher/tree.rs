@@ -1,6 +1,7 @@
 //! The launcher's descendants: counting, reaping and killing them.
 
 use std::fs;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use rustix::process::{Pid, Signal, WaitOptions, getpid, kill_process, kill_process_group, wait};
@@ -22,7 +23,10 @@ pub fn measure(enough: u32) -> Size {
         && let Some(pid) = unvisited.pop()
     {
         unvisited.extend(children(pid));
-        let status = fs::read(format!("/proc/{pid}/status")).unwrap_or_default();
+        // Once a process's first thread has ended, only the others tell of its memory.
+        let mut statuses = threads(pid).filter_map(|thread| fs::read(thread.join("status")).ok());
+        let status =
+            statuses.find(|it| String::from_utf8_lossy(it).contains("\nRssAnon:")).unwrap_or_default();
         let status = String::from_utf8_lossy(&status);
         let field = |name: &str| -> u64 {
             let value = status.lines().find_map(|line| line.strip_prefix(name)?.split_whitespace().next());
@@ -66,8 +70,11 @@ pub fn kill_all() {
 }
 
 fn children(parent: Pid) -> Vec<Pid> {
-    let threads = fs::read_dir(format!("/proc/{parent}/task")).into_iter().flatten().flatten();
     let lists: String =
-        threads.filter_map(|thread| fs::read_to_string(thread.path().join("children")).ok()).collect();
+        threads(parent).filter_map(|thread| fs::read_to_string(thread.join("children")).ok()).collect();
     lists.split_whitespace().filter_map(|pid| Pid::from_raw(pid.parse().ok()?)).collect()
+}
+
+fn threads(process: Pid) -> impl Iterator<Item = PathBuf> {
+    fs::read_dir(format!("/proc/{process}/task")).into_iter().flatten().flatten().map(|thread| thread.path())
 }

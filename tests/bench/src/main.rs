@@ -121,8 +121,9 @@ async fn run(args: &Args) -> Result<Report> {
             "board" => report.add(name, team::measure(&whole().await).await?),
             "schedules" => report.add(name, schedules::measure(&whole().await).await?),
             "import" => {
-                let stack = without_worker().await;
-                report.add(name, moving::measure(&stack, args.history.as_deref(), args.sessions).await?)
+                let (stack, history) = (without_worker().await, args.history.as_deref());
+                report
+                    .add(name, moving::measure(&stack, history, args.sessions, args.hermes.as_deref()).await?)
             }
             "audit" => report.add(name, audit::measure(&args.stoa, &args.dir).await?),
             "growth" => report.add(name, growth::measure(&whole().await).await?),

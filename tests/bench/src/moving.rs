@@ -6,14 +6,17 @@ use std::process::Stdio;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
+use futures::future::OptionFuture;
 use serde::Serialize;
 use serde_json::{Value, json};
 use stoa_testkit::{Client, Hermes, Stack};
 
-use crate::tree;
 use crate::words::Words;
+use crate::{peer, tree};
 
 const MESSAGES: usize = 100;
+/// It holds them all in memory.
+const MOST_FOR_HERMES: u64 = 5_000;
 const READS: usize = 21;
 const POLL: Duration = Duration::from_millis(50);
 const PATIENCE: Duration = Duration::from_secs(1_800);
@@ -24,13 +27,19 @@ pub struct Moving {
     import_s: f64,
     command_peak_mib: f64,
     second_import_s: f64,
+    hermes_export_s: Option<f64>,
     /// Of Stoa, Postgres and Redis.
     scan_cpu_s: f64,
     read_ms: f64,
 }
 
 /// The stack has no worker, so that the import and the first scan are measured apart.
-pub async fn measure(stack: &Stack, given: Option<&Path>, sessions: usize) -> Result<Moving> {
+pub async fn measure(
+    stack: &Stack,
+    given: Option<&Path>,
+    sessions: usize,
+    hermes: Option<&Path>,
+) -> Result<Moving> {
     let folder = tempfile::tempdir_in(stack.data_dir())?;
     let database = given.map_or_else(|| make_up(folder.path(), sessions), Path::to_owned);
     let person = stack.admin().await;
@@ -62,7 +71,10 @@ pub async fn measure(stack: &Stack, given: Option<&Path>, sessions: usize) -> Re
         ensure!(answer.expect(200)["unlocked_count"] != 0, "nothing was unlocked");
     }
     reads.sort_by(f64::total_cmp);
+    let venv = hermes.filter(|_| conversations <= MOST_FOR_HERMES);
+    let export = venv.map(|venv| peer::export(venv, &database, folder.path(), conversations));
     Ok(Moving {
+        hermes_export_s: OptionFuture::from(export).await.transpose()?,
         conversations,
         import_s,
         command_peak_mib,
@@ -119,12 +131,16 @@ pub fn make_up(folder: &Path, sessions: usize) -> std::path::PathBuf {
 
 impl fmt::Display for Moving {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { conversations, import_s, command_peak_mib, second_import_s, scan_cpu_s, read_ms } = self;
+        let Self { conversations, import_s, command_peak_mib, second_import_s, scan_cpu_s, read_ms, .. } =
+            self;
         writeln!(f, "\nOf {conversations} conversations from Hermes:")?;
         writeln!(
             f,
             "- the import takes {import_s:.1} s with the command in {command_peak_mib:.0} MiB, and a second one {second_import_s:.1} s"
         )?;
+        if let Some(seconds) = self.hermes_export_s {
+            writeln!(f, "- Hermes takes {seconds:.1} s to export them")?;
+        }
         writeln!(
             f,
             "- the first scan for achievements takes {scan_cpu_s:.1} s of CPU, and a read {read_ms:.1} ms"

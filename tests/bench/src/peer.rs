@@ -1,10 +1,13 @@
-//! Hermes Agent's API server on the same scripted model, with all that is not a turn switched off.
+//! Hermes Agent: its API server on the same scripted model, with all that is not a turn switched off, and its export.
 
+use std::fs::File;
+use std::io::{BufRead, BufReader};
 use std::net::TcpListener;
 use std::path::Path;
 use std::process::Stdio;
+use std::time::Instant;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use serde_json::json;
 use stoa_testkit::hermes::write_files;
 use stoa_testkit::{ScriptedModel, command, eventually, http_client};
@@ -60,6 +63,27 @@ impl Peer {
     pub fn driver(&self) -> Driver {
         Driver::new(&format!("{}/v1", self.url), KEY).asking_for("hermes-agent")
     }
+}
+
+/// The seconds that `hermes sessions export` takes to write out a copy of this database.
+pub async fn export(venv: &Path, database: &Path, parent_dir: &Path, sessions: u64) -> Result<f64> {
+    let home = tempfile::tempdir_in(parent_dir)?;
+    std::fs::copy(database, home.path().join("state.db"))?;
+    let hermes = async |arguments: &[&str]| {
+        let mut command = command(venv.join("bin/hermes"));
+        command.current_dir(&home).envs([("HOME", home.path()), ("HERMES_HOME", home.path())]);
+        let output = command.env("HERMES_DISABLE_LAZY_INSTALLS", "1").args(arguments).output().await?;
+        ensure!(output.status.success(), "Hermes failed: {}", String::from_utf8_lossy(&output.stderr));
+        Ok(())
+    };
+    // Whatever opens a database first brings it up to date.
+    hermes(&["sessions", "stats"]).await?;
+    let start = Instant::now();
+    hermes(&["sessions", "export", "all.jsonl"]).await?;
+    let seconds = start.elapsed().as_secs_f64();
+    let lines = BufReader::new(File::open(home.path().join("all.jsonl"))?).lines().count();
+    ensure!(lines as u64 == sessions, "Hermes exported {lines} of {sessions} sessions");
+    Ok(seconds)
 }
 
 fn prepare(home: &Path, model: &ScriptedModel, certificate: &str) {

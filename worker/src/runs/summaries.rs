@@ -7,6 +7,7 @@ use stoa_core::messages::{Message, MessageRole, Origin};
 use stoa_core::runs::{Ending, Failure, FailureCode};
 use stoa_core::tools::{Todo, TodoStatus, checklist};
 use stoa_core::usage::BYTES_PER_TOKEN;
+use stoa_models::{Reply, Stop};
 use stoa_store::runs::steps::Step;
 
 use super::reply::Purpose;
@@ -107,10 +108,7 @@ impl Run<'_> {
                 format!("<summary>\n{earlier}\n</summary>\n<conversation>\n{piece}</conversation>\n{wishes}");
             let (answer, call) =
                 self.call_with_retries(&Purpose::Summary(&Message::new(MessageRole::User, shown))).await?;
-            let blank = Failure::new(FailureCode::ModelRefused, "The model wrote no summary.");
-            match answer
-                .and_then(|reply| Some(reply.text).filter(|text| !text.trim().is_empty()).ok_or(blank))
-            {
+            match answer.and_then(whole_text) {
                 Ok(text) => (summary, last_call) = (shortened(text.trim(), max_bytes).into_owned(), call),
                 Err(failure) => return self.account_for(call).await.map(|()| Err(failure)),
             }
@@ -147,7 +145,7 @@ impl Run<'_> {
         let window = self.context_window()?;
         let output_limit =
             self.claim.model.as_ref()?.max_output_tokens.and_then(|limit| usize::try_from(limit).ok());
-        let for_reply = output_limit.unwrap_or(0).min(window / 4);
+        let for_reply = output_limit.unwrap_or(window / 8).min(window / 4);
         Some(((window - for_reply) * BYTES_PER_TOKEN).saturating_sub(self.fixed_bytes()).max(MIN_ROOM_BYTES))
     }
 
@@ -164,6 +162,16 @@ impl Run<'_> {
     fn fixed_bytes(&self) -> usize {
         self.claim.prompt.as_ref().map_or(0, String::len) + self.offer.bytes
     }
+}
+
+/// Half a summary would lose the other half of the conversation.
+fn whole_text(reply: Reply) -> Result<String, Failure> {
+    let complaint = match reply.stop {
+        Stop::Complete if !reply.text.trim().is_empty() => return Ok(reply.text),
+        Stop::Length => "The model's summary was cut off. Its output limit may be too low.",
+        _ => "The model wrote no summary.",
+    };
+    Err(Failure::new(FailureCode::ModelRefused, complaint))
 }
 
 fn share(room: usize, share: f64) -> usize {

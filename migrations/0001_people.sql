@@ -21,7 +21,7 @@ CREATE TABLE users (
     default_effort text,
     send_key text NOT NULL DEFAULT 'enter',
     theme text NOT NULL DEFAULT 'system',
-    time_zone text,
+    timezone text,
     created_at timestamptz NOT NULL DEFAULT now(),
     UNIQUE (sso_issuer, sso_subject)
 );

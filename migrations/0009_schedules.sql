@@ -7,7 +7,7 @@ CREATE TABLE schedules (
     -- As it was typed, and what that meant then.
     schedule text NOT NULL,
     timing jsonb NOT NULL,
-    time_zone text NOT NULL,
+    timezone text NOT NULL,
     workspace_id uuid CONSTRAINT schedules_workspace_fkey REFERENCES workspaces ON DELETE SET NULL,
     profile_id uuid NOT NULL DEFAULT '00000000-0000-7000-8000-000000000001'
         CONSTRAINT schedules_profile_fkey REFERENCES profiles ON DELETE SET DEFAULT,

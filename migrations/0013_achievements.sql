@@ -22,8 +22,8 @@ END
 $$;
 CREATE TRIGGER uncounted AFTER UPDATE OF finished_at ON jobs FOR EACH ROW
 WHEN (OLD.finished_at IS NULL AND NEW.finished_at IS NOT NULL) EXECUTE FUNCTION note_uncounted();
-CREATE TRIGGER uncounted AFTER UPDATE OF time_zone ON users FOR EACH ROW
-WHEN (OLD.time_zone IS DISTINCT FROM NEW.time_zone) EXECUTE FUNCTION note_uncounted();
+CREATE TRIGGER uncounted AFTER UPDATE OF timezone ON users FOR EACH ROW
+WHEN (OLD.timezone IS DISTINCT FROM NEW.timezone) EXECUTE FUNCTION note_uncounted();
 
 -- What one person did in one session. It has numbers and no text, and outlives the session.
 CREATE TABLE tallies (

@@ -83,7 +83,7 @@ async fn an_imported_history_counts_once_is_dated_and_outlasts_its_chats() {
     let chat = imported_chat(&ann, "s").await;
     assert_eq!(ann.get(&chat.path("/badges")).await.expect(200)["badges"][0]["id"], "subagent_commander");
     assert_eq!(badge(&ann, "night_shift_operator").await["progress"], 0);
-    ann.patch("/me/settings", json!({"time_zone": "Pacific/Auckland"})).await.expect(200);
+    ann.patch("/me/settings", json!({"timezone": "Pacific/Auckland"})).await.expect(200);
     assert_eq!(badge(&ann, "night_shift_operator").await["progress"], 1);
 
     ann.delete(&chat.path("")).await.expect(204);

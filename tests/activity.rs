@@ -50,7 +50,7 @@ async fn the_log_has_who_did_what_and_nothing_that_was_said() {
     let refused = items(&ann, "/activity?q=refused").await;
     assert_eq!(each(&refused, "address"), ["127.0.0.1"]);
     assert_eq!(
-        actions(&admin, &format!("from={}&category=sign_in", field(&refused[0], "at"))).await,
+        actions(&admin, &format!("since={}&category=sign_in", field(&refused[0], "at"))).await,
         ["sign_in_refused"; 2]
     );
 

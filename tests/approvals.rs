@@ -121,7 +121,7 @@ async fn a_denial_reaches_the_model_with_its_note_and_silence_is_a_denial() {
     assert_has(&chat.reply(&run).await, "They say: Keep the build.");
 
     patient.terminate().await;
-    stack.worker_with(&[("STOA_APPROVAL_SECONDS", "1")]).await;
+    stack.worker_with(&[("STOA_APPROVAL_TIMEOUT_SECONDS", "1")]).await;
     assert_has(&chat.shell(RISKY).await, "nobody approved it in time");
     assert_eq!(chat.last_result().await["tool"]["outcome"], "denied");
     let all = items(&chat.person, &format!("/approvals?session_id={}&all=true", chat.id)).await;

@@ -13,7 +13,11 @@ async fn each_kind_of_mistake_has_its_code() {
     let messages = format!("POST /api/v1/sessions/{}/messages", chat.id);
     let (nested, long_title) =
         (format!(r#"{{"text": {}"#, "[".repeat(100_000)), json!({"title": "x".repeat(201)}).to_string());
-    let cases: [(&str, &[u8], u16, &str); 19] = [
+    let listing = |item, count| json!({"text": 7, "more": vec![item; count]}).to_string();
+    let (crowded, only_looks_so) = (listing(json!({"a": 0}), 200_001), listing(json!("\",[{,[{"), 200_001));
+    let cases: [(&str, &[u8], u16, &str); 21] = [
+        (&messages, crowded.as_bytes(), 413, "too_large"),
+        (&messages, only_looks_so.as_bytes(), 422, "invalid_field"),
         (&messages, b"{", 400, "invalid_json"),
         (&messages, b"text=hi", 400, "invalid_json"),
         (&messages, br#"["hi"]"#, 400, "invalid_json"),

@@ -49,7 +49,7 @@ async fn a_model_or_a_workspace_is_chosen_by_a_part_of_its_name() {
 
 #[tokio::test]
 async fn commands_act_on_the_conversation_and_other_lines_go_to_the_agent() {
-    let stack = stack().env("STOA_MODEL_WINDOW", 12_000).start().await;
+    let stack = stack().env("STOA_MODEL_CONTEXT_WINDOW", 12_000).start().await;
     let chat = Chat::of(&stack.admin().await).await;
     assert!(chat.notice("/help").await.contains("\n/model [name]: "));
     chat.command("/retry").await.problem(422, "invalid_command");

@@ -17,6 +17,7 @@ mod copies;
 mod costs;
 mod deliveries;
 mod exports;
+mod faults;
 mod files;
 mod firing;
 mod goals;

@@ -155,7 +155,10 @@ async fn removing_someone_deletes_their_own_and_keeps_what_they_shared() {
     );
     assert!(!std::path::Path::new(folder.trim()).exists());
     assert_eq!(each(&items(&bob, "/users").await, "name"), ["Admin", "bob"]);
-    assert_eq!(each(&items(&bob, "/users?removed=true").await, "status"), ["active", "removed", "active"]);
+    assert_eq!(
+        each(&items(&bob, "/users?with_removed=true").await, "status"),
+        ["active", "removed", "active"]
+    );
     assert_ne!(stack.member("ann").await.id, ann.id);
 }
 

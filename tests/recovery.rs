@@ -76,6 +76,30 @@ async fn a_paused_worker_that_wakes_after_a_takeover_changes_nothing() {
 }
 
 #[tokio::test]
+async fn a_worker_that_freezes_in_a_transaction_does_not_keep_its_run() {
+    let stack = stack_with_short_leases().start().await;
+    let (database, frozen) = (stack.database().await, stack.worker().await);
+    let mut obstacle = database.begin().await.unwrap();
+    let task = json!({"text": Script::new().tokens(5).hold_after(1).to_string()});
+    let chat = Chat::of_task(&stack.admin().await, task).await;
+    stack.model.wait_for_held(1).await;
+    sqlx::query("LOCK tasks IN SHARE MODE").execute(&mut *obstacle).await.unwrap();
+    stack.model.release();
+    let held_up = "SELECT FROM pg_stat_activity WHERE wait_event = 'relation' AND backend_xid IS NOT NULL";
+    eventually("the run's last transaction", || async {
+        sqlx::query(held_up).fetch_optional(&database).await.unwrap()
+    })
+    .await;
+
+    frozen.pause().await;
+    obstacle.rollback().await.unwrap();
+    stack.worker().await;
+
+    chat.once_it_is("in_review").await;
+    assert_eq!(each(&chat.messages().await, "text")[1..], [token_text(5)]);
+}
+
+#[tokio::test]
 async fn a_wiped_redis_loses_no_run() {
     let stack = stack_with_short_leases().start().await;
     let admin = stack.admin().await;
@@ -108,12 +132,8 @@ async fn a_run_rides_out_restarts_of_postgres_and_redis() {
     let mut stream = chat.person.run_events(&run).await;
     let mut events = stream.until("text_delta").await;
 
-    let _ = redis::cmd("SHUTDOWN").exec_async(&mut stack.redis().await).await;
-    let postmaster = std::fs::read_to_string(stack.data_dir().join("postgres/data/postmaster.pid")).unwrap();
-    let postmaster =
-        rustix::process::Pid::from_raw(postmaster.lines().next().unwrap().parse().unwrap()).unwrap();
-    rustix::process::kill_process(postmaster, rustix::process::Signal::QUIT).unwrap();
-    stack.up().wait_for_log("Postgres has exited").await;
+    stack.crash_redis().await;
+    stack.crash_postgres().await;
     stack.model.release();
     events.extend(stream.rest().await);
 

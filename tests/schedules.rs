@@ -53,7 +53,7 @@ async fn a_schedule_fires_as_often_as_it_should_in_chats_of_its_own_and_then_sta
 async fn times_are_on_the_owners_clock_and_what_cannot_be_is_refused() {
     let stack = stack().no_worker().start().await;
     let (ann, bob) = (stack.member("ann").await, stack.member("bob").await);
-    ann.patch("/me/settings", json!({"time_zone": "America/New_York"})).await.expect(200);
+    ann.patch("/me/settings", json!({"timezone": "America/New_York"})).await.expect(200);
     let preview =
         ann.get("/schedules/preview?schedule=Every+Friday+5PM&after=2027-03-05T22:00:00Z").await.expect(200);
     assert_eq!(preview["meaning"], "Every Friday at 17:00");
@@ -191,7 +191,7 @@ async fn it_pauses_when_its_owner_loses_access_or_what_it_needs_is_deleted() {
 async fn the_agent_manages_its_own_scopes_schedules_and_gains_no_powers_by_them() {
     let stack = stack().start().await;
     let ann = stack.member("ann").await;
-    ann.patch("/me/settings", json!({"time_zone": "Europe/Berlin"})).await.expect(200);
+    ann.patch("/me/settings", json!({"timezone": "Europe/Berlin"})).await.expect(200);
     let (chat, mighty) = (Chat::of(&ann).await, Schedule::with(&ann, json!({"name": "Mighty"})).await);
     ann.patch(&chat.path(""), json!({"toolsets": ["file", "cron"]})).await.expect(200);
     let cronjob = async |arguments| chat.call("cronjob", arguments).await;

@@ -38,11 +38,11 @@ async fn settings_are_kept_for_each_person() {
     let stack = stack().no_worker().start().await;
     let (ann, bob) = (stack.member("ann").await, stack.member("bob").await);
 
-    ann.patch("/me/settings", json!({"theme": "dark", "time_zone": " america/new york"})).await.expect(200);
+    ann.patch("/me/settings", json!({"theme": "dark", "timezone": " america/new york"})).await.expect(200);
     ann.patch("/me/settings", json!({"send_key": "mod_enter"})).await.expect(200);
-    ann.patch("/me/settings", json!({"time_zone": "Mars/Olympus"})).await.problem(422, "invalid_field");
+    ann.patch("/me/settings", json!({"timezone": "Mars/Olympus"})).await.problem(422, "invalid_field");
 
-    let expected = json!({"profile_id": null, "model_id": null, "effort": null, "send_key": "mod_enter", "theme": "dark", "time_zone": "America/New_York"});
+    let expected = json!({"profile_id": null, "model_id": null, "effort": null, "send_key": "mod_enter", "theme": "dark", "timezone": "America/New_York"});
     assert_eq!(ann.get("/me/settings").await.expect(200), expected);
     assert_eq!(bob.get("/me/settings").await.expect(200)["theme"], "system");
 }

@@ -123,7 +123,7 @@ async fn a_skill_file_is_read_as_people_save_it_and_an_edit_is_never_lost() {
 
 #[tokio::test]
 async fn a_long_skill_is_read_whole_a_page_at_a_time() {
-    let stack = stack().env("STOA_MODEL_WINDOW", 8192).start().await;
+    let stack = stack().env("STOA_MODEL_CONTEXT_WINDOW", 8192).start().await;
     let chat = Chat::of(&stack.admin().await).await;
     let body: String = (0..2_000).map(|number| format!("é{number} ")).collect();
     created(&chat.person, "/skills", json!({"content": skill("long", "Long.", &body)})).await;

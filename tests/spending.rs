@@ -37,11 +37,13 @@ async fn usage_adds_up_by_person_project_model_and_day_and_an_unknown_price_is_n
     let report = admin.get("/usage").await.expect(200);
 
     assert_eq!((&report["total"]["calls"], &report["total"]["unpriced_calls"]), (&json!(4), &json!(1)));
-    assert_eq!(costs(&report, "by_person"), ["ann 0.2", "bob 0.1"]);
+    assert_eq!(costs(&report, "by_user"), ["ann 0.2", "bob 0.1"]);
     assert_eq!(costs(&report, "by_project"), ["Private chats 0.2", "Shared 0.1"]);
     assert_eq!(costs(&report, "by_model"), ["scripted 0.3", "local unknown"]);
-    assert_eq!(costs(&bob.get("/usage").await.expect(200), "by_person"), ["bob 0.1"]);
+    assert_eq!(costs(&bob.get("/usage").await.expect(200), "by_user"), ["bob 0.1"]);
     assert_eq!(costs(&ann.get("/usage").await.expect(200), "by_model"), ["scripted 0.3"]);
+    ann.delete(&format!("/projects/{shared}/members/{}", bob.id)).await.expect(204);
+    assert_eq!(costs(&bob.get("/usage").await.expect(200), "by_project")[0], "A former project 0.1");
 
     // Older calls are read from the daily sums, which a worker makes when it starts.
     worker.terminate().await;

@@ -16,7 +16,7 @@ fn enqueue(stack: &Stack, delta: Value) {
 
 #[tokio::test]
 async fn five_hundred_turns_fit_a_small_window_and_every_message_stays() {
-    let stack = stack().env("STOA_MODEL_WINDOW", 8192).start().await;
+    let stack = stack().env("STOA_MODEL_CONTEXT_WINDOW", 8192).start().await;
     let chat = Chat::of(&stack.admin().await).await;
     let said: Vec<String> =
         (0..500).map(|turn| format!("Turn {turn}. {}", "word ".repeat(turn % 90))).collect();
@@ -82,7 +82,7 @@ async fn a_providers_overflow_error_is_recovered_from_in_mid_run_with_the_reques
 
 #[tokio::test]
 async fn a_message_that_is_too_long_fails_its_own_run_and_no_other() {
-    let stack = stack().env("STOA_MODEL_WINDOW", 8192).start().await;
+    let stack = stack().env("STOA_MODEL_CONTEXT_WINDOW", 8192).start().await;
     let chat = Chat::of(&stack.admin().await).await;
 
     assert_eq!(chat.run("long ".repeat(10_000)).await["error_code"], "context_overflow");
@@ -97,13 +97,19 @@ async fn compact_summarises_on_request_and_a_copy_goes_on_from_the_summary() {
         || chat.person.post("/commands", json!({"text": "/compact the tax rules", "session_id": chat.id}));
     compact().await.problem(422, "invalid_command");
     chat.ask("an early detail").await;
+    for reason in ["length", "content_filter"] {
+        let chunk = json!({"choices": [{"delta": {"content": "They spoke"}, "finish_reason": reason}]});
+        stack.model.enqueue_raw(200, &[], format!("data: {chunk}\n\ndata: [DONE]\n\n"));
+        assert_eq!(chat.run_command("/compact").await["status"], "failed");
+        assert!(chat.messages().await.iter().all(|message| message["summary"] == false));
+    }
     enqueue(&stack, json!({"content": "They spoke of tax."}));
 
     let run = chat.person.wait_for_run(&field(&compact().await.expect(200), "run_id")).await;
 
     assert_eq!((&run["status"], &run["model_calls"]), (&json!("succeeded"), &json!(1)));
     assert!(
-        bodies(&stack)[1].to_string().contains("the tax rules")
+        bodies(&stack)[3].to_string().contains("the tax rules")
             && chat.session().await["context_tokens"].is_null()
     );
     let export = chat.person.get(&chat.path("/export")).await.expect(200);

@@ -161,13 +161,13 @@ async fn tasks_in_one_workspace_take_turns_and_no_finished_or_failed_run_blocks(
     first.wait_for_file("order").await;
     let again = first.send(terminal("echo again >> order")).await;
 
-    assert_eq!(last.task().await["waits_for"], json!({"id": first.id, "title": "First"}));
+    assert_eq!(last.task().await["blocked_by"], json!({"id": first.id, "title": "First"}));
     assert_eq!(Chat::with(&bob, json!({"project_id": shared})).await.shell("cat order").await, "a\n");
     withdrawn.move_to("backlog").await.expect(200);
     first.write("go-a", "").await;
     broken.once_it_is("failed").await;
     eventually("the first to wait", || async {
-        (first.task().await["waits_for"]["title"] == "Last").then_some(())
+        (first.task().await["blocked_by"]["title"] == "Last").then_some(())
     })
     .await;
     first.write("go-b", "").await;

@@ -135,7 +135,7 @@ pub async fn get_session_badges(
     evidence_for.retain(|badge| badge.top_sessions.iter().any(|it| it.session_id == session_id));
     let tally: Tally =
         parse(achievements::tally(&app.store, session.caller.actor.id, session_id).await?.as_deref())?;
-    let zone = stored_zone(stored.time_zone.as_deref().unwrap_or("UTC"));
+    let zone = stored_zone(stored.timezone.as_deref().unwrap_or("UTC"));
     let alone = Record::default().add_up(catalogue, zone, [(session_id, tally)].into_iter());
     let badges = Shelf::of(catalogue, &alone, &HashMap::new()).in_state(AchievementStateFilter::Unlocked);
     Ok(Json(SessionBadges { session_id, badges, evidence_for }))

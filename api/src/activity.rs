@@ -27,9 +27,8 @@ pub struct ActivityFilter {
     actor_id: Option<Uuid>,
     project_id: Option<Uuid>,
     category: Option<Category>,
-    from: Option<DateTime<Utc>>,
-    /// Not included.
-    to: Option<DateTime<Utc>>,
+    since: Option<DateTime<Utc>>,
+    before: Option<DateTime<Utc>>,
     /// Text in the summary, a name or the address.
     q: Option<String>,
 }
@@ -92,15 +91,15 @@ fn cells(it: Activity) -> [String; 9] {
 
 impl ActivityFilter {
     fn checked(self, caller: Caller) -> Result<activity::Filter> {
-        let Self { actor_id, project_id, category, from, to, q } = self;
-        if from.iter().chain(&to).any(|time| !(1..=9999).contains(&time.year())) {
+        let Self { actor_id, project_id, category, since, before, q } = self;
+        if since.iter().chain(&before).any(|time| !(1..=9999).contains(&time.year())) {
             return Err(Problem::bad_request(
                 "invalid_query",
-                "from and to must lie in the years 1 to 9999.",
+                "since and before must lie in the years 1 to 9999.",
             ));
         }
         let (seen_by, words) =
             (caller.as_admin().is_err().then_some(caller.actor.id), q.map(|q| storable(q.trim().to_owned())));
-        Ok(activity::Filter { seen_by, actor_id, project_id, category, from, to, words })
+        Ok(activity::Filter { seen_by, actor_id, project_id, category, from: since, to: before, words })
     }
 }

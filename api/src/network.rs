@@ -68,9 +68,15 @@ pub async fn set_network(
     });
     let hosts: Option<Vec<String>> = hosts.transpose()?;
     network::set_allowed_hosts(&app.store, &workspace.row, hosts.as_deref()).await?;
-    let reach = hosts.map_or("any host".to_owned(), |hosts| {
-        if hosts.is_empty() { "no host".to_owned() } else { hosts.join(", ") }
-    });
+    let reach = match hosts {
+        None => "any host".to_owned(),
+        Some(hosts) if hosts.is_empty() => "no host".to_owned(),
+        // Admins read the log.
+        Some(_) if workspace.row.scope().id == workspace.caller.actor.id => {
+            "only the hosts on its list".to_owned()
+        }
+        Some(hosts) => hosts.join(", "),
+    };
     let summary = format!("Let the workspace {} reach {reach}", workspace.row.name);
     workspace.record(&app.store, Deed::SettingsChanged, workspace.row.id, summary).await?;
     workspaces::get(&app.store, workspace.row.id).await?.map(Json).ok_or(Problem::not_found("workspace"))
@@ -100,7 +106,7 @@ pub async fn set_secret(
     if value.chars().count() < MIN_SECRET_CHARS || value.len() > MAX_SECRET_BYTES {
         return Err(Problem::invalid(
             "value",
-            format!("must have from {MIN_SECRET_CHARS} to {MAX_SECRET_BYTES} characters"),
+            format!("must have at least {MIN_SECRET_CHARS} characters, and at most {MAX_SECRET_BYTES} bytes"),
         ));
     }
     if network::secrets(&app.store, workspace.row.id).await?.iter().filter(|it| it.name != name).count()

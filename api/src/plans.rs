@@ -21,7 +21,7 @@ pub struct Intent {
     #[serde(default)]
     dry_run: bool,
     /// The `id` of a plan that you have seen. If the plan is now another, nothing is changed.
-    plan: Option<String>,
+    plan_id: Option<String>,
 }
 
 impl Intent {
@@ -29,13 +29,13 @@ impl Intent {
     pub fn decide<W>(&self, app: &App, draft: &mut Draft<W>) -> Result<bool> {
         draft.plan.id = app.store.keys.derive("plan", &draft.essence());
         let Plan { id, needs_confirmation, warnings, preview_error, .. } = &draft.plan;
-        match &self.plan {
+        match &self.plan_id {
             Some(seen) if seen != id => Err(stoa_store::Error::StalePlan.into()),
             None if *needs_confirmation && !self.dry_run => {
                 let reasons =
                     Vec::from_iter(warnings.iter().chain(preview_error).map(String::as_str)).join(" ");
                 let detail =
-                    format!("Make a dry run, and give its plan's id as `plan` to confirm this. {reasons}");
+                    format!("Make a dry run, and give its plan's id as `plan_id` to confirm this. {reasons}");
                 Err(Problem::new(StatusCode::CONFLICT, "confirmation_needed", detail))
             }
             _ => {
@@ -50,7 +50,7 @@ impl Intent {
 #[into_params(parameter_in = Query)]
 pub struct UploadName {
     /// The name of what you send. It is a zip, unless this ends in `.md` or `.yaml`.
-    file_name: Option<String>,
+    name: Option<String>,
 }
 
 /// A request's body, unpacked. An empty one has no files.
@@ -64,8 +64,8 @@ impl FromRequest<App> for Unpacked {
 
     async fn from_request(request: Request<Body>, app: &App) -> Result<Self> {
         let (mut parts, body) = request.into_parts();
-        let Query(UploadName { file_name }) = Query::from_request_parts(&mut parts, app).await?;
-        let name = crate::extract::label("file_name", file_name.as_deref().unwrap_or("upload.zip"))?;
+        let Query(UploadName { name }) = Query::from_request_parts(&mut parts, app).await?;
+        let name = crate::extract::label("name", name.as_deref().unwrap_or("upload.zip"))?;
         let bytes = whole_body(&parts.headers, body, "An archive", MAX_ARCHIVE_BYTES).await?;
         off_thread(move || {
             let files = if bytes.is_empty() { Files::new() } else { archive::read_upload(&name, bytes)? };

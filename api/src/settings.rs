@@ -28,7 +28,7 @@ pub struct PersonalSettingsPatch {
     send_key: Option<SendKey>,
     theme: Option<Theme>,
     #[serde(default, deserialize_with = "present")]
-    time_zone: Option<Option<String>>,
+    timezone: Option<Option<String>>,
 }
 
 /// What is left out stays as it is.
@@ -57,15 +57,15 @@ pub async fn update_my_settings(
     caller: Caller,
     Json(patch): Json<PersonalSettingsPatch>,
 ) -> Result<Json<PersonalSettings>> {
-    let PersonalSettingsPatch { model_id, effort, profile_id, send_key, theme, time_zone } = patch;
+    let PersonalSettingsPatch { model_id, effort, profile_id, send_key, theme, timezone } = patch;
     if let Some(Some(id)) = profile_id {
         caller.load::<Profile>(&app.store, id, Action::Read).await?;
     }
-    let time_zone = time_zone.map(|zone| zone.as_deref().map(iana_name).transpose()).transpose()?;
+    let timezone = timezone.map(|zone| zone.as_deref().map(iana_name).transpose()).transpose()?;
     settings::update_personal(
         &app.store,
         caller.actor.id,
-        PersonalPatch { model_id, effort, profile_id, send_key, theme, time_zone },
+        PersonalPatch { model_id, effort, profile_id, send_key, theme, timezone },
     )
     .await?;
     get_my_settings(State(app), caller).await
@@ -100,6 +100,6 @@ pub async fn update_team_settings(
 }
 
 fn iana_name(typed: &str) -> Result<String> {
-    let zone = stoa_core::schedules::time_zone(typed).map_err(|it| Problem::invalid("time_zone", it))?;
+    let zone = stoa_core::schedules::timezone(typed).map_err(|it| Problem::invalid("timezone", it))?;
     Ok(zone.name().to_owned())
 }

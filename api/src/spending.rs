@@ -45,7 +45,7 @@ pub struct UsageReport {
     /// Oldest first, without days on which nothing was used.
     by_day: Vec<UsageGroup>,
     /// These three have the dearest first.
-    by_person: Vec<UsageGroup>,
+    by_user: Vec<UsageGroup>,
     by_project: Vec<UsageGroup>,
     by_model: Vec<UsageGroup>,
 }
@@ -101,7 +101,7 @@ pub async fn get_usage(
         to: filter.to,
         total: by(|_| Default::default()).pop().map(|all| all.spent).unwrap_or_default(),
         by_day: by(|row| (row.day.to_string(), None)),
-        by_person: dearest_first(by(|row| (row.person.clone(), Some(row.user_id)))),
+        by_user: dearest_first(by(|row| (row.person.clone(), Some(row.user_id)))),
         by_project: dearest_first(by(|row| (place_of(row).to_owned(), row.project_id))),
         by_model: dearest_first(by(|row| (row.model.clone(), None))),
     }))
@@ -194,7 +194,7 @@ pub async fn set_budget(
 
 fn place_of(row: &Spending) -> &str {
     row.project.as_deref().unwrap_or(if row.project_id.is_some() {
-        "A deleted project"
+        "A former project"
     } else {
         "Private chats"
     })

@@ -181,7 +181,7 @@ pub const ROUTES: &[(&str, Rule)] = &[
     ("GET /api/v1/skills/updates?scope_id={project}", Viewers),
     (r#"POST /api/v1/skills/install {"slug": "notes", "scope_id": "{project}"}"#, Editors),
     (r#"POST /api/v1/skills/install?dry_run=true {"slug": "notes", "scope_id": "{team}"}"#, Admins),
-    ("POST /api/v1/skills/import?scope_id={project}&file_name=a.md ---\ndescription: b\n---\nc", Editors),
+    ("POST /api/v1/skills/import?scope_id={project}&name=a.md ---\ndescription: b\n---\nc", Editors),
     ("GET /api/v1/registry/skills", Anyone),
     ("GET /api/v1/registry/skills/{slug}", Anyone),
     ("GET /api/v1/plugins", Admins),

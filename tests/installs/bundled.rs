@@ -20,8 +20,7 @@ async fn badge(stack: &Stack, person: &Client, id: &str) -> Answer {
 async fn achievements_take_another_catalogue_and_can_be_removed_and_installed_again() {
     let stack = stack().start().await;
     let (admin, ann) = (stack.admin().await, stack.member("ann").await);
-    let update =
-        |text: String| Change::new(&admin, "PUT /plugins/achievements?file_name=catalogue.yaml", text);
+    let update = |text: String| Change::new(&admin, "PUT /plugins/achievements?name=catalogue.yaml", text);
     Chat::of(&ann).await.shell("true").await;
 
     let plan = update(with_a_badge("first_command", 1)).checked(&stack).await;

@@ -5,7 +5,7 @@ use stoa_testkit::field;
 use super::*;
 
 fn import(person: &Client, files: &[(&str, &str)]) -> Change {
-    Change::new(person, "POST /skills/import?file_name=mine.zip", zip_of(files))
+    Change::new(person, "POST /skills/import?name=mine.zip", zip_of(files))
 }
 
 #[tokio::test]
@@ -36,8 +36,7 @@ async fn a_zip_from_a_mac_is_imported_updated_exported_and_deleted_as_planned() 
     let copy = Change::new(&bob, "POST /skills/import", exported.bytes().await.unwrap()).preview().await;
     assert_eq!(copy["file_ops"].as_array().unwrap()[..], plan["file_ops"].as_array().unwrap()[1..]);
 
-    let namesake =
-        Change::new(&ann, "POST /skills/import?file_name=bobs.md", skill("release", "Other.", "No."));
+    let namesake = Change::new(&ann, "POST /skills/import?name=bobs.md", skill("release", "Other.", "No."));
     assert_has(&namesake.refused(&stack, 409, "confirmation_needed").await, "another skill called release");
 
     let smaller = import(&ann, &[("SKILL.md", &release)]).checked(&stack).await;
@@ -86,9 +85,9 @@ async fn a_stale_plan_is_refused_and_a_killed_import_leaves_the_old_skills_whole
     kill_in_mid_install(&stack, &both("New."), "SELECT FROM skills WHERE name = 'b' FOR UPDATE").await;
 
     let (seen, id) = (both("New.").preview().await, field(&items(&ann, "/skills").await[0], "id"));
-    both("Other.").send(&[("plan", &field(&seen, "id"))]).await.problem(409, "stale_plan");
+    both("Other.").send(&[("plan_id", &field(&seen, "id"))]).await.problem(409, "stale_plan");
     ann.patch(&format!("/skills/{id}"), json!({"content": skill("a", "One.", "Mine.")})).await.expect(200);
-    both("New.").send(&[("plan", &field(&seen, "id"))]).await.problem(409, "stale_plan");
+    both("New.").send(&[("plan_id", &field(&seen, "id"))]).await.problem(409, "stale_plan");
     assert_has(&both("New.").refused(&stack, 409, "confirmation_needed").await, "a has been edited here");
     both("New.").checked(&stack).await;
 }

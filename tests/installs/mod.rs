@@ -67,7 +67,7 @@ impl Change {
         assert_eq!(plan["applied"], false);
 
         plan["applied"] = true.into();
-        assert_eq!(self.send(&[("plan", &field(&plan, "id"))]).await.expect(200), plan);
+        assert_eq!(self.send(&[("plan_id", &field(&plan, "id"))]).await.expect(200), plan);
         let mut expected = files_before;
         for file in plan["file_ops"].as_array().unwrap() {
             let (path, hash) = (field(file, "path"), field(file, "sha256"));

@@ -59,7 +59,7 @@ async fn the_example_goes_through_its_whole_life_and_every_replica_follows() {
         (items(&chat.person, "/skills").await, listed(&admin, "standup").await["status"].take()),
         (Vec::new(), json!("disabled"))
     );
-    remove.send(&[("plan", &stale)]).await.problem(409, "stale_plan");
+    remove.send(&[("plan_id", &stale)]).await.problem(409, "stale_plan");
     Change::new(&admin, "POST /plugins/standup/enable", "").checked(&stack).await;
     assert_eq!(Change::new(&admin, "POST /plugins/rescan", "").checked(&stack).await["state_ops"], json!([]));
 

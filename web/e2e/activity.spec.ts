@@ -69,7 +69,7 @@ test("a member pages through their own part, by the days of their time zone", { 
     await me.api.POST("/api/v1/api-keys", { body: { name: `no. ${count}` } });
   // At any hour, one of these is on another day than UTC.
   const timeZone = new Date().getUTCHours() < 10 ? "Pacific/Pago_Pago" : "Pacific/Kiritimati";
-  await me.api.PATCH("/api/v1/me/settings", { body: { time_zone: timeZone } });
+  await me.api.PATCH("/api/v1/me/settings", { body: { timezone: timeZone } });
   const { field } = controlsOf(page);
   const entries = entriesOf(page);
   await page.goto("settings/activity");

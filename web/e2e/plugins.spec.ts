@@ -24,7 +24,7 @@ const test = base.extend<{ root: Person }>({
           params: { path: { name }, query: { dry_run: true } },
         });
         await admin.api.DELETE("/api/v1/plugins/{name}", {
-          params: { path: { name }, query: { plan: body(dry).id } },
+          params: { path: { name }, query: { plan_id: body(dry).id } },
         });
       }
       if (is_bundled && status === "disabled") await admin.api.POST("/api/v1/plugins/{name}/enable", at);

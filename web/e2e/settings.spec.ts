@@ -44,7 +44,7 @@ test("a member keeps their account, preferences and keys", async ({ page, me, se
     theme: "dark",
     send_key: "mod_enter",
     effort: "high",
-    time_zone: "Asia/Tokyo",
+    timezone: "Asia/Tokyo",
     profile_id: null,
     model_id: body(await me.api.GET("/api/v1/team/settings")).model_id,
   });

@@ -48,7 +48,7 @@ pub async fn keep_up(worker: Arc<Worker>) {
 async fn count(store: &Store, user_id: Uuid) -> Result<bool> {
     let Some(mut counting) = Counting::begin(store, user_id).await? else { return Ok(false) };
     let catalogue = &Catalogue::of(counting.catalogue.as_deref()).map_err(std::io::Error::other)?;
-    let zone = schedules::stored_zone(counting.time_zone.as_deref().unwrap_or("UTC"));
+    let zone = schedules::stored_zone(counting.timezone.as_deref().unwrap_or("UTC"));
     let mut record: Record = parse(counting.record.as_deref())?;
     record.is_provisional |= counting.must_add_up;
     for (id, tally) in &counting.gone {

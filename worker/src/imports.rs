@@ -70,14 +70,14 @@ async fn see_through(worker: Arc<Worker>, claimed: Claimed) {
 }
 
 /// Returns why it failed, if it did for good.
-async fn read(worker: &Worker, Claimed { import, time_zone, .. }: &Claimed) -> Result<Option<String>> {
+async fn read(worker: &Worker, Claimed { import, timezone, .. }: &Claimed) -> Result<Option<String>> {
     let (volume, id) = (worker.store.volume.clone(), import.id);
     let (files, scratch) = blocking(move || volume.import_files(id)).await?;
     let options = Options {
         only_conversations: false,
         kinds: import.kinds.clone(),
         with_secrets: import.with_secrets,
-        time_zone: time_zone.clone(),
+        timezone: timezone.clone(),
         scratch,
     };
     let (sender, mut batches) = mpsc::channel(1);

@@ -17,6 +17,8 @@ use crate::problem::{Problem, Result};
 const USUAL_MAX_BYTES: u64 = 20_000_000;
 /// Parsing more than this would hold up the streams that share its thread.
 const PARSED_IN_PLACE_BYTES: usize = 256 * 1024;
+/// An object or a list's item can take a hundred times its text in memory, so their number has a limit too.
+const BYTES_PER_PART: u64 = 50;
 const MAX_SILENCE: Duration = Duration::from_secs(60);
 
 /// Every string in a body that was read this way can be stored. No body at all counts as `{}`.
@@ -33,7 +35,9 @@ impl<T: DeserializeOwned + Send + 'static, const MAX_BYTES: u64, S: Sync> FromRe
         if bytes.len() <= PARSED_IN_PLACE_BYTES {
             return parse(&bytes).map(Self);
         }
-        tokio::task::spawn_blocking(move || parse(&bytes)).await.map_err(Problem::internal)?.map(Self)
+        let parse_large =
+            move || check_parts(&bytes, MAX_BYTES / BYTES_PER_PART).and_then(|()| parse(&bytes));
+        tokio::task::spawn_blocking(parse_large).await.map_err(Problem::internal)?.map(Self)
     }
 }
 
@@ -72,6 +76,26 @@ pub async fn next_chunk(body: &mut BodyDataStream) -> Result<Option<Bytes>> {
             Err(Problem::new(StatusCode::REQUEST_TIMEOUT, "incomplete_body", "The body stopped arriving."))
         }
     }
+}
+
+fn check_parts(json: &[u8], most: u64) -> Result<()> {
+    let (mut bytes, mut parts, mut is_in_string) = (json.iter(), 0_u64, false);
+    while let Some(byte) = bytes.next() {
+        match (byte, is_in_string) {
+            (b'"', _) => is_in_string = !is_in_string,
+            (b'\\', true) => _ = bytes.next(),
+            // Each opening and each comma is followed by an item, unless a colon shows that to be a field.
+            (b'[' | b',', false) => parts += 1,
+            (b'{', false) => parts += 2,
+            (b':', false) => parts = parts.saturating_sub(1),
+            _ => {}
+        }
+        if parts > most {
+            let detail = format!("A JSON body may have at most {most} objects and items of lists.");
+            return Err(Problem::new(StatusCode::PAYLOAD_TOO_LARGE, "too_large", detail));
+        }
+    }
+    Ok(())
 }
 
 fn parse<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {

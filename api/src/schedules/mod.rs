@@ -221,7 +221,7 @@ impl SchedulePatch {
 }
 
 fn zone_named(typed: Option<&str>) -> Result<Option<Tz>> {
-    let zone = typed.filter(|typed| !typed.trim().is_empty()).map(rules::time_zone);
+    let zone = typed.filter(|typed| !typed.trim().is_empty()).map(rules::timezone);
     zone.transpose().map_err(|complaint| Problem::invalid("timezone", complaint))
 }
 

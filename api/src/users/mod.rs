@@ -59,7 +59,7 @@ pub struct UserPatch {
 pub struct UserFilter {
     /// With `true`, also those who were removed, whose names are still on what they wrote.
     #[serde(default)]
-    removed: bool,
+    with_removed: bool,
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -130,9 +130,10 @@ pub async fn list_users(
     Query(filter): Query<UserFilter>,
     paging: Paging,
 ) -> Result<Json<Page<User>>> {
-    Ok(paging.page(users::list(&app.store, filter.removed, paging.cursor()?, paging.rows()).await?, |user| {
-        user.id
-    }))
+    Ok(paging
+        .page(users::list(&app.store, filter.with_removed, paging.cursor()?, paging.rows()).await?, |user| {
+            user.id
+        }))
 }
 
 /// Create a user. For admins.

@@ -22,7 +22,7 @@ pub struct Approve {
     id: Uuid,
     /// Allow its like for the rest of the chat
     #[arg(long, conflicts_with = "always")]
-    for_chat: bool,
+    for_session: bool,
     /// Allow its like in this workspace from now on
     #[arg(long)]
     always: bool,
@@ -40,8 +40,8 @@ pub struct Reply {
     json: Json,
 }
 
-pub async fn approve(Approve { id, for_chat, always, json }: Approve) -> Result<()> {
-    let lasting = always.then_some(Decision::Always).or(for_chat.then_some(Decision::Session));
+pub async fn approve(Approve { id, for_session, always, json }: Approve) -> Result<()> {
+    let lasting = always.then_some(Decision::Always).or(for_session.then_some(Decision::Session));
     let answer = json!({"decision": lasting.unwrap_or(Decision::Once)});
     json.or_line(&send(&Api::signed_in()?, id, answer).await?, "Allowed.")
 }

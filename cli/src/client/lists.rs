@@ -66,7 +66,7 @@ pub enum Command {
         #[arg(long, value_name = "DATE")]
         to: Option<NaiveDate>,
         /// What to sum by
-        #[arg(long, default_value = "model", value_parser = ["model", "day", "person", "project"])]
+        #[arg(long, default_value = "model", value_parser = ["model", "day", "user", "project"])]
         by: String,
         #[command(flatten)]
         json: Json,

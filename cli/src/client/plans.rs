@@ -105,7 +105,7 @@ impl Planning {
                 plan.id
             }
         };
-        let applied = operation.send(api, ("plan", &id)).await?;
+        let applied = operation.send(api, ("plan_id", &id)).await?;
         if was_shown && !self.is_json() { output::line("Done.") } else { self.print(&applied) }?;
         Ok(ExitCode::SUCCESS)
     }

@@ -6,7 +6,7 @@ use clap::{Args, Subcommand};
 use reqwest::Method;
 use serde_json::{Value, json};
 use stoa_core::models::Effort;
-use stoa_core::schedules::{DeliveryState, Firing, Schedule, on_the_clock, time_zone};
+use stoa_core::schedules::{DeliveryState, Firing, Schedule, on_the_clock, timezone};
 use stoa_core::spending::dollars;
 use stoa_core::text::shorten;
 
@@ -200,13 +200,13 @@ async fn act(api: &Api, schedule: String, action: &str, body: Value) -> Result<V
 }
 
 fn local(time: DateTime<Utc>, zone: &str) -> String {
-    time.with_timezone(&time_zone(zone).unwrap_or_default()).format("%Y-%m-%d %H:%M:%S").to_string()
+    time.with_timezone(&timezone(zone).unwrap_or_default()).format("%Y-%m-%d %H:%M:%S").to_string()
 }
 
 fn print_heading(it: &Schedule) -> Result<()> {
     let state = match (it.next_run_at, it.paused_reason) {
         (Some(next), _) => {
-            format!("Next: {}.", on_the_clock(next, time_zone(&it.timezone).unwrap_or_default()))
+            format!("Next: {}.", on_the_clock(next, timezone(&it.timezone).unwrap_or_default()))
         }
         (None, Some(reason)) => format!("It is paused. {}", reason.describe()),
         (None, None) => format!("It is {}.", it.status),
@@ -276,8 +276,8 @@ async fn show(api: &Api, schedule: String, limit: usize, as_json: bool) -> Resul
     output::table(["DUE", "STATUS", "COST", "DELIVERY", "CHAT", "RESULT"], firings.into_iter().map(cells))
 }
 
-async fn preview(api: &Api, when: String, timezone: Option<String>, as_json: bool) -> Result<()> {
-    let query = [("schedule", when), ("timezone", timezone.unwrap_or_default())];
+async fn preview(api: &Api, when: String, typed_zone: Option<String>, as_json: bool) -> Result<()> {
+    let query = [("schedule", when), ("timezone", typed_zone.unwrap_or_default())];
     let found: Value =
         read(api.send(Method::GET, "schedules/preview", |request| request.query(&query)).await?).await?;
     if as_json {
@@ -287,6 +287,6 @@ async fn preview(api: &Api, when: String, timezone: Option<String>, as_json: boo
     output::line(format!("{meaning} ({zone})"))?;
     let times: Vec<DateTime<Utc>> = serde_json::from_value(found["times"].clone())?;
     times.into_iter().try_for_each(|time| {
-        output::line(format!("  {}", on_the_clock(time, time_zone(zone).unwrap_or_default())))
+        output::line(format!("  {}", on_the_clock(time, timezone(zone).unwrap_or_default())))
     })
 }

@@ -184,7 +184,7 @@ pub async fn run(command: Command) -> Result<()> {
 
 /// What its card says.
 pub fn news(task: &Task) -> String {
-    let news = match (task.state, &task.asks, &task.waits_for) {
+    let news = match (task.state, &task.asks, &task.blocked_by) {
         (None, ..) => task.result.clone().unwrap_or_default(),
         (_, Some(asks), _) => format!("Needs an answer: {}", asks.subject),
         (_, _, Some(blocker)) => format!("Waits for {}", blocker.title),

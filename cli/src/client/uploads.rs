@@ -21,7 +21,7 @@ impl Operation {
             (name, contents(&path).with_context(unreadable)?)
         };
         ensure!(!body.is_empty(), "{} is empty", path.display());
-        Ok(Self { body: body.into(), ..self }.with("file_name", Some(name)))
+        Ok(Self { body: body.into(), ..self }.with("name", Some(name)))
     }
 }
 

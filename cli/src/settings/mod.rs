@@ -132,7 +132,7 @@ fn first_model() -> Result<Option<FirstModel>> {
     let protocol = env::choice("STOA_MODEL_PROTOCOL", &protocols)?.unwrap_or_default();
     let key =
         env::read("STOA_MODEL_KEY", |key| check_key(key).map(|key| key.map(SecretString::from)))?.flatten();
-    let context_window = env::number("STOA_MODEL_WINDOW", 1..=i32::MAX)?;
+    let context_window = env::number("STOA_MODEL_CONTEXT_WINDOW", 1..=i32::MAX)?;
     match (env::read("STOA_MODEL_URL", check_base_url)?, env::text("STOA_MODEL")?) {
         (Some(base_url), Some(model)) => {
             let name = Url::parse(&base_url)?.host_str().unwrap_or_default().to_owned();
@@ -212,7 +212,11 @@ impl Worker {
             max_steps: env::number("STOA_MAX_STEPS", 1..=100_000)?.unwrap_or(100),
             model_retries: env::number("STOA_MODEL_RETRIES", 0..=20)?.unwrap_or(4),
             auto_titles: env::choice("STOA_AUTO_TITLES", &env::BOOLEANS)?.unwrap_or(true),
-            patience_with_people: env::seconds("STOA_APPROVAL_SECONDS", 1.0..=31_536_000.0, 604_800.0)?,
+            patience_with_people: env::seconds(
+                "STOA_APPROVAL_TIMEOUT_SECONDS",
+                1.0..=31_536_000.0,
+                604_800.0,
+            )?,
             subagent_depth: env::number("STOA_SUBAGENT_DEPTH", 1..=10)?.unwrap_or(2),
             subagents_per_run: env::number("STOA_SUBAGENTS_PER_RUN", 1..=1000)?.unwrap_or(10),
             delivery_retry: env::seconds("STOA_DELIVERY_RETRY_SECONDS", 0.01..=3600.0, 5.0)?,

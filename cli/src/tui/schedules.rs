@@ -7,7 +7,7 @@ use ratatui::widgets::{Block, Borders};
 use reqwest::Method;
 use serde_json::json;
 use stoa_core::runs::RunStatus;
-use stoa_core::schedules::{Firing, Schedule, ScheduleStatus, time_zone};
+use stoa_core::schedules::{Firing, Schedule, ScheduleStatus, timezone};
 use stoa_core::spending::dollars;
 
 use super::app::{App, typed};
@@ -71,9 +71,7 @@ pub fn draw(app: &mut App, frame: &mut Frame, area: Rect) -> &'static str {
 }
 
 fn clock(time: DateTime<Utc>, schedule: &Schedule) -> String {
-    time.with_timezone(&time_zone(&schedule.timezone).unwrap_or_default())
-        .format("%a %b %e %H:%M")
-        .to_string()
+    time.with_timezone(&timezone(&schedule.timezone).unwrap_or_default()).format("%a %b %e %H:%M").to_string()
 }
 
 fn status(status: RunStatus) -> Span<'static> {

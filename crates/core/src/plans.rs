@@ -8,7 +8,7 @@ use crate::named_enum;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Plan {
-    /// Give it as `plan` to have this very plan applied, or none.
+    /// Give it as `plan_id` to have this very plan applied, or none.
     pub id: String,
     pub summary: String,
     /// False after a dry run.

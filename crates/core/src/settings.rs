@@ -27,7 +27,7 @@ pub struct PersonalSettings {
     pub send_key: SendKey,
     pub theme: Theme,
     /// An IANA name. Null until you choose one.
-    pub time_zone: Option<String>,
+    pub timezone: Option<String>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]

@@ -45,7 +45,7 @@ pub struct Options {
     pub kinds: Option<Vec<SessionKind>>,
     pub with_secrets: bool,
     /// For a home that names none.
-    pub time_zone: Option<String>,
+    pub timezone: Option<String>,
     /// Where an archive is unpacked.
     pub scratch: PathBuf,
 }

@@ -122,7 +122,7 @@ pub async fn commands(store: &Store, session_id: Uuid, selection: &Selection) ->
 
 /// Puts the files back as they were, and tells the agent. Returns their paths.
 pub async fn undo(store: &Store, session: &Session, by: Uuid, selection: &Selection) -> Result<Vec<String>> {
-    let mut transaction = store.pool().begin().await?;
+    let mut transaction = store.begin().await?;
     sessions::lock_idle(&mut transaction, &[session.id]).await?;
     let workspace = workspaces::of_session(&mut *transaction, session.id).await?;
     let (written_id, folder) = match workspace.copy_of {

@@ -60,7 +60,7 @@ pub async fn add(
         mentions,
         session.scope_id,
     );
-    let mut transaction = store.pool().begin().await?;
+    let mut transaction = store.begin().await?;
     let comment = insert.fetch_optional(&mut *transaction).await?.ok_or(Error::Missing("session"))?;
     causes::mentioned(&mut transaction, session, &comment).await?;
     transaction.commit().await?;

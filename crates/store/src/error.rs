@@ -174,8 +174,8 @@ impl Error {
         match self {
             Self::Database(sqlx::Error::Database(error)) => {
                 // Connection exceptions, rolled-back transactions, exhausted resources, shutdowns,
-                // and a primary that has become a standby.
-                let classes = ["08", "40", "53", "57", "25006"];
+                // a primary that has become a standby, and a transaction that was given up on.
+                let classes = ["08", "40", "53", "57", "25006", "25P03"];
                 error.code().is_some_and(|code| classes.iter().any(|class| code.starts_with(class)))
             }
             Self::Database(error) => {

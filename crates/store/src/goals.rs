@@ -51,7 +51,7 @@ pub(crate) async fn pause(connection: &mut PgConnection, session_id: Uuid, reaso
 
 /// Pauses the goal, or with `clears` removes it. A turn that is under way finishes, and one that is queued is cancelled.
 pub async fn stop(store: &Store, session: &Session, by: Uuid, clears: bool) -> Result<()> {
-    let mut transaction = store.pool().begin().await?;
+    let mut transaction = store.begin().await?;
     let (mut goal, _) = lock(&mut transaction, session.id).await?.ok_or(Error::Missing("goal"))?;
     goal.pause("Paused by a person.");
     write(&mut transaction, session.id, Some(&goal).filter(|_| !clears)).await?;
@@ -69,7 +69,7 @@ pub async fn drop_queued_turn(store: &Store, goal: &Goal, by: Uuid) -> Result<()
 
 /// Makes the goal active, with its turns counted anew. Returns the turn that carries it.
 pub async fn resume(store: &Store, session: &Session, user_id: Uuid) -> Result<Uuid> {
-    let mut transaction = store.pool().begin().await?;
+    let mut transaction = store.begin().await?;
     let (mut goal, is_turn_unfinished) =
         lock(&mut transaction, session.id).await?.ok_or(Error::Missing("goal"))?;
     if goal.status == GoalStatus::Active {

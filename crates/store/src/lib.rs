@@ -83,6 +83,13 @@ impl Store {
         &self.database.pool
     }
 
+    /// A process that freezes or is cut off in a transaction would keep its locks, and with them a run or all of a
+    /// person's. So Postgres is told to give up on it. A pooler would not pass these on as a connection's settings.
+    async fn begin(&self) -> Result<sqlx::PgTransaction<'static>> {
+        let begin = "BEGIN; SET LOCAL idle_in_transaction_session_timeout = '15s'; SET LOCAL tcp_user_timeout = '15s'";
+        Ok(self.pool().begin_with(begin).await?)
+    }
+
     async fn announce(&self, kind: ChangeKind, id: Uuid, scope: Scope) {
         self.redis.batch().change(kind, id, scope).send().await;
     }
@@ -92,6 +99,12 @@ impl Store {
         self.database.ping().await?;
         self.redis.ping().await
     }
+}
+
+/// For a transaction that is about to wait for work on files, or on a whole history. See [`Store::begin`].
+async fn allow_slow_work(connection: &mut sqlx::PgConnection) -> Result<()> {
+    sqlx::query("SET LOCAL idle_in_transaction_session_timeout = '10min'").execute(connection).await?;
+    Ok(())
 }
 
 /// Who makes a change: a person, or the agent for them in a session.

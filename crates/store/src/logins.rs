@@ -47,7 +47,7 @@ pub async fn create(store: &Store, user_id: Uuid) -> Result<Login> {
 
 pub async fn refresh(store: &Store, token: &str) -> Result<Refreshed> {
     let hash = sha256(token);
-    let mut transaction = store.pool().begin().await?;
+    let mut transaction = store.begin().await?;
     let found = sqlx::query!(
         r#"UPDATE logins SET expires_at = now() + make_interval(secs => $2)
            FROM refresh_tokens token

@@ -91,7 +91,7 @@ pub async fn delete(store: &Store, profile: &Profile) -> Result<()> {
     if profile.is_default {
         return Err(Error::DefaultProfile);
     }
-    let mut transaction = store.pool().begin().await?;
+    let mut transaction = store.begin().await?;
     schedules::pause_all_with(&mut transaction, profile.id).await?;
     // First, so that a chat which had few tools does not get all.
     sqlx::query!(

@@ -20,7 +20,7 @@ macro_rules! select_projects {
 
 pub async fn create(store: &Store, owner: Uuid, name: String, color: ProjectColor) -> Result<Project> {
     let id = Uuid::now_v7();
-    let mut transaction = store.pool().begin().await?;
+    let mut transaction = store.begin().await?;
     workspaces::create_scope(&mut transaction, Scope::project(id)).await?;
     let created_at = sqlx::query_scalar!(
         "WITH owner AS (INSERT INTO project_members (project_id, user_id, role) VALUES ($1, $4, 'owner'))
@@ -90,7 +90,7 @@ pub async fn set_member(
     role: Option<ProjectRole>,
     by: Uuid,
 ) -> Result<()> {
-    let mut transaction = store.pool().begin().await?;
+    let mut transaction = store.begin().await?;
     // Two owners who demote each other take turns here, so that one of them remains.
     sqlx::query!("SELECT id FROM projects WHERE id = $1 FOR NO KEY UPDATE", id)
         .fetch_optional(&mut *transaction)
@@ -157,7 +157,7 @@ pub async fn update(store: &Store, id: Uuid, name: Option<&str>, color: Option<P
 
 /// Its sessions and workspaces become the heir's own or, without one, are deleted with it.
 pub async fn delete(store: &Store, id: Uuid, heir: Option<Uuid>) -> Result<()> {
-    let mut transaction = store.pool().begin().await?;
+    let mut transaction = store.begin().await?;
     // Nothing new can join the scope while its row is locked.
     sqlx::query!("SELECT id FROM scopes WHERE id = $1 FOR UPDATE", id)
         .fetch_optional(&mut *transaction)

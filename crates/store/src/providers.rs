@@ -98,7 +98,7 @@ pub struct FirstModel {
 /// that a mistyped or rotated key is mended by a restart. Returns false, having changed nothing, once
 /// an admin has changed that provider or chosen another default.
 pub async fn follow_settings(store: &Store, first: &FirstModel) -> Result<bool> {
-    let mut transaction = store.pool().begin().await?;
+    let mut transaction = store.begin().await?;
     sqlx::query!("SELECT only_row FROM team FOR UPDATE").fetch_one(&mut *transaction).await?;
     let existing =
         sqlx::query!("SELECT id, follows_settings FROM providers ORDER BY follows_settings DESC LIMIT 1");

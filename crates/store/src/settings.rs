@@ -14,14 +14,14 @@ pub struct PersonalPatch {
     pub profile_id: Option<Option<Uuid>>,
     pub send_key: Option<SendKey>,
     pub theme: Option<Theme>,
-    pub time_zone: Option<Option<String>>,
+    pub timezone: Option<Option<String>>,
 }
 
 pub async fn personal(store: &Store, user_id: Uuid) -> Result<PersonalSettings> {
     let select = sqlx::query_as!(
         PersonalSettings,
         r#"SELECT default_model_id AS model_id, default_effort AS "effort: _", send_key AS "send_key: _",
-                  theme AS "theme: _", time_zone, default_profile_id AS profile_id
+                  theme AS "theme: _", timezone, default_profile_id AS profile_id
            FROM users WHERE id = $1"#,
         user_id
     );
@@ -33,7 +33,7 @@ pub async fn update_personal(store: &Store, user_id: Uuid, patch: PersonalPatch)
         "UPDATE users SET default_model_id = CASE WHEN $2 THEN $3 ELSE default_model_id END,
              default_effort = CASE WHEN $4 THEN $5 ELSE default_effort END,
              send_key = coalesce($6, send_key), theme = coalesce($7, theme),
-             time_zone = CASE WHEN $8 THEN $9 ELSE time_zone END,
+             timezone = CASE WHEN $8 THEN $9 ELSE timezone END,
              default_profile_id = CASE WHEN $10 THEN $11 ELSE default_profile_id END
          WHERE id = $1",
         user_id,
@@ -43,8 +43,8 @@ pub async fn update_personal(store: &Store, user_id: Uuid, patch: PersonalPatch)
         patch.effort.flatten() as _,
         patch.send_key as _,
         patch.theme as _,
-        patch.time_zone.is_some(),
-        patch.time_zone.flatten(),
+        patch.timezone.is_some(),
+        patch.timezone.flatten(),
         patch.profile_id.is_some(),
         patch.profile_id.flatten(),
     )

@@ -26,6 +26,7 @@ pub async fn list(store: &Store, filter: &Filter) -> Result<Vec<Spending>> {
                   sum(output_tokens)::bigint AS "output_tokens!", sum(cache_read_tokens)::bigint AS "cache_read_tokens!",
                   sum(cache_write_tokens)::bigint AS "cache_write_tokens!", sum(cost) AS cost
            FROM spending JOIN users u ON u.id = user_id LEFT JOIN projects p ON p.id = scope_id
+               AND ($5::uuid IS NULL OR p.id IN (SELECT project_id FROM project_members WHERE user_id = $5))
            WHERE day BETWEEN $1 AND $2 AND coalesce(user_id = $3, true) AND coalesce(scope_id = $4, true)
              AND ($5::uuid IS NULL OR user_id = $5 OR scope_id IN (SELECT project_id FROM project_members WHERE user_id = $5))
            GROUP BY day, user_id, u.id, scope_id, p.name, model ORDER BY day, u.name, p.name, model"#,
@@ -98,7 +99,7 @@ pub async fn set_budget(
     monthly_limit: Option<f64>,
     by_admin: bool,
 ) -> Result<bool> {
-    let mut transaction = store.pool().begin().await?;
+    let mut transaction = store.begin().await?;
     sqlx::query!("SELECT id FROM scopes WHERE id = $1 FOR NO KEY UPDATE", scope.id)
         .fetch_optional(&mut *transaction)
         .await?;
@@ -130,7 +131,7 @@ pub async fn warn(store: &Store) -> Result<()> {
         if known.iter().any(|it| it.scope_id == budget.scope.id && it.checked.as_ref() >= Some(&found)) {
             continue;
         }
-        let mut transaction = store.pool().begin().await?;
+        let mut transaction = store.begin().await?;
         let update = sqlx::query!(
             "UPDATE budgets SET checked = $2 WHERE scope_id = $1 AND monthly_limit = $3 AND coalesce(checked < $2, true)",
             budget.scope.id,

@@ -27,7 +27,7 @@ const THE_TEAM: &str = "'00000000-0000-0000-0000-000000000000'::uuid";
 
 /// Seals every secret with the main key, and binds the database to that. Returns how many needed it.
 pub async fn rotate_key(store: &Store) -> Result<usize> {
-    let (keys, mut transaction, mut count) = (&store.keys, store.pool().begin().await?, 0);
+    let (keys, mut transaction, mut count) = (&store.keys, store.begin().await?, 0);
     for (table, column, row) in SEALED {
         let select = format!(
             "SELECT {row}, {column} FROM {table} WHERE NOT starts_with({column}, $1) FOR NO KEY UPDATE"

@@ -53,7 +53,7 @@ pub async fn create(
     name: &str,
     registered_path: Option<&str>,
 ) -> Result<Workspace> {
-    let (id, mut transaction) = (Uuid::now_v7(), store.pool().begin().await?);
+    let (id, mut transaction) = (Uuid::now_v7(), store.begin().await?);
     if let Some(path) = registered_path {
         // Were one inside another, the outer one's commands could swap it for a link to anywhere.
         sqlx::query!("SELECT only_row FROM team FOR UPDATE").fetch_one(&mut *transaction).await?;
@@ -110,7 +110,7 @@ pub async fn update(
     name: Option<&str>,
     make_default: bool,
 ) -> Result<Workspace> {
-    let mut transaction = store.pool().begin().await?;
+    let mut transaction = store.begin().await?;
     lock_scope(&mut transaction, workspace).await?;
     sqlx::query!(
         "UPDATE workspaces SET name = CASE WHEN id = $1 THEN coalesce($3, name) ELSE name END,
@@ -129,7 +129,7 @@ pub async fn update(
 
 /// Its sessions go on in the default workspace.
 pub async fn delete(store: &Store, workspace: &Workspace) -> Result<()> {
-    let mut transaction = store.pool().begin().await?;
+    let mut transaction = store.begin().await?;
     lock_scope(&mut transaction, workspace).await?;
     let is_default =
         sqlx::query_scalar!("SELECT is_default FROM workspaces WHERE id = $1 FOR UPDATE", workspace.id);

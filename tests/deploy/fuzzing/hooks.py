@@ -84,7 +84,7 @@ def make_installable(case: Case[Any]) -> None:
     """For the operations on plugins, the registry and whole skills."""
     operation = name_of(case)
     things.set_registry()
-    for name in ("plan", "file_name", "bundled", "path"):
+    for name in ("plan_id", "name", "bundled", "path"):
         case.query.pop(name, None)
     if operation.endswith("_plugin"):
         case.path_parameters["name"], packed = things.new_plugin()

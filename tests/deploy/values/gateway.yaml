@@ -14,7 +14,7 @@ networkPolicy:
   extraEgress:
     - to: [{ipBlock: {cidr: 10.40.0.5/32}}]
       ports: [{port: 25}, {port: 8000, endPort: 8100}]
-settings: {STOA_APPROVAL_SECONDS: 2592000, STOA_AUTO_TITLES: false, STOA_LOG: debug}
+settings: {STOA_APPROVAL_TIMEOUT_SECONDS: 2592000, STOA_AUTO_TITLES: false, STOA_LOG: debug}
 pods:
   env:
     - name: OTEL_EXPORTER_OTLP_HEADERS

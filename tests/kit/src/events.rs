@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use futures::StreamExt;
 use futures::stream::BoxStream;
-use reqwest::RequestBuilder;
+use reqwest::{RequestBuilder, Response};
 use serde_json::Value;
 use sse_stream::{Sse, SseByteStream};
 
@@ -33,7 +33,10 @@ pub struct EventStream {
 impl EventStream {
     /// Sends a request, and asserts that an event stream answers it.
     pub async fn of(request: RequestBuilder) -> Self {
-        let response = within("an event stream to open", request.send()).await.expect("no answer");
+        Self::reading(within("an event stream to open", request.send()).await.expect("no answer")).await
+    }
+
+    pub async fn reading(response: Response) -> Self {
         let kind = response.headers().get("content-type").map(|kind| kind.as_bytes()).unwrap_or_default();
         if response.status() != 200 || !kind.starts_with(b"text/event-stream") {
             let head = format!("{} answered {}", response.url().path(), response.status());

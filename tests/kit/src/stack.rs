@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use parking_lot::Mutex;
 use redis::aio::MultiplexedConnection;
+use rustix::process::{Pid, Signal, kill_process, test_kill_process};
 use serde_json::json;
 use sqlx::PgPool;
 use sqlx::postgres::PgPoolOptions;
@@ -14,6 +15,7 @@ use tokio::sync::OnceCell;
 use crate::client::{Client, field, http_client};
 use crate::model::ScriptedModel;
 use crate::process::{self, Process};
+use crate::wait::eventually;
 
 pub const ADMIN_EMAIL: &str = "admin@example.com";
 pub const ADMIN_PASSWORD: &str = "the admin's long password";
@@ -211,6 +213,20 @@ impl Stack {
         let mut wipe = redis::pipe();
         wipe.cmd("FLUSHALL").cmd("SCRIPT").arg("FLUSH");
         wipe.exec_async(&mut self.redis().await).await.expect("cannot wipe Redis");
+    }
+
+    /// Returns once it is gone. `stoa up` then starts another.
+    pub async fn crash_redis(&self) {
+        let _ = redis::cmd("SHUTDOWN").exec_async(&mut self.redis().await).await;
+    }
+
+    /// Like [`crash_redis`](Self::crash_redis). What Postgres had not written to its log is lost.
+    pub async fn crash_postgres(&self) {
+        let file = std::fs::read_to_string(self.data_dir.join("postgres/data/postmaster.pid"));
+        let pid = file.ok().and_then(|text| Pid::from_raw(text.lines().next()?.parse().ok()?));
+        let pid = pid.expect("Postgres is not running");
+        kill_process(pid, Signal::QUIT).expect("cannot signal Postgres");
+        eventually("Postgres to exit", || async { test_kill_process(pid).err() }).await;
     }
 
     pub fn data_dir(&self) -> &Path {

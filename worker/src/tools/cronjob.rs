@@ -161,7 +161,7 @@ fn patch_of(context: &Context, given: Arguments, usual_zone: Tz) -> Result<Patch
     let said =
         |text: Option<String>| text.map(|it| storable(it.trim().to_owned())).filter(|it| !it.is_empty());
     let masked = |text| said(text).map(|text| context.kit.mask.read().text(text));
-    let zone = said(given.timezone).map(|name| rules::time_zone(&name)).transpose();
+    let zone = said(given.timezone).map(|name| rules::timezone(&name)).transpose();
     let zone = zone.map_err(|complaint| format!("timezone {complaint}."))?.unwrap_or(usual_zone);
     let schedule = said(given.schedule)
         .map(|typed| rules::parse(&typed, Utc::now(), zone).map(|timing| (typed, timing)));

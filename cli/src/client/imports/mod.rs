@@ -73,7 +73,7 @@ async fn import(source: Source, options: Options) -> Result<()> {
     let kinds = source.kind.iter().map(|kind| kind.to_lowercase().parse().ok()).collect::<Option<Vec<_>>>();
     let options = Options {
         kinds: kinds.filter(|kinds| !kinds.is_empty()),
-        time_zone: iana_time_zone::get_timezone().ok(),
+        timezone: iana_time_zone::get_timezone().ok(),
         scratch: std::env::temp_dir(),
         ..options
     };

@@ -130,7 +130,7 @@ pub struct SourceProfile {
     pub skills: Option<Vec<String>>,
     /// It becomes the default of a person who has chosen none, and so does its time zone.
     pub is_active: bool,
-    pub time_zone: Option<String>,
+    pub timezone: Option<String>,
     /// Nothing but its name is known, so one that exists stays as it is.
     pub is_only_named: bool,
 }
@@ -160,7 +160,7 @@ pub struct SourceSchedule {
     pub prompt: String,
     /// As a person would type it, or a time in RFC 3339, which may have passed.
     pub schedule: String,
-    pub time_zone: Option<String>,
+    pub timezone: Option<String>,
     pub profile: String,
     pub model: Option<String>,
     pub skills: Vec<String>,

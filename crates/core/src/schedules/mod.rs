@@ -179,7 +179,7 @@ pub fn is_silent(reply: &str) -> bool {
 }
 
 /// The complaint follows the field's name.
-pub fn time_zone(typed: &str) -> Result<Tz, &'static str> {
+pub fn timezone(typed: &str) -> Result<Tz, &'static str> {
     Tz::from_str_insensitive(&typed.trim().replace(' ', "_"))
         .map_err(|_| "must be a name such as Europe/Berlin")
 }

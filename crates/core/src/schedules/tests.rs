@@ -13,7 +13,7 @@ fn at(time: &str) -> DateTime<Utc> {
 }
 
 fn times(typed: &str, zone: &str, after: &str, count: usize) -> Vec<String> {
-    let (zone, after) = (time_zone(zone).unwrap(), at(after));
+    let (zone, after) = (timezone(zone).unwrap(), at(after));
     let timing = parse(typed, after, zone).unwrap_or_else(|complaint| panic!("{typed:?} {complaint}"));
     let local = |time: DateTime<Utc>| time.with_timezone(&zone).format("%m-%d %H:%M%:z").to_string();
     timing.times_after(after, zone).take(count).map(local).collect()

@@ -115,7 +115,7 @@ pub struct Task {
     pub step: Option<ToolCall>,
     pub asks: Option<Asking>,
     /// The task whose run has the turn in its workspace.
-    pub waits_for: Option<Blocker>,
+    pub blocked_by: Option<Blocker>,
     pub error: Option<String>,
     /// The start of the agent's last reply, once no run is under way.
     pub result: Option<String>,

@@ -10,7 +10,7 @@ use crate::{Output, Result};
 
 const FILE: &str = "cron/jobs.json";
 
-pub fn read(home: &Home<'_>, time_zone: Option<&str>, out: &mut Output<'_>) -> Result<()> {
+pub fn read(home: &Home<'_>, timezone: Option<&str>, out: &mut Output<'_>) -> Result<()> {
     let Some(text) = home.text(FILE, out)?.filter(|text| !text.trim().is_empty()) else { return Ok(()) };
     let file: Value = parse(&escape_controls(&text)).unwrap_or_default();
     let Some(jobs) = file.as_array().or(file["jobs"].as_array()) else {
@@ -46,7 +46,7 @@ pub fn read(home: &Home<'_>, time_zone: Option<&str>, out: &mut Output<'_>) -> R
             name,
             prompt: job.text("prompt").or(from_script).or(from_skills).unwrap_or_default(),
             schedule,
-            time_zone: time_zone.map(str::to_owned),
+            timezone: timezone.map(str::to_owned),
             profile: home.profile(),
             model: job.text("model"),
             skills,

@@ -148,7 +148,7 @@ impl Home<'_> {
         config.read_models(self, out)?;
         servers::read(&config, out)?;
         let (persona, about) = (self.text("SOUL.md", out)?, config::yaml(self, "profile.yaml", out)?);
-        let time_zone = config.values.text("timezone").or_else(|| out.options.time_zone.clone());
+        let timezone = config.values.text("timezone").or_else(|| out.options.timezone.clone());
         out.profile(SourceProfile {
             name: self.profile(),
             description: about.text("description").unwrap_or_else(|| "Imported from Hermes".into()),
@@ -157,7 +157,7 @@ impl Home<'_> {
             toolsets: config.toolsets(),
             skills: config.usable(skills),
             is_active,
-            time_zone: time_zone.clone(),
+            timezone: timezone.clone(),
             is_only_named: false,
         })?;
         for (target, path) in
@@ -175,7 +175,7 @@ impl Home<'_> {
                 }
             }
         }
-        jobs::read(self, time_zone.as_deref(), out)?;
+        jobs::read(self, timezone.as_deref(), out)?;
         self.read_plugins(out)?;
         config.point_out_the_rest(self, out)
     }

@@ -86,7 +86,7 @@ fn a_home_gives_its_agents_and_says_what_needs_attention() {
     assert_eq!(Vec::from_iter(skills), [r#"office ["references/SKILL.md"]"#, "office/outer []"]);
     let [plain, script] = only!(items, Schedule).try_into().unwrap();
     assert_eq!(
-        (&*plain.prompt, &*plain.schedule, plain.time_zone.as_deref(), &plain.skills[0][..]),
+        (&*plain.prompt, &*plain.schedule, plain.timezone.as_deref(), &plain.skills[0][..]),
         ("two\nlines", "every 30m", Some("Asia/Tokyo"), "outer")
     );
     assert!(

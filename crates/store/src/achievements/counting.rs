@@ -19,7 +19,7 @@ pub struct Counting<'a> {
     transaction: PgTransaction<'static>,
     user_id: Uuid,
     pub record: Option<String>,
-    pub time_zone: Option<String>,
+    pub timezone: Option<String>,
     /// The one that has taken the place of the release's.
     pub catalogue: Option<Vec<u8>>,
     /// Something has changed that all the tallies bear on.
@@ -48,7 +48,7 @@ pub struct Unlock {
 impl<'a> Counting<'a> {
     /// `None` if another worker is counting for this person.
     pub async fn begin(store: &'a Store, user_id: Uuid) -> Result<Option<Self>> {
-        let mut transaction = store.pool().begin().await?;
+        let mut transaction = store.begin().await?;
         let lock = sqlx::query_scalar!(
             r#"SELECT pg_try_advisory_xact_lock(uuid_hash_extended($1, 1)) AS "it!""#,
             user_id
@@ -70,7 +70,7 @@ impl<'a> Counting<'a> {
             r#"WITH taken AS (
                    DELETE FROM uncounted WHERE ctid = ANY (ARRAY (SELECT ctid FROM uncounted WHERE user_id = $1 LIMIT $2)) RETURNING *
                )
-               SELECT record, time_zone, status = 'removed' AS "is_removed!", EXISTS (SELECT FROM taken WHERE session_id IS NULL) AS "must_add_up!",
+               SELECT record, timezone, status = 'removed' AS "is_removed!", EXISTS (SELECT FROM taken WHERE session_id IS NULL) AS "must_add_up!",
                       (SELECT count(*) = $2 FROM taken) AS "was_full!",
                       ARRAY (SELECT DISTINCT session_id FROM taken WHERE session_id IS NOT NULL) AS "ids!",
                       ARRAY (SELECT session_id FROM taken WHERE from_the_start) AS "rescanned!",
@@ -90,7 +90,7 @@ impl<'a> Counting<'a> {
             transaction,
             user_id,
             record: taken.record,
-            time_zone: taken.time_zone,
+            timezone: taken.timezone,
             catalogue: taken.catalogue,
             must_add_up: taken.must_add_up || !gone.is_empty(),
             was_full: taken.was_full,
@@ -190,6 +190,7 @@ impl<'a> Counting<'a> {
     }
 
     pub async fn history(&mut self) -> Result<(Vec<(Uuid, String)>, Vec<Unlock>)> {
+        crate::allow_slow_work(&mut self.transaction).await?;
         let tallies = sqlx::query!("SELECT session_id, tally FROM tallies WHERE user_id = $1", self.user_id);
         let tallies =
             tallies.map(|row| (row.session_id, row.tally)).fetch_all(&mut *self.transaction).await?;

@@ -16,7 +16,7 @@ use crate::{Result, Store};
 
 pub struct Stored {
     pub record: Option<String>,
-    pub time_zone: Option<String>,
+    pub timezone: Option<String>,
     pub counted_at: Option<DateTime<Utc>>,
     pub is_behind: bool,
     pub error: Option<String>,
@@ -29,7 +29,7 @@ pub struct Stored {
 pub async fn get(store: &Store, user_id: Uuid) -> Result<Stored> {
     let select = sqlx::query_as!(
         Stored,
-        r#"SELECT record, time_zone, counted_at, EXISTS (SELECT FROM uncounted WHERE user_id = $1) AS "is_behind!", error,
+        r#"SELECT record, timezone, counted_at, EXISTS (SELECT FROM uncounted WHERE user_id = $1) AS "is_behind!", error,
                   coalesce(scans, 0) AS "scans!", coalesce(scan_total, 0) AS "scan_total!", scan_started_at, scan_finished_at
            FROM users LEFT JOIN achievement_records ON user_id = id WHERE id = $1"#,
         user_id

@@ -11,7 +11,7 @@ use stoa_core::imports::{ItemOutcome, SourceMemory, SourceProfile, SourceSkill, 
 use stoa_core::memory::{MAX_CHARS, MemoryTarget, tidy};
 use stoa_core::names::{label, slug};
 use stoa_core::profiles::{DEFAULT_NAME, MAX_DESCRIPTION_CHARS, MAX_PERSONA_CHARS, MAX_SKILLS};
-use stoa_core::schedules::time_zone;
+use stoa_core::schedules::timezone;
 use stoa_core::skills::{Document, MAIN_FILE, MAX_FILE_BYTES, check_path};
 use stoa_core::text::{prose, shorten};
 use uuid::Uuid;
@@ -60,7 +60,7 @@ pub(super) async fn profile(arrival: &mut Arrival<'_>, new: SourceProfile) -> Re
              ON CONFLICT (id) DO UPDATE SET description = $4, persona = $5, model_id = $6, toolsets = $7, skills = $8, version = old.version + 1
              RETURNING id, version
          ), chosen AS (
-             UPDATE users SET default_profile_id = coalesce(default_profile_id, $1), time_zone = coalesce(time_zone, $10) WHERE id = $2 AND $9
+             UPDATE users SET default_profile_id = coalesce(default_profile_id, $1), timezone = coalesce(timezone, $10) WHERE id = $2 AND $9
          )
          SELECT id, version FROM saved",
         old.as_ref().map_or_else(Uuid::now_v7, |old| old.id),
@@ -72,7 +72,7 @@ pub(super) async fn profile(arrival: &mut Arrival<'_>, new: SourceProfile) -> Re
         new.toolsets.map(Json) as _,
         skills.as_deref(),
         new.is_active && arrival.scope.kind == ScopeKind::User,
-        new.time_zone.and_then(|name| time_zone(&name).ok()).map(|zone| zone.name()),
+        new.timezone.and_then(|name| timezone(&name).ok()).map(|zone| zone.name()),
     );
     let saved = save.fetch_one(&mut *arrival.connection).await?;
     Ok(if old.is_some() { Done::updated(saved.id) } else { Done::imported(saved.id) }

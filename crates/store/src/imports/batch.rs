@@ -161,7 +161,7 @@ pub async fn add(
     items: Vec<ImportItem>,
     progress: (i32, i32),
 ) -> Result<()> {
-    let mut transaction = store.pool().begin().await?;
+    let mut transaction = store.begin().await?;
     let select = sqlx::query!(
         r#"SELECT user_id, nullif(scope_id, user_id) AS project_id, dry_run, role AS "role: Role", u.status = 'active' AS "is_active!",
                   (SELECT role FROM project_members WHERE project_id = scope_id AND user_id = u.id) AS "membership: ProjectRole"

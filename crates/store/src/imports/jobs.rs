@@ -11,7 +11,7 @@ pub struct Claimed {
     pub import: Import,
     /// How many workers in a row have been lost at the same place.
     pub stalls: i32,
-    pub time_zone: Option<String>,
+    pub timezone: Option<String>,
 }
 
 /// Takes one that is due, of a person who has no other under way. It falls due again unless it is renewed.
@@ -23,12 +23,12 @@ pub async fn claim(store: &Store, lease: Duration) -> Result<Option<Claimed>> {
              SELECT id FROM imports next WHERE due_at <= now() AND NOT EXISTS (
                  SELECT FROM imports WHERE user_id = next.user_id AND id <> next.id AND due_at > now())
              ORDER BY due_at LIMIT 1 FOR UPDATE SKIP LOCKED)
-         RETURNING id, attempt, stalls, (SELECT time_zone FROM users WHERE id = user_id)",
+         RETURNING id, attempt, stalls, (SELECT timezone FROM users WHERE id = user_id)",
         lease.as_secs_f64()
     );
     let Some(row) = update.fetch_optional(store.pool()).await? else { return Ok(None) };
     let import = Import { attempt: row.attempt, ..super::changed(store, row.id).await? };
-    Ok(Some(Claimed { import, stalls: row.stalls - 1, time_zone: row.time_zone }))
+    Ok(Some(Claimed { import, stalls: row.stalls - 1, timezone: row.timezone }))
 }
 
 /// Returns whether it is still this worker's. A lease of nothing hands it back.

@@ -53,7 +53,7 @@ async fn remove_sessions(store: &Store, id: Uuid, scope: Scope) -> Result<()> {
     // Tasks come after their conversations, so going backwards takes a card away before its chat is looked at.
     let mut before = i64::MAX;
     loop {
-        let mut transaction = store.pool().begin().await?;
+        let mut transaction = store.begin().await?;
         let lock = sqlx::query!(
             "SELECT number, s.id, i.kind FROM import_items i JOIN sessions s ON s.id = thing_id
              WHERE import_id = $1 AND made AND number < $2 AND scope_id = $3 ORDER BY number DESC LIMIT $4 FOR UPDATE OF s",
@@ -99,7 +99,7 @@ async fn remove_sessions(store: &Store, id: Uuid, scope: Scope) -> Result<()> {
 }
 
 async fn remove_the_rest(store: &Store, id: Uuid, scope: Scope, is_admin: bool) -> Result<()> {
-    let mut transaction = store.pool().begin().await?;
+    let mut transaction = store.begin().await?;
     sqlx::query!(
         "WITH made AS (SELECT thing_id, version FROM import_items WHERE import_id = $1 AND made AND kind <> 'conversation'),
               schedule AS (DELETE FROM schedules WHERE scope_id = $2 AND id IN (SELECT thing_id FROM made) AND status = 'paused' AND last_run_id IS NULL),

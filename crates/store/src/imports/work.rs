@@ -92,7 +92,7 @@ fn stand_in(task: &SourceTask) -> SourceConversation {
 pub(super) async fn schedule(arrival: &mut Arrival<'_>, mut new: SourceSchedule) -> Result<Done> {
     let earlier = arrival.earlier_things().await?;
     let select = sqlx::query!(
-        "SELECT (SELECT min(id::text)::uuid FROM schedules WHERE id = ANY ($1) AND scope_id = $2) AS present, time_zone FROM users WHERE id = $3",
+        "SELECT (SELECT min(id::text)::uuid FROM schedules WHERE id = ANY ($1) AND scope_id = $2) AS present, timezone FROM users WHERE id = $3",
         &earlier,
         arrival.scope.id,
         arrival.actor.id
@@ -113,7 +113,7 @@ pub(super) async fn schedule(arrival: &mut Arrival<'_>, mut new: SourceSchedule)
     }
     let zone = checked(
         "time zone",
-        new.time_zone.or(here.time_zone).as_deref().map_or(Ok(Tz::UTC), schedules::time_zone),
+        new.timezone.or(here.timezone).as_deref().map_or(Ok(Tz::UTC), schedules::timezone),
     )?;
     let timing = match DateTime::parse_from_rfc3339(&new.schedule) {
         Ok(at) => Timing::Instant { at: at.to_utc() },
@@ -139,7 +139,7 @@ pub(super) async fn schedule(arrival: &mut Arrival<'_>, mut new: SourceSchedule)
     let (id, model_id) =
         (Uuid::now_v7(), connections::working_model(arrival, new.model.as_deref(), &mut new.notes).await?);
     sqlx::query!(
-        "INSERT INTO schedules (id, scope_id, owner_id, name, prompt, schedule, timing, time_zone, workspace_id, profile_id, model_id,
+        "INSERT INTO schedules (id, scope_id, owner_id, name, prompt, schedule, timing, timezone, workspace_id, profile_id, model_id,
                                 toolsets, skills, repeat, runs, keep_days, status)
          SELECT $1, $2, $3, $4, $5, $6, $7, $8, id, $9, $10, $11, $12, $13, $14, $15, 'paused' FROM workspaces WHERE scope_id = $2 AND is_default",
         id,

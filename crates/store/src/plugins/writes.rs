@@ -16,7 +16,7 @@ use crate::skills::installs::{self, Row};
 use crate::{Error, Result, Store};
 
 pub async fn apply(store: &Store, writes: &[PluginWrite], user_id: Uuid) -> Result<()> {
-    let mut transaction = store.pool().begin().await?;
+    let mut transaction = store.begin().await?;
     for write in writes {
         apply_one(store, &mut transaction, write, user_id).await.map_err(Error::into_stale_plan)?;
     }

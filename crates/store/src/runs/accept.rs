@@ -127,7 +127,7 @@ async fn write(store: &Store, new: &NewRun) -> Result<Vec<Uuid>> {
     {
         return Ok(admitted);
     }
-    let mut transaction = store.pool().begin().await?;
+    let mut transaction = store.begin().await?;
     if let Target::Replacing { from, last_seen, .. } = new.target {
         sessions::lock_idle(&mut transaction, &[new.session_id]).await?;
         let last_replaced = messages::replace_from(&mut transaction, new.session_id, from).await?;

@@ -53,7 +53,7 @@ pub async fn park(
     call_id: &str,
     wait: &Wait,
 ) -> Result<Option<Parked>> {
-    let (run_id, mut transaction) = (claim.lease.run_id, store.pool().begin().await?);
+    let (run_id, mut transaction) = (claim.lease.run_id, store.begin().await?);
     let awaited = if let Wait::Subagents(tasks) = wait { tasks.len() as i32 } else { 0 };
     let update = sqlx::query_scalar!(
         "UPDATE jobs SET status = 'waiting', admitted = false, lease_until = NULL, stalls = 0, waits_for = $3, awaited = $4

@@ -98,7 +98,7 @@ async fn write_in_transaction(
     claim: &Claim,
     step: &Step,
 ) -> Result<Option<(Committed, Option<Uuid>)>> {
-    let mut transaction = store.pool().begin().await?;
+    let mut transaction = store.begin().await?;
     let lock = sqlx::query!(
         r#"SELECT turn_in, is_work, EXISTS (SELECT FROM messages WHERE id = $3) AS "was_tried!"
            FROM jobs WHERE id = $1 AND attempt = $2 AND status = 'running' FOR NO KEY UPDATE"#,

@@ -55,7 +55,7 @@ pub async fn create(
     idempotency: Option<Idempotency>,
 ) -> Result<Schedule> {
     let (change, mut transaction) =
-        (Change { id: Uuid::now_v7(), scope, is_new: true, patch }, store.pool().begin().await?);
+        (Change { id: Uuid::now_v7(), scope, is_new: true, patch }, store.begin().await?);
     if let Some(earlier) = change.insert(&mut transaction, by, idempotency.as_ref()).await? {
         transaction.rollback().await?;
         return get(store, earlier).await?.ok_or(Error::Missing("schedule"));
@@ -65,7 +65,7 @@ pub async fn create(
 
 pub async fn update(store: &Store, schedule: &Schedule, by: Uuid, patch: Patch) -> Result<Schedule> {
     let change = Change { id: schedule.id, scope: schedule.scope(), is_new: false, patch };
-    change.commit(store, store.pool().begin().await?, by).await
+    change.commit(store, store.begin().await?, by).await
 }
 
 /// Stops its firing, and takes its history along, apart from the chats that people have made their own.
@@ -111,9 +111,9 @@ impl Change {
             self.patch.schedule.as_ref().ok_or(Error::Invalid("schedule", "must be given".into()))?;
         let request_hash = idempotency.map(|it| it.request_hash.as_slice());
         let row = sqlx::query!(
-            "INSERT INTO schedules AS old (id, scope_id, owner_id, name, prompt, schedule, timing, time_zone, workspace_id,
+            "INSERT INTO schedules AS old (id, scope_id, owner_id, name, prompt, schedule, timing, timezone, workspace_id,
                                            profile_id, skills, keep_days, status, idempotency_key, request_hash)
-             SELECT $1, $2, $3, '', '', '', $4, coalesce(time_zone, 'UTC'), (SELECT id FROM workspaces WHERE scope_id = $2 AND is_default),
+             SELECT $1, $2, $3, '', '', '', $4, coalesce(timezone, 'UTC'), (SELECT id FROM workspaces WHERE scope_id = $2 AND is_default),
                     coalesce((SELECT id FROM profiles WHERE id = default_profile_id AND scope_id IN ($2, $5)), $6), '{}', $7,
                     'finished', $8, $9
              FROM users WHERE id = $3
@@ -140,7 +140,7 @@ impl Change {
     async fn write(&self, connection: &mut PgConnection, by: Uuid) -> Result<()> {
         let Self { id, scope, patch, .. } = self;
         let old = sqlx::query!(
-            r#"SELECT owner_id, timing AS "timing: Json<Timing>", time_zone, status AS "status: ScheduleStatus", next_run_at,
+            r#"SELECT owner_id, timing AS "timing: Json<Timing>", timezone, status AS "status: ScheduleStatus", next_run_at,
                       repeat, runs, profile_id, skills
                FROM schedules WHERE id = $1 AND scope_id = $2 FOR NO KEY UPDATE"#,
             id,
@@ -149,7 +149,7 @@ impl Change {
         let old = old.fetch_optional(&mut *connection).await?.ok_or(Error::Missing("schedule"))?;
         self.check_references(connection, old.profile_id, &old.skills).await?;
 
-        let (old_zone, repeat) = (stored_zone(&old.time_zone), patch.repeat.unwrap_or(old.repeat));
+        let (old_zone, repeat) = (stored_zone(&old.timezone), patch.repeat.unwrap_or(old.repeat));
         let (zone, timing) =
             (patch.zone.unwrap_or(old_zone), patch.schedule.as_ref().map_or(&old.timing.0, |it| &it.1));
         let is_moved = patch.schedule.is_some() || zone != old_zone;
@@ -177,7 +177,7 @@ impl Change {
             if is_revived && !may_run(connection, old.owner_id, *scope).await? { by } else { old.owner_id };
         sqlx::query!(
             "UPDATE schedules s SET name = coalesce($2, name), prompt = coalesce($3, prompt), schedule = coalesce($4, schedule),
-                 timing = $5, time_zone = $6, profile_id = coalesce($8, profile_id),
+                 timing = $5, timezone = $6, profile_id = coalesce($8, profile_id),
                  workspace_id = coalesce($7, workspace_id, (SELECT id FROM workspaces WHERE $21 AND scope_id = s.scope_id AND is_default)),
                  model_id = CASE WHEN $9 THEN $10 ELSE model_id END, effort = CASE WHEN $11 THEN $12 ELSE effort END,
                  toolsets = CASE WHEN $13 THEN $14 ELSE toolsets END, deliver = CASE WHEN $15 THEN $16 ELSE deliver END,

@@ -97,7 +97,7 @@ async fn fire_singly(store: &Store, now: DateTime<Utc>, news: &mut Batch<'_>) ->
         match fire_some(store, now, Some(*id), news).await {
             Err(error) if !error.is_transient() => {
                 tracing::error!(%error, schedule_id = %id, "could not fire a schedule");
-                let mut transaction = store.pool().begin().await?;
+                let mut transaction = store.begin().await?;
                 pause(&mut transaction, *id, PauseReason::Internal).await?;
                 transaction.commit().await?;
             }
@@ -113,7 +113,7 @@ async fn fire_some(
     only: Option<Uuid>,
     news: &mut Batch<'_>,
 ) -> Result<usize> {
-    let mut transaction = store.pool().begin().await?;
+    let mut transaction = store.begin().await?;
     let lock = sqlx::query_scalar!(
         "SELECT id FROM schedules WHERE next_run_at <= $1 AND coalesce(id = $3, true)
          ORDER BY next_run_at LIMIT $2 FOR NO KEY UPDATE SKIP LOCKED",
@@ -129,7 +129,7 @@ async fn fire_some(
     // deleting what a schedule names is about to want its row, so that one is left for the next tick.
     let select = sqlx::query!(
         r#"SELECT s.id, s.name, scope_id, (SELECT id FROM projects WHERE id = scope_id) AS project_id, owner_id, skills,
-                  timing AS "timing: Json<Timing>", s.time_zone, next_run_at AS "next_run_at!", repeat - runs AS left, workspace_id,
+                  timing AS "timing: Json<Timing>", s.timezone, next_run_at AS "next_run_at!", repeat - runs AS left, workspace_id,
                   (SELECT id FROM jobs WHERE id = last_run_id AND finished_at IS NULL) AS unfinished_run_id,
                   u.role AS "role: Role", u.status = 'active' AS "is_active!",
                   (SELECT role FROM project_members WHERE project_id = scope_id AND user_id = owner_id) AS "membership: ProjectRole"
@@ -145,7 +145,7 @@ async fn fire_some(
     let count = rows.len();
     // After a long downtime there are many missed times to count.
     let plan = move || {
-        let due = rows.iter().map(|row| row.timing.due(row.next_run_at, now, stored_zone(&row.time_zone)));
+        let due = rows.iter().map(|row| row.timing.due(row.next_run_at, now, stored_zone(&row.timezone)));
         std::io::Result::Ok(due.collect::<Vec<_>>().into_iter().zip(rows))
     };
 
@@ -173,7 +173,7 @@ async fn fire_some(
             firings.push(NewFiring {
                 missed: due.missed,
                 missed_since: (due.missed > 0).then_some(row.next_run_at),
-                ..NewFiring::of(row.id, &row.name, row.skills, due.at, stored_zone(&row.time_zone))
+                ..NewFiring::of(row.id, &row.name, row.skills, due.at, stored_zone(&row.timezone))
             });
         }
     }
@@ -218,7 +218,7 @@ pub async fn fire(
     };
     let (run_id, session_id) = (firing.run_id, firing.session_id);
     let written = async {
-        let mut transaction = store.pool().begin().await?;
+        let mut transaction = store.begin().await?;
         let lock = sqlx::query!(
             "SELECT last_run_id, workspace_id FROM schedules WHERE id = $1 AND scope_id = $2 FOR NO KEY UPDATE",
             schedule.id,

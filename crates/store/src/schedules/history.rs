@@ -109,7 +109,7 @@ async fn remove(store: &Store, session_ids: &[Uuid]) -> Result<usize> {
     if session_ids.is_empty() {
         return Ok(0);
     }
-    let mut transaction = store.pool().begin().await?;
+    let mut transaction = store.begin().await?;
     let lock = sqlx::query_scalar!(
         "SELECT id FROM sessions WHERE id = ANY ($1) FOR UPDATE SKIP LOCKED",
         session_ids

@@ -14,7 +14,7 @@ use sqlx::types::Json;
 use stoa_core::access::Scope;
 use stoa_core::models::Effort;
 use stoa_core::notifications::Channel;
-use stoa_core::schedules::{LastRun, PauseReason, Schedule, ScheduleStatus, Timing, time_zone};
+use stoa_core::schedules::{LastRun, PauseReason, Schedule, ScheduleStatus, Timing, timezone};
 use stoa_core::tools::Toolset;
 use uuid::Uuid;
 
@@ -26,7 +26,7 @@ macro_rules! select_schedules {
     ($rest:literal $(, $argument:expr)*) => {
         sqlx::query!(
             r#"SELECT id, scope_id, (SELECT id FROM projects WHERE id = scope_id) AS project_id, owner_id, name, prompt, schedule,
-                      timing AS "timing: Json<Timing>", time_zone, workspace_id, profile_id, model_id, effort AS "effort: Effort",
+                      timing AS "timing: Json<Timing>", timezone, workspace_id, profile_id, model_id, effort AS "effort: Effort",
                       toolsets AS "toolsets: Json<Vec<Toolset>>", skills, repeat, deliver AS "deliver: Json<Vec<Channel>>",
                       keep_days, status AS "status: ScheduleStatus", paused_reason AS "paused_reason: PauseReason",
                       next_run_at, runs, failures, created_at,
@@ -37,7 +37,7 @@ macro_rules! select_schedules {
             $(, $argument)*
         )
         .map(|row| {
-            let zone = stored_zone(&row.time_zone);
+            let zone = stored_zone(&row.timezone);
             let left = row.repeat.map_or(TIMES_SHOWN, |repeat| (repeat - row.runs).clamp(0, TIMES_SHOWN));
             let next_times = row.next_run_at.into_iter().flat_map(|first| {
                 std::iter::once(first).chain(row.timing.times_after(first, zone)).take(left as usize)
@@ -49,7 +49,7 @@ macro_rules! select_schedules {
                 name: row.name,
                 prompt: row.prompt,
                 schedule: row.schedule,
-                timezone: row.time_zone,
+                timezone: row.timezone,
                 status: row.status,
                 paused_reason: row.paused_reason,
                 project_id: row.project_id,
@@ -102,12 +102,12 @@ pub async fn named(store: &Store, scope: Scope, name: &str) -> Result<Vec<Schedu
 
 /// UTC until they have chosen one.
 pub async fn zone_of(store: &Store, user_id: Uuid) -> Result<Tz> {
-    Ok(crate::settings::personal(store, user_id).await?.time_zone.as_deref().map_or(Tz::UTC, stored_zone))
+    Ok(crate::settings::personal(store, user_id).await?.timezone.as_deref().map_or(Tz::UTC, stored_zone))
 }
 
 /// Names are checked before they are stored, and IANA never withdraws one.
 pub fn stored_zone(name: &str) -> Tz {
-    time_zone(name).unwrap_or(Tz::UTC)
+    timezone(name).unwrap_or(Tz::UTC)
 }
 
 /// What there is for a worker to do, by Postgres' clock.

@@ -47,7 +47,7 @@ pub(crate) async fn lock_idle(connection: &mut PgConnection, ids: &[Uuid]) -> Re
 }
 
 pub async fn update(store: &Store, session: &Session, viewer: Uuid, patch: &SessionPatch) -> Result<Session> {
-    let mut transaction = store.pool().begin().await?;
+    let mut transaction = store.begin().await?;
     let scope = patch.scope.unwrap_or(session.scope());
     if scope != session.scope() || patch.workspace_id.is_some_and(|id| id != session.workspace_id) {
         relocate(&mut transaction, session, scope, patch.workspace_id, viewer).await?;
@@ -172,7 +172,7 @@ pub async fn set_pinned(store: &Store, id: Uuid, user_id: Uuid, pinned: bool) ->
 
 /// Takes every message out of the conversation, so that the agent starts afresh, and notes who did.
 pub async fn clear(store: &Store, id: Uuid, viewer: Uuid) -> Result<()> {
-    let mut transaction = store.pool().begin().await?;
+    let mut transaction = store.begin().await?;
     lock_idle(&mut transaction, &[id]).await?;
     messages::replace_from(&mut transaction, id, 0).await?;
     sqlx::query!(
@@ -228,7 +228,7 @@ pub async fn save_generated_title(
 /// With its subagents. A run that is under way loses its row, and with it its lease. What waited for it is
 /// admitted by the sweep.
 pub async fn delete(store: &Store, session: &Session) -> Result<()> {
-    let mut transaction = store.pool().begin().await?;
+    let mut transaction = store.begin().await?;
     // Runs first, and subagents before their parents, which is the order in which a worker locks.
     let runs = sqlx::query_scalar!(
         "DELETE FROM jobs WHERE id = ANY (ARRAY (

@@ -47,7 +47,7 @@ impl NewSession {
 }
 
 pub async fn create(store: &Store, new: &NewSession) -> Result<Session> {
-    let mut transaction = store.pool().begin().await?;
+    let mut transaction = store.begin().await?;
     insert(&mut transaction, new).await?;
     transaction.commit().await?;
     super::changed(store, new.id, new.creator).await

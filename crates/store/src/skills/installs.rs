@@ -33,7 +33,7 @@ pub async fn edited(store: &Store, ids: &[Uuid]) -> Result<Vec<Uuid>> {
 
 /// All of them or none.
 pub async fn apply(store: &Store, scope: Scope, writes: &[SkillWrite], user_id: Uuid) -> Result<()> {
-    let mut transaction = store.pool().begin().await?;
+    let mut transaction = store.begin().await?;
     for SkillWrite { id, version, wanted } in writes {
         if let Some(version) = version {
             let lock = sqlx::query!(

@@ -232,7 +232,7 @@ impl Change {
 }
 
 pub async fn save(store: &Store, change: &Change, user_id: Uuid) -> Result<()> {
-    let mut transaction = store.pool().begin().await?;
+    let mut transaction = store.begin().await?;
     change.apply(&mut transaction, Author { user_id, session_id: None }).await?;
     transaction.commit().await?;
     store.announce(ChangeKind::Skill, change.id, change.scope).await;

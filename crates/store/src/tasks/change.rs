@@ -53,7 +53,7 @@ pub async fn create(store: &Store, new: NewTask) -> Result<Task> {
         idempotency: idempotency.clone(),
         ..Change::new(store, session.id, session.scope, session.creator)
     };
-    let mut transaction = store.pool().begin().await?;
+    let mut transaction = store.begin().await?;
     sessions::insert(&mut transaction, &session).await?;
     put_on_board(&mut transaction, session.id, Progress::NEW, session.creator).await?;
     match (change.commit(transaction, patch).await, idempotency) {
@@ -69,7 +69,7 @@ pub async fn create(store: &Store, new: NewTask) -> Result<Task> {
 
 /// Puts a chat on the board, where its work so far has earned it a place. One that is there already stays.
 pub async fn adopt(store: &Store, session: &Session, by: Uuid, patch: TaskPatch) -> Result<Task> {
-    let mut transaction = store.pool().begin().await?;
+    let mut transaction = store.begin().await?;
     // A worker that ends one of these then finds that it has a card to move. The second time is for a
     // run that was accepted before the session's lock was had.
     mark_runs(&mut transaction, session.id, true).await?;
@@ -96,14 +96,14 @@ pub async fn adopt(store: &Store, session: &Session, by: Uuid, patch: TaskPatch)
 }
 
 pub async fn update(store: &Store, task: &Task, by: Uuid, patch: TaskPatch) -> Result<Task> {
-    let mut transaction = store.pool().begin().await?;
+    let mut transaction = store.begin().await?;
     lock(&mut transaction, task.id, task.scope()).await?;
     Change::new(store, task.id, task.scope(), by).commit(transaction, patch).await
 }
 
 /// Takes it off the board. Its chat goes on.
 pub async fn remove(store: &Store, task: &Task) -> Result<()> {
-    let mut transaction = store.pool().begin().await?;
+    let mut transaction = store.begin().await?;
     mark_runs(&mut transaction, task.id, false).await?;
     lock(&mut transaction, task.id, task.scope()).await?;
     let spent_copy = copies::set(store, &mut transaction, task.id, false).await?;

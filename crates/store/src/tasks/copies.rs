@@ -66,7 +66,7 @@ pub async fn merge(store: &Store, connection: &mut PgConnection, id: Uuid) -> Re
 
 /// Brings the original's changes into the task's copy, and tells the agent. Returns the paths in conflict.
 pub async fn update_copy(store: &Store, task: &Task, by: Uuid) -> Result<Vec<String>> {
-    let mut transaction = store.pool().begin().await?;
+    let mut transaction = store.begin().await?;
     sessions::lock_idle(&mut transaction, &[task.id]).await?;
     let copy = workspaces::of_session(&mut *transaction, task.id).await?;
     let snapshots = store.volume.snapshots(&copy.folder);

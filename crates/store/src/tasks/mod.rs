@@ -91,7 +91,7 @@ async fn cards(executor: impl PgExecutor<'_>, ids: &[Uuid], viewer: Uuid) -> Res
                    FROM jobs other JOIN sessions ahead ON ahead.id = other.session_id
                    WHERE run.status = 'queued' AND run.attempt = 0 AND other.turn_in = run.turn_in AND other.finished_at IS NULL
                      AND other.session_id <> s.id AND (other.position < run.position OR other.attempt > 0)
-                   ORDER BY other.attempt = 0, other.position LIMIT 1) AS "waits_for: Json<Blocker>",
+                   ORDER BY other.attempt = 0, other.position LIMIT 1) AS "blocked_by: Json<Blocker>",
                   changes.files AS "files!", changes.added AS "added!", changes.removed AS "removed!",
                   (SELECT sum(cost) FROM (
                        SELECT s.cost UNION ALL SELECT cost FROM sessions WHERE root_id = s.id
@@ -136,7 +136,7 @@ async fn cards(executor: impl PgExecutor<'_>, ids: &[Uuid], viewer: Uuid) -> Res
         run_id: row.run_id,
         step: row.step.map(|call| abridged(call.0)),
         asks: row.asks.map(|asks| asks.0),
-        waits_for: row.waits_for.map(|blocker| blocker.0),
+        blocked_by: row.blocked_by.map(|blocker| blocker.0),
         error: row.error,
         result: row.result,
         changes: ChangeTotals { files: row.files, added: row.added, removed: row.removed },

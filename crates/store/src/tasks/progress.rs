@@ -118,6 +118,7 @@ async fn lock_workspace(connection: &mut PgConnection, id: Uuid) -> Result<()> {
 /// Keeps tasks' runs out of a workspace until the transaction ends. Fails if one is in there, since what is
 /// written meanwhile would count as its work.
 pub async fn take_turn(connection: &mut PgConnection, workspace_id: Uuid) -> Result<()> {
+    crate::allow_slow_work(connection).await?;
     lock_workspace(connection, workspace_id).await?;
     let holder = sqlx::query_scalar!(
         "SELECT title FROM jobs JOIN sessions ON sessions.id = session_id

@@ -12,7 +12,7 @@ use crate::{Error, Result, Store, projects, runs, schedules};
 
 /// Disabling ends their sign-ins, keys, links, streams and runs, and pauses their schedules. Enabling brings none of those back.
 pub async fn set_disabled(store: &Store, id: Uuid, is_disabled: bool, by: Uuid) -> Result<User> {
-    let mut transaction = store.pool().begin().await?;
+    let mut transaction = store.begin().await?;
     set_status(&mut transaction, id, if is_disabled { UserStatus::Disabled } else { UserStatus::Active })
         .await?;
     transaction.commit().await?;
@@ -48,7 +48,7 @@ pub async fn remove(store: &Store, id: Uuid, by: Uuid) -> Result<()> {
     }
     runs::forget_unfinished(store, id).await?;
 
-    let mut transaction = store.pool().begin().await?;
+    let mut transaction = store.begin().await?;
     set_status(&mut transaction, id, UserStatus::Removed).await?;
     let contents = projects::empty_scope(&mut transaction, id).await?;
     sqlx::query!(

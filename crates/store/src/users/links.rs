@@ -34,7 +34,7 @@ pub struct Issued {
 }
 
 pub async fn invite(store: &Store, new: &Invitation) -> Result<Issued> {
-    let (token, mut transaction) = (random_token()?, store.pool().begin().await?);
+    let (token, mut transaction) = (random_token()?, store.begin().await?);
     let insert = sqlx::query_scalar!(
         r#"INSERT INTO invitations SELECT $1, $2, $3, $4, $5, $6, $7, $8 WHERE NOT EXISTS (SELECT FROM users WHERE email = $3)
            RETURNING (SELECT name FROM users WHERE id = created_by) AS "inviter!""#,
@@ -89,7 +89,7 @@ pub async fn revoke_invitation(store: &Store, id: Uuid) -> Result<Option<String>
 }
 
 pub async fn accept_invitation(store: &Store, invitation: &Invitation, new: &NewUser) -> Result<User> {
-    let mut transaction = store.pool().begin().await?;
+    let mut transaction = store.begin().await?;
     let user = insert(&mut transaction, new).await?;
     use_up(&mut transaction, invitation, user.id).await?;
     transaction.commit().await?;
@@ -125,7 +125,7 @@ pub(super) async fn use_up(
 
 /// The link takes the place of any earlier one. The old password works until it is used.
 pub async fn issue_reset(store: &Store, user_id: Uuid, by_mail: bool) -> Result<Issued> {
-    let (token, mut transaction) = (random_token()?, store.pool().begin().await?);
+    let (token, mut transaction) = (random_token()?, store.begin().await?);
     let insert = sqlx::query_scalar!(
         r#"INSERT INTO password_resets SELECT id, $2, now() + make_interval(hours => $3) FROM users WHERE id = $1 AND status = 'active'
            ON CONFLICT (user_id) DO UPDATE SET hash = excluded.hash, expires_at = excluded.expires_at

@@ -35,7 +35,7 @@ macro_rules! select_users {
 }
 
 pub async fn create(store: &Store, new: &NewUser) -> Result<User> {
-    let mut transaction = store.pool().begin().await?;
+    let mut transaction = store.begin().await?;
     let user = insert(&mut transaction, new).await?;
     transaction.commit().await?;
     announce(store, user.id).await;
@@ -44,7 +44,7 @@ pub async fn create(store: &Store, new: &NewUser) -> Result<User> {
 
 /// Creates the user only if there is none yet, however many processes try at once.
 pub async fn create_first(store: &Store, new: &NewUser) -> Result<Option<User>> {
-    let mut transaction = store.pool().begin().await?;
+    let mut transaction = store.begin().await?;
     lock_team(&mut transaction).await?;
     if exist_in(&mut transaction).await? {
         return Ok(None);
@@ -116,7 +116,7 @@ pub async fn by_email(store: &Store, email: &str) -> Result<Option<(Uuid, UserSt
 
 /// `None` leaves a field as it is.
 pub async fn update(store: &Store, id: Uuid, name: Option<&str>, role: Option<Role>) -> Result<User> {
-    let mut transaction = store.pool().begin().await?;
+    let mut transaction = store.begin().await?;
     lock_team(&mut transaction).await?;
     sqlx::query!(
         "UPDATE users SET name = coalesce($2, name), role = coalesce($3, role) WHERE id = $1 AND status <> 'removed'",

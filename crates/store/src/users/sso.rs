@@ -60,7 +60,7 @@ pub async fn sign_in(
     identity: &Identity,
     signed_in: Option<Uuid>,
 ) -> Result<Result<Admitted, SsoRefusal>> {
-    let mut transaction = store.pool().begin().await?;
+    let mut transaction = store.begin().await?;
     lock_team(&mut transaction).await?;
     let select = sqlx::query!(
         r#"SELECT id, role AS "role: Role", status AS "status: UserStatus", coalesce(sso_issuer = $1, false) AS "is_linked!",

@@ -33,8 +33,8 @@ export default function ActivityLog() {
     actor_id: asId(get("person")),
     project_id: asId(get("project")),
     category: CATEGORIES.find(({ id }) => id === get("category"))?.id,
-    from: from && startOfDay(from, timeZone),
-    to: to && startOfDay(to, timeZone, 1),
+    since: from && startOfDay(from, timeZone),
+    before: to && startOfDay(to, timeZone, 1),
   };
   const pages = useInfiniteQuery({
     queryKey: ["activity", filter],

@@ -38,7 +38,7 @@ function useAppliedSettings(enabled: boolean) {
   useEffect(() => {
     if (!settings) return;
     setTheme(settings.theme);
-    setTimeZone(settings.time_zone);
+    setTimeZone(settings.timezone);
   }, [settings]);
 }
 

@@ -46,7 +46,7 @@ export function PlanDialog({ title, action, choice, children, onClose, ...change
     retry: false,
   });
   const applying = useMutation({
-    mutationFn: (sent: { plan: string; choice?: string }) => change.send({ plan: sent.plan }),
+    mutationFn: (sent: { plan: string; choice?: string }) => change.send({ plan_id: sent.plan }),
     onSuccess() {
       onClose();
       change.onApplied?.();

@@ -26,7 +26,7 @@ function New() {
   const clock = useClock();
   if (settings.isPending) return <LoadingPage />;
   const [name, template] = Object.entries(TEMPLATES).find(([key]) => key === params.get("template")) ?? [];
-  const start = valuesOf({ ...template?.values, timezone: settings.data?.time_zone ?? zoneOf(clock) });
+  const start = valuesOf({ ...template?.values, timezone: settings.data?.timezone ?? zoneOf(clock) });
   return (
     <Page title="New schedule" back="/schedules">
       <ScheduleForm

@@ -64,7 +64,7 @@ function Interface({ saved }: { saved: Settings }) {
             </Select>
           </SettingsRow>
           <SettingsRow label="Time zone" description="For the times that Stoa shows you.">
-            <TimeZonePicker value={settings.time_zone} onChange={(time_zone) => save.mutate({ time_zone })} />
+            <TimeZonePicker value={settings.timezone} onChange={(timezone) => save.mutate({ timezone })} />
           </SettingsRow>
         </div>
         <FormError error={save.error} />

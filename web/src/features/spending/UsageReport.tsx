@@ -160,7 +160,7 @@ function Details({ report }: { report: Schemas["UsageReport"] }) {
   // Where no price is known, or all is free, a chart of costs would be empty.
   const usual: Measure = report.total.cost ? "cost" : "tokens";
   const measure = MEASURES.find(({ value }) => value === get("show"))?.value ?? usual;
-  const breakdowns = { Person: report.by_person, Project: report.by_project, Model: report.by_model };
+  const breakdowns = { Person: report.by_user, Project: report.by_project, Model: report.by_model };
   return (
     <>
       <SettingsSection

@@ -21,11 +21,11 @@ export default function TaskActions({ id }: { id: string }) {
 function Actions({ task }: { task: Task }) {
   const canMove = useCanMove(task);
   if (task.text) return <Brief task={task} canEdit={canMove} />;
-  if (task.waits_for)
+  if (task.blocked_by)
     return (
       <Banner icon={Hourglass}>
-        Waits for <Link href={`/t/${task.waits_for.id}`}>{task.waits_for.title}</Link>, which has the turn in
-        this workspace.
+        Waits for <Link href={`/t/${task.blocked_by.id}`}>{task.blocked_by.title}</Link>, which has the turn
+        in this workspace.
       </Banner>
     );
   if (!canMove) return null;

@@ -5,7 +5,7 @@ import { allPages, api, type Schemas, unwrap } from "@/api";
 export const usersQuery = queryOptions({
   queryKey: ["users"],
   queryFn: () =>
-    allPages((query) => api.GET("/api/v1/users", { params: { query: { ...query, removed: true } } })),
+    allPages((query) => api.GET("/api/v1/users", { params: { query: { ...query, with_removed: true } } })),
 });
 
 export const meQuery = queryOptions({

@@ -21,13 +21,13 @@ interface LiveLine {
 
 /** What the agent is doing, what it needs, or what came of it. */
 export function liveLine(task: Task): LiveLine {
-  const { state, asks, step, waits_for, goal } = task;
+  const { state, asks, step, blocked_by, goal } = task;
   if (asks && state === "needs_answer")
     return asks.kind === "question"
       ? { icon: MessageCircleQuestion, tone: "warn", text: `Asks: ${asks.subject}` }
       : { icon: ShieldAlert, tone: "warn", text: `Needs approval: ${asks.subject}` };
   if (state === "queued")
-    return { icon: Hourglass, text: waits_for ? `Waits for “${waits_for.title}”` : "Queued" };
+    return { icon: Hourglass, text: blocked_by ? `Waits for “${blocked_by.title}”` : "Queued" };
   if (state === "running") {
     const words = step && describe({ name: step.name, call: step });
     return { text: words ? `${words.doing} ${words.subject}` : "Working" };

@@ -205,6 +205,7 @@ impl Worker {
                 memory_bytes: env::megabytes("STOA_COMMAND_MEMORY_MB", 16..=10_000_000, 4000)?,
                 disk_reserve_bytes: env::megabytes("STOA_DISK_RESERVE_MB", 0..=10_000_000, 200)?,
             },
+            launchers: Default::default(),
         };
         let settings = stoa_worker::Settings {
             concurrency: env::number("STOA_WORKER_CONCURRENCY", 1..=1_000_000)?.unwrap_or(1000),

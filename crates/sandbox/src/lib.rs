@@ -7,11 +7,13 @@
 
 mod descriptors;
 mod launcher;
+mod launchers;
 mod protocol;
 mod self_test;
 mod supervisor;
 
 pub use launcher::launch;
+pub use launchers::Launchers;
 pub use protocol::{Exit, Limits};
 pub use self_test::Findings;
 pub use supervisor::{Command, Running, Sandbox};

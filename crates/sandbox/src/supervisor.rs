@@ -1,19 +1,15 @@
-//! The worker's side: starting a launcher and listening to it.
+//! The worker's side: giving a launcher a command, and listening to it.
 
 use std::ffi::OsString;
 use std::io;
-use std::os::fd::OwnedFd;
 use std::path::PathBuf;
-use std::process::Stdio;
 use std::time::{Duration, Instant};
 
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::UnixStream;
 use tokio::net::unix::pipe;
-use tokio::process::{Child, ChildStdout};
 
-use crate::LAUNCHER_ARGUMENT;
-use crate::descriptors::send_fd;
+use crate::launchers::{Launcher, Launchers};
 use crate::protocol::{Exit, Limits, Moment, Order};
 
 const SYSTEM_PATH: &str = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin";
@@ -25,6 +21,7 @@ pub struct Sandbox {
     /// Folders that commands may read and run programs from, beside the system's.
     pub readable: Vec<PathBuf>,
     pub limits: Limits,
+    pub launchers: Launchers,
 }
 
 #[derive(Default)]
@@ -46,11 +43,13 @@ pub struct Command {
 
 /// A running command. Dropping it closes the launcher's pipe, which kills the command.
 pub struct Running {
-    launcher: Child,
+    launcher: Launcher,
+    launchers: Launchers,
+    report: pipe::Receiver,
     control: Option<UnixStream>,
     /// For the caller to take, as is the output if it would rather read that itself.
     pub input: Option<pipe::Sender>,
-    pub output: Option<ChildStdout>,
+    pub output: Option<pipe::Receiver>,
 }
 
 impl Sandbox {
@@ -69,26 +68,18 @@ impl Sandbox {
             deadline: Moment::of(deadline),
         };
         let (control, launchers_end) = std::os::unix::net::UnixStream::pair()?;
-        let (commands_input, input) = io::pipe()?;
-        send_fd(&control, &commands_input.into())?;
+        let ((commands_input, input), (output, commands_output)) = (io::pipe()?, io::pipe()?);
+        let (report, launchers_report) = io::pipe()?;
+        let files =
+            [launchers_end.into(), commands_input.into(), commands_output.into(), launchers_report.into()];
         control.set_nonblocking(true)?;
-        let input = command.takes_input.then(|| pipe::Sender::from_owned_fd(input.into())).transpose()?;
-        // This path still leads to the running binary after an upgrade has replaced the file.
-        let mut launcher = tokio::process::Command::new("/proc/self/exe")
-            .arg0("stoa")
-            .arg(LAUNCHER_ARGUMENT)
-            .env_clear()
-            // Whatever signals the worker's group must leave the launcher alive to clean up.
-            .process_group(0)
-            .stdin(OwnedFd::from(launchers_end))
-            .stdout(Stdio::piped())
-            .stderr(Stdio::piped())
-            .spawn()?;
         let mut running = Running {
             control: Some(UnixStream::from_std(control)?),
-            input,
-            output: launcher.stdout.take(),
-            launcher,
+            input: command.takes_input.then(|| pipe::Sender::from_owned_fd(input.into())).transpose()?,
+            output: Some(pipe::Receiver::from_owned_fd(output.into())?),
+            report: pipe::Receiver::from_owned_fd(report.into())?,
+            launcher: self.launchers.engage(files)?,
+            launchers: self.launchers.clone(),
         };
         running.tell(&order).await?;
         Ok(running)
@@ -131,7 +122,7 @@ impl Running {
         tokio::select! {
             biased;
             read = pipe.read_buf(output) => return read,
-            _ = self.launcher.wait() => {}
+            _ = self.launcher.process.wait() => {}
         }
         // Had the launcher been killed, a survivor might keep the pipe open for ever.
         tokio::time::timeout(Duration::from_secs(1), pipe.read_buf(output)).await.unwrap_or(Ok(0))
@@ -150,11 +141,12 @@ impl Running {
     /// How it ended. When this returns, every process that it started is gone.
     pub async fn wait(mut self) -> Exit {
         let mut report = Vec::new();
-        if let Some(mut pipe) = self.launcher.stderr.take() {
-            let _ = pipe.read_to_end(&mut report).await;
-        }
-        let _ = self.launcher.wait().await;
-        serde_json::from_slice(&report).unwrap_or_else(|_| Exit::Failed("its launcher was killed".into()))
+        let _ = self.report.read_to_end(&mut report).await;
+        let Ok(exit) = serde_json::from_slice(&report) else {
+            return Exit::Failed("its launcher was killed".into());
+        };
+        self.launchers.take_back(self.launcher);
+        exit
     }
 
     async fn tell(&mut self, message: &impl serde::Serialize) -> io::Result<()> {

@@ -1,4 +1,4 @@
-//! The launcher: a process of one thread that starts a shell and watches over it.
+//! The launcher: a process of one thread that starts a shell and watches over it, and then the next.
 
 mod attributes;
 mod files;
@@ -9,8 +9,8 @@ mod syscalls;
 mod tree;
 
 use std::fs::File;
-use std::io::{self, BufRead, BufReader};
-use std::os::fd::AsFd;
+use std::io::{self, BufRead, BufReader, Write};
+use std::os::fd::{AsFd, OwnedFd};
 use std::time::Duration;
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
@@ -29,19 +29,24 @@ const THREADS_PER_PROCESS: u32 = 8;
 
 /// The launcher's `main`. It must be called before any thread is started.
 pub fn launch() {
-    let exit = run().unwrap_or_else(|error| Exit::Failed(error.to_string()));
-    tree::kill_all();
-    // If the worker has gone, nobody is left to tell.
-    let _ = serde_json::to_writer(io::stderr(), &exit);
+    while serve().is_ok() {}
 }
 
-fn run() -> io::Result<Exit> {
+/// Sees one command through. Its output ends only once all that it started is gone.
+fn serve() -> io::Result<()> {
+    let next = || receive_fd(io::stdin());
+    let (control, input, output, report) = (next()?, next()?, next()?, next()?);
+    let exit = run(control, input, &output).unwrap_or_else(|error| Exit::Failed(error.to_string()));
+    tree::kill_all();
+    File::from(report).write_all(&serde_json::to_vec(&exit)?)
+}
+
+fn run(control: OwnedFd, input: OwnedFd, output: &OwnedFd) -> io::Result<Exit> {
     // Orphans become the launcher's children, so no process escapes by detaching itself.
     set_child_subreaper(Some(getpid()))?;
     sys::block_termination_signals(true)?;
 
-    let input = receive_fd(io::stdin())?;
-    let mut control = BufReader::new(File::from(io::stdin().as_fd().try_clone_to_owned()?));
+    let mut control = BufReader::new(File::from(control));
     let order: Order = match read_line(&mut control)? {
         Some(order) => order,
         None => return Ok(Exit::Stopped),
@@ -51,7 +56,7 @@ fn run() -> io::Result<Exit> {
         return Ok(Exit::LeaseEnded);
     }
     let free_at_start = free_bytes(&order)?;
-    let shell = shell::start(&order, input)?;
+    let shell = shell::start(&order, input, output)?;
     watch(&order, &shell, &mut control, free_at_start)
 }
 

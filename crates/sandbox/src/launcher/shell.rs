@@ -25,7 +25,7 @@ pub struct Shell {
     pub requests: Option<OwnedFd>,
 }
 
-pub fn start(order: &Order, input: OwnedFd) -> io::Result<Shell> {
+pub fn start(order: &Order, input: OwnedFd, output: &OwnedFd) -> io::Result<Shell> {
     let (ours, theirs) = UnixStream::pair()?;
     let mut confinement = None;
     if order.confined {
@@ -44,13 +44,15 @@ pub fn start(order: &Order, input: OwnedFd) -> io::Result<Shell> {
         .args(["--noprofile", "--norc", "-c", "--", &order.script])
         .current_dir(&order.workdir);
     command.env_clear().envs(order.environment.iter().cloned());
-    command.stdin(input).stdout(io::stdout()).stderr(io::stdout());
+    command.stdin(input).stdout(output.try_clone()?).stderr(output.try_clone()?);
     sys::before_exec(&mut command, move || {
         restrain()?;
         confinement.take().map_or(Ok(()), |(ruleset, filters)| confine(ruleset, &filters, &theirs))
     });
 
     let pid = Pid::from_child(&command.spawn()?);
+    // It holds the socket's other end, so the wait for a listener that was never sent would not end.
+    drop(command);
     Ok(Shell { pid, requests: order.confined.then(|| receive_fd(&ours)).transpose()? })
 }
 

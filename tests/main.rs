@@ -37,6 +37,7 @@ mod processes;
 mod profiles;
 mod projects;
 mod recovery;
+mod releases;
 mod runs;
 mod sandbox;
 mod schedules;

@@ -66,3 +66,32 @@ async fn hits_come_newest_first_and_lead_to_their_place() {
     let end = page("around=101".into()).await;
     assert_eq!((&end["newer_cursor"], &end["runs"][0]["model"]), (&Value::Null, &json!("scripted")));
 }
+
+#[tokio::test]
+async fn paging_loses_and_repeats_nothing_where_the_newest_messages_give_way_to_the_index() {
+    let stack = stack().no_worker().start().await;
+    let (admin, (mut hermes, _folder)) = (stack.admin().await, moving::hermes());
+    hermes.sql("BEGIN").session("s", json!({}));
+    for number in 0..1_500 {
+        let words = [(2, "often "), (100, "seldom "), (1, "word")]
+            .map(|(every, word)| if number % every == 0 { word } else { "" });
+        hermes.row(
+            "s",
+            "user",
+            &format!("{} {number}", words.concat()),
+            json!({"timestamp": stoa_testkit::hermes::START + f64::from(number / 7)}),
+        );
+    }
+    hermes.sql("COMMIT");
+    moving::import(&stack, &admin, &hermes.close(), &[]).await;
+
+    for (word, count) in [("often", 750), ("seldom", 15)] {
+        let (mut found, mut cursor) = (Vec::new(), Some(String::new()));
+        while let Some(after) = cursor {
+            let page = admin.get(&format!("/search?q={word}&limit=200&cursor={after}")).await.expect(200);
+            found.extend(each(page["items"].as_array().unwrap(), "message_id"));
+            cursor = page["next_cursor"].as_str().map(str::to_owned);
+        }
+        assert!(found.len() == count && found.is_sorted_by(|a, b| a > b), "{word}: {}", found.len());
+    }
+}

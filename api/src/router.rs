@@ -22,10 +22,11 @@ use crate::tasks::{board, review};
 use crate::users::links;
 use crate::workspaces::{archive, files};
 use crate::{
-    App, achievements, activity, api_keys, approvals, attachments, audits, auth, changes, commands, comments,
-    events, goals, health, imports, inbox, mcp, memory, messages, middleware, models, network, notifications,
-    openai, plugins, profiles, projects, providers, registry, runs, schedules, search, sessions, settings,
-    setup, skills, spec, spending, sso, subagents, tasks, tools, users, viewer, web, workers, workspaces,
+    App, achievements, activity, api_keys, approvals, attachments, audits, auth, budgets, changes, commands,
+    comments, events, goals, health, imports, inbox, mcp, memory, messages, middleware, models, network,
+    notifications, openai, plugins, profiles, projects, providers, registry, runs, schedules, search,
+    secrets, sessions, settings, setup, skills, spec, spending, sso, subagents, tasks, tools, users, viewer,
+    web, web_search, workers, workspaces,
 };
 
 pub fn documented() -> OpenApiRouter<App> {
@@ -112,9 +113,9 @@ pub fn documented() -> OpenApiRouter<App> {
         .routes(routes!(mcp::get_mcp_server, mcp::update_mcp_server, mcp::delete_mcp_server))
         .routes(routes!(mcp::test_mcp_server))
         .routes(routes!(network::set_network))
-        .routes(routes!(network::list_secrets))
-        .routes(routes!(network::set_secret, network::delete_secret))
-        .routes(routes!(network::get_web_search, network::set_web_search))
+        .routes(routes!(secrets::list_secrets))
+        .routes(routes!(secrets::set_secret, secrets::delete_secret))
+        .routes(routes!(web_search::get_web_search, web_search::set_web_search))
         .routes(routes!(goals::set_goal, goals::clear_goal))
         .routes(routes!(goals::pause_goal))
         .routes(routes!(goals::resume_goal))
@@ -184,8 +185,8 @@ pub fn documented() -> OpenApiRouter<App> {
         .routes(routes!(workers::list_workers))
         .routes(routes!(spending::get_usage))
         .routes(routes!(spending::export_usage))
-        .routes(routes!(spending::list_budgets))
-        .routes(routes!(spending::set_budget))
+        .routes(routes!(budgets::list_budgets))
+        .routes(routes!(budgets::set_budget))
         .routes(routes!(activity::list_activity))
         .routes(routes!(activity::export_activity))
         .routes(routes!(events::stream_run))

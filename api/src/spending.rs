@@ -1,4 +1,4 @@
-//! Usage, cost and budgets.
+//! Reports of usage and cost.
 
 use std::collections::BTreeMap;
 
@@ -6,20 +6,17 @@ use axum::extract::State;
 use axum::response::Response;
 use chrono::{Datelike, NaiveDate, Utc};
 use serde::{Deserialize, Serialize};
-use stoa_core::access::Action;
-use stoa_core::activity::Deed;
-use stoa_core::spending::{Budget, Spending, Spent, dollars};
+use stoa_core::spending::{Spending, Spent};
 use stoa_store::spending;
 use utoipa::{IntoParams, ToSchema};
 use uuid::Uuid;
 
 use crate::access::Caller;
-use crate::extract::{Json, Page, PathId, Query};
+use crate::extract::{Json, Query};
 use crate::problem::{Problem, Result};
 use crate::{App, spreadsheet};
 
 const MAX_DAYS: i64 = 366;
-const MAX_LIMIT: f64 = 1e9;
 const COLUMNS: [&str; 12] = [
     "day", "person", "email", "project", "model", "calls", "unpriced_calls", "input_tokens", "output_tokens",
     "cache_read_tokens", "cache_write_tokens", "cost_usd",
@@ -57,22 +54,6 @@ pub struct UsageGroup {
     name: String,
     #[serde(flatten)]
     spent: Spent,
-}
-
-#[derive(Deserialize, IntoParams)]
-#[into_params(parameter_in = Query)]
-pub struct BudgetFilter {
-    /// For admins: with `true`, every person's and project's.
-    #[serde(default)]
-    all: bool,
-}
-
-#[derive(Deserialize, ToSchema)]
-pub struct NewBudget {
-    /// In US dollars. Null removes the budget, and 0 stops all model calls.
-    #[serde(deserialize_with = "Option::deserialize")]
-    #[schema(required = true)]
-    monthly_limit: Option<f64>,
 }
 
 /// Tokens and cost by day, person, project and model.
@@ -138,58 +119,6 @@ pub async fn export_usage(
     let rows = spreadsheet::rows(spending::list(&app.store, &filter).await?.into_iter().map(cells))?;
     let body = [spreadsheet::BYTE_ORDER_MARK, &spreadsheet::rows([COLUMNS])?, &rows].concat();
     Ok(spreadsheet::download(&format!("stoa-usage-{}-{}.csv", filter.from, filter.to), body))
-}
-
-/// This month's spending against each budget that covers you: the team's, your projects' and your own.
-///
-/// The team's is listed for someone who is not an admin only if it has a limit.
-#[utoipa::path(get, path = "/budgets", tag = "spending", params(BudgetFilter), responses((status = OK, body = Page<Budget>)))]
-pub async fn list_budgets(
-    State(app): State<App>,
-    caller: Caller,
-    Query(filter): Query<BudgetFilter>,
-) -> Result<Json<Page<Budget>>> {
-    let scope_ids: Option<Vec<Uuid>> = match filter.all {
-        true => caller.as_admin().map(|_| None)?,
-        false => Some(caller.scopes(&app.store, None).await?.iter().map(|scope| scope.id).collect()),
-    };
-    let mut items = spending::budgets(&app.store, scope_ids.as_deref(), false).await?;
-    items.retain(|it| !it.scope.id.is_nil() || it.monthly_limit.is_some() || caller.as_admin().is_ok());
-    Ok(Json(Page { items, next_cursor: None }))
-}
-
-/// Set the budget of a person, a project, or with the nil id the team.
-///
-/// For admins, and for a project's owners unless an admin has set it.
-#[utoipa::path(put, path = "/budgets/{scope_id}", tag = "spending", params(("scope_id" = Uuid, Path)), request_body = NewBudget,
-    responses((status = OK, body = Budget)))]
-pub async fn set_budget(
-    State(app): State<App>,
-    caller: Caller,
-    PathId(id): PathId,
-    Json(NewBudget { monthly_limit }): Json<NewBudget>,
-) -> Result<Json<Budget>> {
-    let is_admin = caller.as_admin().is_ok();
-    match id {
-        _ if is_admin => {}
-        id if id == caller.actor.id => _ = caller.as_admin()?,
-        id => caller.check(&app.store, caller.scope_named(Some(id)), Action::Manage, "project").await?,
-    }
-    if monthly_limit.is_some_and(|limit| !(0.0..=MAX_LIMIT).contains(&limit)) {
-        return Err(Problem::invalid("monthly_limit", format!("must be from 0 to {MAX_LIMIT}")));
-    }
-    let current = async || {
-        spending::budgets(&app.store, Some(&[id]), false).await?.pop().ok_or(Problem::not_found("project"))
-    };
-    let Budget { scope, name, .. } = current().await?;
-    if !spending::set_budget(&app.store, scope, monthly_limit, is_admin).await? {
-        return Err(Problem::forbidden("An admin has set this budget, and only an admin may change it."));
-    }
-    let (whose, limit) =
-        (if id.is_nil() { "the team" } else { &name }, monthly_limit.map_or("no limit".to_owned(), dollars));
-    let summary = format!("Set the monthly budget of {whose} to {limit}");
-    caller.did(Deed::BudgetChanged, summary).about(id).within(scope).record(&app.store).await?;
-    current().await.map(Json)
 }
 
 fn place_of(row: &Spending) -> &str {

@@ -1,6 +1,10 @@
-//! Holds `docs/commands.md` to the parser, and the parser to the conventions of `docs/cli.md`.
+//! Holds `docs/commands.md` to the parser, and the parser to the conventions of `docs/cli.md` and to what was released.
+
+use std::collections::BTreeSet;
 
 use clap::{Arg, Command, CommandFactory};
+use serde_json::{Map, Value, json};
+use stoa_testkit::promises::{lost, read_json, releases};
 
 use crate::Arguments;
 
@@ -72,4 +76,58 @@ fn every_client_command_has_json_and_explains_its_arguments() {
         faults.extend(bare.map(|it| format!("{name} does not explain {it}")));
     }
     assert_eq!(faults, [""; 0]);
+}
+
+/// All that a script may rely on.
+fn surface() -> Value {
+    fn of(command: &Command) -> Value {
+        let argument = |it: &Arg| {
+            let choices = Vec::from_iter(it.get_possible_values().iter().map(|it| it.get_name().to_owned()));
+            let defaults = Vec::from_iter(it.get_default_values().iter().map(|it| it.display().to_string()));
+            let name = it
+                .get_long()
+                .map_or_else(|| it.get_index().unwrap_or_default().to_string(), |long| format!("--{long}"));
+            let facts = json!({"short": Vec::from_iter(it.get_short()), "takes_a_value": it.get_action().takes_values(),
+                "choices": choices, "defaults": defaults});
+            (name, facts)
+        };
+        let inner = command.get_subcommands().filter(|it| it.get_name() != "help");
+        json!({
+            "aliases": Vec::from_iter(command.get_all_aliases()),
+            "required": command.get_arguments().filter(|it| it.is_required_set()).count(),
+            "arguments": Map::from_iter(command.get_arguments().map(argument)),
+            "commands": Map::from_iter(inner.map(|it| (it.get_name().to_owned(), of(it)))),
+        })
+    }
+    let mut root = Arguments::command();
+    root.build();
+    let mut variables = BTreeSet::new();
+    for file in ignore::Walk::new(concat!(env!("CARGO_MANIFEST_DIR"), "/src")).flatten() {
+        let source = std::fs::read_to_string(file.path()).unwrap_or_default();
+        let is_variable = |it: &&str| {
+            it.starts_with("STOA_") && it.len() > 5 && it.chars().all(|c| c.is_ascii_uppercase() || c == '_')
+        };
+        if !file.path().ends_with(file!()) {
+            variables.extend(source.split('"').filter(is_variable).map(str::to_owned));
+        }
+    }
+    json!({"stoa": of(&root), "variables": variables})
+}
+
+#[test]
+fn no_released_command_flag_or_variable_is_gone_or_changed() {
+    for release in releases() {
+        assert_eq!(lost(&read_json(&release.join("commands.json")), &surface()), [""; 0]);
+    }
+}
+
+#[test]
+#[ignore = "it is needed only for a release"]
+fn the_command_line_can_be_pinned() {
+    let surface = surface();
+    assert!(surface["variables"].as_array().unwrap().contains(&json!("STOA_DATA_DIR")));
+    assert!(surface.pointer("/stoa/commands/run/arguments/--detach").is_some());
+    if let Some(folder) = std::env::var_os("STOA_PIN_RELEASE") {
+        std::fs::write(std::path::Path::new(&folder).join("commands.json"), format!("{surface}\n")).unwrap();
+    }
 }

@@ -119,8 +119,12 @@ async fn of_run(database: &PgPool, mark: &str, run_id: &str, events: &[Event]) -
 async fn of_import(database: &PgPool, mark: &str, ended: &Value) -> Option<String> {
     let select = "SELECT ARRAY (SELECT text FROM messages WHERE session_id = s.id ORDER BY number) FROM sessions s WHERE starts_with(source_id, $1)";
     let chats: Vec<Vec<String>> = sqlx::query_scalar(select).bind(mark).fetch_all(database).await.unwrap();
-    let is_whole =
-        chats == [IMPORTED_TEXTS; IMPORTED_CHATS] && ended["counts"][0]["imported"] == IMPORTED_CHATS;
+    let is_whole = chats == [IMPORTED_TEXTS; IMPORTED_CHATS]
+        && ["imported", "unchanged"]
+            .map(|it| ended["counts"][0][it].as_u64())
+            .into_iter()
+            .sum::<Option<u64>>()
+            == Some(IMPORTED_CHATS as u64);
     (!is_whole).then(|| format!("the import {mark} left {} chats, and reports {ended}", chats.len()))
 }
 

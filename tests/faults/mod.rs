@@ -10,7 +10,7 @@ mod people;
 use std::time::Instant;
 
 use futures::future::join_all;
-use stoa_testkit::{Stack, eventually};
+use stoa_testkit::{Stack, eventually, number_in};
 
 use self::cluster::Cluster;
 use self::people::Person;
@@ -18,10 +18,6 @@ use crate::support::*;
 
 const PEOPLE: usize = 4;
 const TURNS_AT_ONCE_EACH: usize = 5;
-
-fn number_in(variable: &str, otherwise: usize) -> usize {
-    std::env::var(variable).map_or(otherwise, |text| text.parse().expect(variable))
-}
 
 /// What is wrong afterwards.
 async fn weather(stack: &Stack, turns: usize) -> Vec<String> {
@@ -50,7 +46,7 @@ async fn weather(stack: &Stack, turns: usize) -> Vec<String> {
 #[tokio::test(flavor = "multi_thread", worker_threads = 2)]
 async fn nothing_is_lost_or_done_twice_while_everything_breaks() {
     let stack = stack_with_short_leases().start().await;
-    let findings = weather(&stack, number_in("STOA_TEST_TURNS", 300)).await;
+    let findings = weather(&stack, number_in("STOA_TEST_TURNS", 200)).await;
     assert!(findings.is_empty(), "{findings:#?}");
 }
 

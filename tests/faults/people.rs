@@ -136,9 +136,20 @@ impl<'a> Person<'a> {
             hermes.session(&id, json!({})).talk(&id, &IMPORTED_TEXTS);
         }
         let file = std::fs::read(hermes.close()).unwrap();
+        loop {
+            // A file that keeps losing its workers is given up on, and its person told to try again.
+            let ended = self.upload(mark, &file).await;
+            if !ended["error"].to_string().contains("workers in a row") {
+                return ended;
+            }
+        }
+    }
+
+    async fn upload(&self, mark: &str, file: &[u8]) -> Value {
         let route =
             format!("/imports/{}", field(&self.post("/imports", None, json!({"name": mark})).await, "id"));
-        let upload = || self.request(Method::PUT, &format!("{route}/files?name=state.db")).body(file.clone());
+        let upload =
+            || self.request(Method::PUT, &format!("{route}/files?name=state.db")).body(file.to_vec());
         self.insist(upload, &[]).await;
         self.insist(|| self.request(Method::POST, &format!("{route}/start")).json(&json!({})), &[409]).await;
         loop {

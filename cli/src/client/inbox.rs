@@ -1,4 +1,4 @@
-//! `stoa inbox`, `stoa notifications` and `stoa search`.
+//! `stoa inbox` and `stoa notifications`.
 
 use anyhow::Result;
 use clap::{Args, Subcommand};
@@ -8,7 +8,7 @@ use stoa_core::approvals::Approval;
 use uuid::Uuid;
 
 use super::approvals::headline;
-use super::http::{Api, segment};
+use super::http::Api;
 use super::lists::Listing;
 use super::output::{self, Json, field, minute};
 
@@ -50,18 +50,6 @@ pub struct Notifications {
     listing: Listing,
 }
 
-#[derive(Args)]
-pub struct Search {
-    /// The words to look for
-    #[arg(required = true)]
-    words: Vec<String>,
-    /// A project's name or id
-    #[arg(long)]
-    project: Option<String>,
-    #[command(flatten)]
-    listing: Listing,
-}
-
 pub async fn inbox(Inbox { command, listing }: Inbox) -> Result<()> {
     let api = Api::signed_in()?;
     match command {
@@ -98,15 +86,4 @@ pub async fn notifications(Notifications { all, mark_read, listing }: Notificati
         output::note("Marked as read.");
     }
     Ok(())
-}
-
-pub async fn search(Search { words, project, listing }: Search) -> Result<()> {
-    let api = Api::signed_in()?;
-    let project = api.id_of("projects", project).await?.unwrap_or_default();
-    let path = format!("search?q={}&project_id={project}", segment(&words.join(" ")));
-    let cells = |it: &Value| ["session_id", "title", "snippet"].map(|name| field(it, name));
-    listing
-        .print(&api, &path, ["SESSION", "TITLE", "TEXT"], cells, "No chat has those words.")
-        .await
-        .map(drop)
 }

@@ -20,6 +20,7 @@ mod progress;
 mod registry;
 pub mod run;
 mod schedules;
+mod search;
 pub mod sessions;
 mod skills;
 pub mod tasks;
@@ -45,7 +46,7 @@ pub enum Command {
     #[command(alias = "sessions")]
     Session(sessions::Arguments),
     /// Search your chats, and your projects'
-    Search(inbox::Search),
+    Search(search::Search),
     /// List what needs you
     Inbox(inbox::Inbox),
     /// Allow what the agent has asked to do
@@ -96,7 +97,7 @@ pub async fn run(command: Command) -> Result<ExitCode> {
         Command::Logout(json) => login::logout(json).await?,
         Command::Session(arguments) => return sessions::run(arguments).await,
         Command::Files(arguments) => return files::run(arguments).await,
-        Command::Search(arguments) => inbox::search(arguments).await?,
+        Command::Search(arguments) => search::search(arguments).await?,
         Command::Inbox(arguments) => inbox::inbox(arguments).await?,
         Command::Notifications(arguments) => inbox::notifications(arguments).await?,
         Command::Approve(arguments) => approvals::approve(arguments).await?,

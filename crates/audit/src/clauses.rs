@@ -2,8 +2,9 @@
 
 use std::rc::Rc;
 
-use crate::directives::{self, Context, Force};
+use crate::directives::{self, Context};
 use crate::findings::Place;
+use crate::force::Force;
 use crate::lexicon::Role::{self, *};
 use crate::passages::Passage;
 use crate::words::{Concept, Vocabulary, Word};

@@ -7,8 +7,9 @@ use foldhash::HashMap;
 use stoa_core::audit::{Confidence, Finding, FindingCategory, Severity};
 
 use crate::Statement;
-use crate::directives::{Directive, Force};
+use crate::directives::Directive;
 use crate::findings::finding;
+use crate::force::Force;
 use crate::index::Index;
 use crate::lexicon::LEXICON;
 use crate::values::{Choice, Setting};

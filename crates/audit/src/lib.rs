@@ -8,6 +8,7 @@ mod contradictions;
 mod directives;
 mod duplicates;
 mod findings;
+mod force;
 mod index;
 mod lexicon;
 mod missing;

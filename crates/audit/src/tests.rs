@@ -121,3 +121,22 @@ fn advice_is_short_and_says_nothing_of_notes() {
     let twice = "Run the linter before each commit.";
     assert_eq!(output::advice(&report(&[("AGENTS.md", twice), ("CLAUDE.md", twice)], None)), "");
 }
+
+#[test]
+fn any_text_gives_findings_that_point_into_it_and_the_same_with_other_line_ends() {
+    let samples = [
+        "# Git\n\n- Never push to main without asking, unless it's a fix; use pnpm, not npm.\n- Keep lines under 100 characters.\n",
+        "Do not:\n1. **Squash** commits in production\n2. Edit docs/guide.md or `a/b.rs`\n\n| Tool | Use |\n|---|---|\n| Indent | 2 spaces |",
+        "---\nglobs: '*.ts'\n---\nWhen testing, always push to main. You may use npm (e.g. v1.2). API_KEY=sk-abcdefghijklmnopqrstuvwx",
+    ];
+    for text in stoa_testkit::mangled(&samples, 300).map(|text| text.replace('\r', "")) {
+        let places = |text: &str| {
+            let findings = report(&[("AGENTS.md", text), ("CLAUDE.md", samples[0])], None).findings;
+            Vec::from_iter(findings.into_iter().flat_map(|it| it.locations).map(|it| (it.path, it.line)))
+        };
+        let found = places(&text);
+        let lines = 1..=text.lines().count();
+        assert!(found.iter().all(|(path, line)| path != "AGENTS.md" || lines.contains(line)), "{text:?}");
+        assert_eq!(places(&text.replace('\n', "\r\n")), found, "{text:?}");
+    }
+}

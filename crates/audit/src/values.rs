@@ -1,6 +1,7 @@
 //! The values that a clause picks: one of several rivals, a limit, or a named tool for a job.
 
-use crate::directives::{Context, Directive, Force, concepts, sorted};
+use crate::directives::{Context, Directive, concepts, sorted};
+use crate::force::Force;
 use crate::lexicon::{LEXICON, Role};
 use crate::words::{Bound, Concept, Vocabulary, Word};
 

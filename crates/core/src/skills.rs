@@ -235,6 +235,20 @@ mod tests {
     }
 
     #[test]
+    fn any_file_is_refused_or_reads_the_same_once_it_is_stored() {
+        let samples = [
+            "---\nname: pdf\ndescription: Use when: a PDF is given\nmetadata: {tags: [a, &b c, *b]}\n---\nBody",
+            "\u{feff}---\r\nname: 'PDF tools' # note\r\ndescription: >-\r\n  Two\r\n  lines\r\n...\r\n",
+        ];
+        for text in stoa_testkit::mangled(&samples, 1_000) {
+            if let Ok(read) = Document::read(text.as_bytes(), Some("folder")) {
+                assert!(!read.text.contains('\0') && !read.description.contains('\n'), "{text:?}");
+                assert_eq!(Document::read(read.text.as_bytes(), Some("folder")), Ok(read), "{text:?}");
+            }
+        }
+    }
+
+    #[test]
     fn front_matter_reads_the_same_however_it_was_saved() {
         for text in [
             "---\nname: pdf\ndescription: \"Use when: a PDF is given\"\n---\nBody",

@@ -79,7 +79,7 @@ pub fn sha256_of(mut content: impl std::io::Read) -> std::io::Result<String> {
     let (mut hash, mut buffer) = (Context::new(&SHA256), vec![0; 64 * 1024]);
     loop {
         match content.read(&mut buffer)? {
-            0 => return Ok(hash.finish().as_ref().iter().map(|byte| format!("{byte:02x}")).collect()),
+            0 => return Ok(hex::encode(hash.finish())),
             count => hash.update(&buffer[..count]),
         }
     }

@@ -8,8 +8,8 @@ use zip::write::SimpleFileOptions;
 use zip::{ZipArchive, ZipWriter};
 
 pub const MAX_ARCHIVE_BYTES: u64 = 60_000_000;
-pub const MAX_UNPACKED_BYTES: usize = 100_000_000;
-pub const MAX_ARCHIVE_FILES: usize = 5_000;
+const MAX_UNPACKED_BYTES: usize = 100_000_000;
+const MAX_ARCHIVE_FILES: usize = 5_000;
 const LITTER: [&str; 11] = [
     "__MACOSX", ".DS_Store", "Thumbs.db", "desktop.ini", ".git", "node_modules", ".env", ".venv", "venv",
     "__pycache__", ".pytest_cache",

@@ -18,7 +18,7 @@ pub struct Draft<W> {
 }
 
 pub fn sha256_hex(bytes: impl AsRef<[u8]>) -> String {
-    digest(&SHA256, bytes.as_ref()).as_ref().iter().map(|byte| format!("{byte:02x}")).collect()
+    hex::encode(digest(&SHA256, bytes.as_ref()))
 }
 
 impl<W> Draft<W> {

@@ -4,6 +4,8 @@ use std::time::Duration;
 
 use sqlx::postgres::{PgConnectOptions, PgPoolOptions};
 use sqlx::{ConnectOptions, Connection, PgPool};
+use tokio::sync::Semaphore;
+use uuid::Uuid;
 
 use crate::keys::Keys;
 use crate::{Error, Result};
@@ -14,8 +16,12 @@ const TRUSTED_WHILE_IDLE: Duration = Duration::from_secs(1);
 
 pub struct Database {
     pub(crate) pool: PgPool,
+    /// For the short statements of every turn, so that they never queue behind a search or an import. A few
+    /// connections also cost Postgres less than many, since each plans every statement for itself.
+    pub(crate) turn_pool: PgPool,
     /// For renewing leases alone, so that they do not run out in the queue for a busy pool.
     pub(crate) lease_pool: PgPool,
+    gates: [Semaphore; 256],
 }
 
 impl Database {
@@ -43,7 +49,25 @@ impl Database {
                 })
                 .connect_lazy_with(options.clone())
         };
-        Ok(Self { pool: pool(connections), lease_pool: pool(1) })
+        let (for_turns, lease_pool) = (connections / 3, pool(1));
+        let shared = pool(connections - for_turns);
+        let turn_pool = if for_turns == 0 { shared.clone() } else { pool(for_turns) };
+        Ok(Self { pool: shared, turn_pool, lease_pool, gates: std::array::from_fn(|_| Semaphore::new(2)) })
+    }
+
+    /// For a statement that admits this person's runs. Those take turns under a lock in Postgres anyway. Waiting
+    /// here instead, a burst of them holds two connections, and runs that are under way get past it.
+    pub(crate) async fn in_turn<T>(
+        &self,
+        user_id: Uuid,
+        statement: impl Future<Output = Result<T>>,
+    ) -> Result<T> {
+        // An id ends in its random part.
+        let gate = &self.gates[usize::from(user_id.as_bytes()[15])];
+        let _place = tokio::time::timeout(CONNECT_TIMEOUT, gate.acquire())
+            .await
+            .map_err(|_| sqlx::Error::PoolTimedOut)?;
+        statement.await
     }
 
     /// Safe to call from many processes at once: they take turns under an advisory lock.
@@ -81,7 +105,7 @@ impl Database {
     }
 
     pub async fn close(&self) {
-        tokio::join!(self.pool.close(), self.lease_pool.close());
+        tokio::join!(self.pool.close(), self.turn_pool.close(), self.lease_pool.close());
     }
 }
 

@@ -81,7 +81,7 @@ fn derive(root: &hmac::Key, purpose: &str, input: &str) -> hmac::Tag {
 pub fn random_token() -> Result<String> {
     let mut bytes = [0; 32];
     rand::fill(&mut bytes)?;
-    Ok(bytes.iter().map(|byte| format!("{byte:02x}")).collect())
+    Ok(hex::encode(bytes))
 }
 
 /// Tokens are random, so a fast hash protects them as well as a slow one would.

@@ -83,6 +83,10 @@ impl Store {
         &self.database.pool
     }
 
+    fn turn_pool(&self) -> &sqlx::PgPool {
+        &self.database.turn_pool
+    }
+
     /// A process that freezes or is cut off in a transaction would keep its locks, and with them a run or all of a
     /// person's. So Postgres is told to give up on it. A pooler would not pass these on as a connection's settings.
     async fn begin(&self) -> Result<sqlx::PgTransaction<'static>> {

@@ -13,6 +13,8 @@ use uuid::Uuid;
 
 use crate::{Result, Store};
 
+const NEWEST_TRIED_FIRST: i64 = 1_000;
+
 /// The end of an id is its random part.
 fn mark(scope_id: Uuid) -> String {
     format!("{:08x}", scope_id.as_u128() as u32)
@@ -68,7 +70,8 @@ pub struct Candidate {
     pub at: DateTime<Utc>,
 }
 
-/// Newest first.
+/// Newest first. The index of words has no order, so it gives every match, and each must be read for its time. A
+/// common word fills its page from the newest messages instead, all of which have been read back to `horizon`.
 pub async fn find(
     store: &Store,
     scopes: &[Scope],
@@ -83,10 +86,25 @@ pub async fn find(
     let in_any_scope: Vec<String> = scope_ids.iter().map(|id| tsquery(&mark(*id), query)).collect();
     let select = sqlx::query_as!(
         Candidate,
-        r#"WITH hit AS (
+        r#"WITH newest AS MATERIALIZED (
+               SELECT mark, m.* FROM (SELECT DISTINCT unnest($8::text[])) marks (mark), LATERAL (
+                   SELECT session_id, id, created_at AS at, words @@ (SELECT $1::text::tsquery) AS is_hit FROM messages
+                   WHERE left((tsvector_to_array(words))[1], 8) = mark AND words IS NOT NULL AND number IS NOT NULL
+                     AND created_at <= coalesce($4::timestamptz, 'infinity')
+                   ORDER BY created_at DESC LIMIT $9) m
+           ), horizon AS (
+               SELECT max(oldest) AS at FROM (SELECT min(at) AS oldest FROM newest GROUP BY mark HAVING count(*) = $9) cut
+           ), recent AS (
+               SELECT session_id, id, at FROM newest
+               WHERE is_hit AND at > coalesce((SELECT at FROM horizon), '-infinity') AND (at, id) < (coalesce($4, 'infinity'), $5)
+           ), hit AS (
                SELECT * FROM (
-                   SELECT session_id, id, created_at AS at FROM messages
-                   WHERE words @@ $1::text::tsquery AND words IS NOT NULL AND number IS NOT NULL
+                   SELECT * FROM recent
+                   UNION ALL
+                   SELECT * FROM (
+                       SELECT session_id, id, created_at FROM messages
+                       WHERE words @@ $1::text::tsquery AND words IS NOT NULL AND number IS NOT NULL OFFSET 0) every_match
+                   WHERE created_at <= (SELECT at FROM horizon) AND (SELECT at IS NOT NULL AND (SELECT count(*) FROM recent) < $6 FROM horizon)
                    UNION ALL
                    SELECT id, id, updated_at FROM sessions WHERE scope_id = ANY ($3) AND title_words @@ $2::text::tsquery
                ) every
@@ -106,6 +124,8 @@ pub async fn find(
         before.map_or(Uuid::max(), |(_, id)| id),
         limit,
         INDEXED_BYTES as i32,
+        &Vec::from_iter(scope_ids.iter().copied().map(mark)),
+        NEWEST_TRIED_FIRST / scope_ids.len().max(1) as i64 + 1,
     );
     Ok(select.fetch_all(store.pool()).await?)
 }

@@ -84,7 +84,8 @@ impl Driver {
         let total = start.elapsed();
 
         ensure!(finish.as_deref() == Some("stop"), "finished with {finish:?}");
-        ensure!(text == token_text(tokens), "a wrong answer: {text:.200}");
+        // Hermes leaves a blank line where it has called tools.
+        ensure!(text.trim_start() == token_text(tokens), "a wrong answer: {text:.200}");
         Ok(Timing { first_token: first_token.context("an empty answer")?, total })
     }
 }

@@ -17,7 +17,7 @@ use crate::report::percentile;
 use crate::workloads::{W1, Workload};
 
 const QUEUED: usize = 1_000;
-const SESSIONS: usize = 1_000;
+const SESSIONS: usize = 4_000;
 const SAMPLES: usize = 60;
 const PAUSE: Duration = Duration::from_millis(100);
 

@@ -64,7 +64,7 @@ impl SkillFolders {
             }
             links.extend(skills.iter().find(|it| it.id == id).map(|skill| (skill.name.clone(), folder)));
         }
-        let hash: String = sha256(format!("{links:?}")).iter().map(|byte| format!("{byte:02x}")).collect();
+        let hash = hex::encode(sha256(format!("{links:?}")));
         let unpacked =
             Unpacked { index: root.join(hash), folders: links.iter().map(|it| it.1.clone()).collect() };
         if !unpacked.index.is_dir() {

@@ -75,3 +75,15 @@ fn a_script_that_another_command_supplies_is_asked_about() {
             .contains(&RecursiveDelete)
     );
 }
+
+#[test]
+fn a_risk_on_the_first_line_is_never_lost_to_what_follows() {
+    let samples = [
+        "for f in *.txt; do sudo -u me env A=1 cat \"$f\" | xargs -I {} echo {}; done",
+        "bash <<END 2>&1 | tail\nsh -c 'git -C a log'\nEND",
+        "f() { eval \"$(echo `ls`)\"; }; CMD='ls -l'; timeout 5 $CMD && find . -exec echo {} \\;",
+    ];
+    for rest in stoa_testkit::mangled(&samples, 500) {
+        assert!(!of_script(&format!("rm -rf build\n{rest}")).is_empty(), "{rest:?}");
+    }
+}

@@ -195,3 +195,25 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn whatever_is_typed_is_refused_or_has_only_times_to_come() {
+    let samples = [
+        "5 7 1-9/2 JAN-MAR MON#2",
+        "every 90 minutes",
+        "in two hours",
+        "weekdays at 7:05 pm and 9:00",
+        "3 feb at 2pm",
+        "2030-02-03T14:00:05.5+01:00",
+        "the last friday of every month at noon",
+        "@daily",
+        "every 2 weeks",
+    ];
+    let (now, zone) = (at(NOW), timezone("Europe/Berlin").unwrap());
+    for typed in stoa_testkit::mangled(&samples, 2_000) {
+        if let Ok(timing) = parse(&typed, now, zone) {
+            let times = Vec::from_iter(timing.times_after(now, zone).take(3));
+            assert!(times.first() > Some(&now) && times.is_sorted(), "{typed:?}");
+        }
+    }
+}

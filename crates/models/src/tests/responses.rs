@@ -40,7 +40,7 @@ fn items() -> [Value; 4] {
     ]
 }
 
-fn stream() -> String {
+pub(super) fn stream() -> String {
     let [reasoning, said, a, b] = items();
     let part = json!({"type": "response.reasoning_summary_part.added", "output_index": 0});
     sse([

@@ -1,8 +1,10 @@
+use std::collections::BTreeSet;
+
 use proptest::prelude::*;
 use proptest::sample::Index;
 use proptest::test_runner::{RngSeed, TestRunner};
 use serde_json::json;
-use stoa_core::models::Protocol::{Anthropic, Openai};
+use stoa_core::models::Protocol::{Anthropic, Openai, Responses};
 
 use super::anthropic_replies::interleaved;
 use super::chat;
@@ -34,5 +36,26 @@ fn where_a_body_is_split_makes_no_difference() {
             Ok(())
         });
         outcome.unwrap();
+    }
+}
+
+#[tokio::test]
+async fn a_mangled_stream_gives_an_error_or_a_reply_that_can_be_stored_and_sent_back() {
+    let call = |index, arguments| json!({"tool_calls": [{"index": index, "id": "a", "function": {"name": "f", "arguments": arguments}}]});
+    let chat_body =
+        chat([json!({"content": "<think>a</think>b"}), call(0, "{\"a\":"), call(0, "1}"), call(1, "{}")]);
+    for (protocol, body) in
+        [(Openai, chat_body), (Anthropic, interleaved()), (Responses, super::responses::stream())]
+    {
+        let (mock, mut replies) = (Mock::start(protocol).await, 0);
+        for body in stoa_testkit::mangled(&[body], 300) {
+            let Ok(reply) = mock.answer(Answer::ok(&*body)).await else { continue };
+            let ids = BTreeSet::from_iter(reply.tool_calls.iter().map(|call| &call.id));
+            assert!(ids.len() == reply.tool_calls.len() && !ids.contains(&String::new()), "{body}");
+            assert!(!reply.text.contains('\0') && !reply.reasoning.contains('\0'), "{body}");
+            mock.request_for(&[vec![super::user("Go")], super::stored(reply)].concat()).await;
+            replies += 1;
+        }
+        assert!(replies > 0);
     }
 }

@@ -269,7 +269,6 @@ fn short_id(id: String) -> String {
     if id.chars().count() <= MAX_LABEL_CHARS {
         return storable(id);
     }
-    let hash: String =
-        digest(&SHA256, id.as_bytes()).as_ref()[..16].iter().map(|byte| format!("{byte:02x}")).collect();
+    let hash = hex::encode(&digest(&SHA256, id.as_bytes()).as_ref()[..16]);
     storable(format!("{}{hash}", shorten(&id, MAX_LABEL_CHARS / 2)))
 }

@@ -123,7 +123,8 @@ pub async fn accept(store: &Store, mut new: NewRun) -> Result<Accepted> {
 async fn write(store: &Store, new: &NewRun) -> Result<Vec<Uuid>> {
     // One statement does it, unless the session turns out to be a task.
     if matches!(new.target, Target::Existing { .. } | Target::New { .. })
-        && let Some(admitted) = insert_row(store, store.pool(), new, false).await?
+        && let Some(admitted) =
+            store.database.in_turn(new.user_id, insert_row(store, store.turn_pool(), new, false)).await?
     {
         return Ok(admitted);
     }

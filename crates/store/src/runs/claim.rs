@@ -153,7 +153,7 @@ pub async fn claim(store: &Store, run_id: Uuid, length: Duration) -> Result<Opti
         length.as_secs_f64(),
         Scope::TEAM.id,
     )
-    .fetch_optional(store.pool())
+    .fetch_optional(store.turn_pool())
     .await?;
     let Some(row) = row else { return Ok(None) };
 

@@ -98,7 +98,7 @@ pub(crate) async fn await_disk(store: &Store, id: Uuid, must_be_finished: bool) 
         id,
         must_be_finished
     );
-    select.fetch_optional(store.pool()).await?.map(drop).ok_or(Error::CommitLost)
+    select.fetch_optional(store.turn_pool()).await?.map(drop).ok_or(Error::CommitLost)
 }
 
 pub async fn get(store: &Store, id: Uuid) -> Result<Option<Run>> {

@@ -62,7 +62,12 @@ pub async fn commit(store: &Store, claim: &Claim, step: &Step) -> Result<Option<
     let is_plain = step.edit.is_none()
         && step.changes.is_none()
         && step.ending.as_ref().and(claim.schedule_id).is_none();
-    let committed = if is_plain { write(store, store.pool(), claim, step, false).await? } else { None };
+    let alone = write(store, store.turn_pool(), claim, step, false);
+    let committed = match (is_plain, &step.ending) {
+        (true, Some(_)) => store.database.in_turn(claim.actor.id, alone).await?,
+        (true, None) => alone.await?,
+        (false, _) => None,
+    };
     // The one statement refuses to end a task's run, which may have become one since it was claimed.
     let (mut committed, turn_in) = match committed {
         Some(committed) => (committed, None),
@@ -268,5 +273,5 @@ pub async fn mark_started(store: &Store, lease: Lease, call_id: &str) -> Result<
         lease.attempt,
         call_id,
     );
-    Ok(update.fetch_optional(store.pool()).await?)
+    Ok(update.fetch_optional(store.turn_pool()).await?)
 }

@@ -1,6 +1,3 @@
--- The span that a run's own go on from, as W3C Trace Context writes it.
-ALTER TABLE jobs ADD trace_parent text;
-
 -- What each worker says of itself. Nothing depends on it but what operators are shown.
 CREATE UNLOGGED TABLE workers (
     id uuid PRIMARY KEY,
@@ -30,3 +27,4 @@ $$;
 CREATE TRIGGER discarded AFTER DELETE ON sessions FOR EACH ROW EXECUTE FUNCTION discard_folder('sessions');
 CREATE TRIGGER discarded AFTER DELETE ON mcp_servers FOR EACH ROW EXECUTE FUNCTION discard_folder('mcp');
 CREATE TRIGGER discarded AFTER DELETE ON workspaces FOR EACH ROW WHEN (OLD.copy_of IS NULL) EXECUTE FUNCTION discard_folder();
+CREATE TRIGGER discarded AFTER DELETE ON imports FOR EACH ROW WHEN (OLD.has_files) EXECUTE FUNCTION discard_folder('imports');

@@ -17,12 +17,14 @@ CREATE TABLE users (
     is_vouched_for boolean NOT NULL,
     sso_issuer text,
     sso_subject text,
-    default_model_id uuid,
+    default_model_id uuid CONSTRAINT users_model_fkey REFERENCES models ON DELETE SET NULL,
     default_effort text,
     send_key text NOT NULL DEFAULT 'enter',
     theme text NOT NULL DEFAULT 'system',
     timezone text,
     created_at timestamptz NOT NULL DEFAULT now(),
+    -- For each kind that the person has chosen for, its channels.
+    notification_choices jsonb NOT NULL DEFAULT '{}',
     UNIQUE (sso_issuer, sso_subject)
 );
 
@@ -53,6 +55,12 @@ CREATE TABLE api_keys (
 );
 CREATE INDEX ON api_keys (user_id);
 
+CREATE TABLE password_resets (
+    user_id uuid PRIMARY KEY REFERENCES users ON DELETE CASCADE,
+    hash bytea NOT NULL UNIQUE,
+    expires_at timestamptz NOT NULL
+);
+
 CREATE TABLE projects (
     id uuid PRIMARY KEY REFERENCES scopes ON DELETE CASCADE,
     name text NOT NULL,
@@ -68,17 +76,37 @@ CREATE TABLE project_members (
 );
 CREATE INDEX ON project_members (user_id);
 
-CREATE TABLE workspaces (
+CREATE TABLE invitations (
     id uuid PRIMARY KEY,
-    scope_id uuid NOT NULL REFERENCES scopes ON DELETE CASCADE,
-    name text NOT NULL,
-    -- Random and unrelated to the id, so that a command cannot name another workspace's folder.
-    folder text NOT NULL UNIQUE DEFAULT replace(gen_random_uuid()::text, '-', ''),
-    -- Set for an existing folder that an admin registered. No two of these lie in each other.
-    registered_path text,
-    -- Set for a task's own copy.
-    copy_of uuid REFERENCES workspaces ON DELETE CASCADE,
-    is_default boolean NOT NULL DEFAULT false,
-    created_at timestamptz NOT NULL DEFAULT now()
+    hash bytea NOT NULL UNIQUE,
+    email text,
+    role text NOT NULL,
+    project_id uuid REFERENCES projects ON DELETE SET NULL,
+    project_role text NOT NULL,
+    created_by uuid NOT NULL REFERENCES users,
+    expires_at timestamptz NOT NULL
 );
-CREATE INDEX ON workspaces (scope_id, id);
+
+-- Names are copied in, so that an entry outlives what it speaks of.
+CREATE TABLE activity (
+    id uuid PRIMARY KEY,
+    at timestamptz NOT NULL DEFAULT now(),
+    actor_id uuid,
+    actor_name text,
+    category text NOT NULL,
+    action text NOT NULL,
+    subject_id uuid,
+    summary text NOT NULL,
+    project_id uuid,
+    project_name text,
+    address text
+);
+CREATE INDEX ON activity (actor_id, id);
+CREATE INDEX ON activity (project_id, id) WHERE project_id IS NOT NULL;
+
+CREATE FUNCTION refuse_change() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    RAISE '% is append-only', TG_TABLE_NAME;
+END
+$$;
+CREATE TRIGGER append_only BEFORE UPDATE OR DELETE OR TRUNCATE ON activity EXECUTE FUNCTION refuse_change();

@@ -27,8 +27,19 @@ CREATE TABLE team (
     -- Names the STOA_SECRET_KEY that this database was first started with.
     secret_key_id text,
     default_model_id uuid CONSTRAINT team_model_fkey REFERENCES models ON DELETE SET NULL,
-    default_effort text
+    default_effort text,
+    search_engine text,
+    search_url text,
+    sealed_search_key text,
+    sso jsonb,
+    sealed_sso_secret text,
+    spending_summed_until timestamptz NOT NULL DEFAULT '-infinity',
+    -- Like every `app_url`, `mail_app_url` is where links lead unless STOA_PUBLIC_URL is set: the address at which this was set up.
+    mail jsonb,
+    sealed_mail_password text,
+    mail_app_url text,
+    -- By which push services know this Stoa (VAPID). Every subscription is tied to it, so it outlives the secret key.
+    sealed_push_key text,
+    skill_registry_url text
 );
 INSERT INTO team DEFAULT VALUES;
-
-ALTER TABLE users ADD CONSTRAINT users_model_fkey FOREIGN KEY (default_model_id) REFERENCES models ON DELETE SET NULL;

@@ -196,3 +196,25 @@ async fn the_right_to_run_is_checked_when_a_worker_claims() {
     assert_eq!(ann.wait_for_run(&run).await["error_code"], "access_lost");
     assert!(stack.model.requests().is_empty());
 }
+
+#[tokio::test]
+async fn messages_that_wait_for_a_locked_chat_hold_up_no_other() {
+    let stack = stack().start().await;
+    let (admin, database) = (stack.admin().await, stack.database().await);
+    let (locked, free) = (Chat::of(&admin).await, Chat::of(&admin).await);
+    let mut undoing = database.begin().await.unwrap();
+    let lock = sqlx::query("SELECT FROM sessions WHERE id = $1::uuid FOR NO KEY UPDATE").bind(&locked.id);
+    lock.execute(&mut *undoing).await.unwrap();
+
+    let meanwhile = async {
+        let both_wait = "SELECT FROM pg_stat_activity WHERE wait_event_type = 'Lock' HAVING count(*) = 2";
+        stoa_testkit::eventually("both to wait", || async {
+            sqlx::query(both_wait).fetch_optional(&database).await.unwrap()
+        })
+        .await;
+        assert_eq!(free.ask(Script::new().say("Through.")).await, "Through.");
+        undoing.rollback().await.unwrap();
+    };
+    let (first, second, ()) = tokio::join!(locked.run("One"), locked.run("Two"), meanwhile);
+    assert_eq!([&first["status"], &second["status"]], ["succeeded"; 2]);
+}

@@ -88,7 +88,7 @@ fn surface() -> Value {
                 .get_long()
                 .map_or_else(|| it.get_index().unwrap_or_default().to_string(), |long| format!("--{long}"));
             let facts = json!({"short": Vec::from_iter(it.get_short()), "takes_a_value": it.get_action().takes_values(),
-                "choices": choices, "defaults": defaults});
+                "is_free": choices.is_empty(), "choices": choices, "defaults": defaults});
             (name, facts)
         };
         let inner = command.get_subcommands().filter(|it| it.get_name() != "help");
@@ -105,7 +105,10 @@ fn surface() -> Value {
     for file in ignore::Walk::new(concat!(env!("CARGO_MANIFEST_DIR"), "/src")).flatten() {
         let source = std::fs::read_to_string(file.path()).unwrap_or_default();
         let is_variable = |it: &&str| {
-            it.starts_with("STOA_") && it.len() > 5 && it.chars().all(|c| c.is_ascii_uppercase() || c == '_')
+            !it.starts_with("STOA_TEST_")
+                && it.starts_with("STOA_")
+                && it.len() > 5
+                && it.chars().all(|c| c.is_ascii_uppercase() || c == '_')
         };
         if !file.path().ends_with(file!()) {
             variables.extend(source.split('"').filter(is_variable).map(str::to_owned));

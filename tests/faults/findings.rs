@@ -11,7 +11,15 @@ use super::people::{IMPORTED_CHATS, IMPORTED_TEXTS, Person, Seen, TOKENS};
 use crate::support::*;
 
 /// A fault, and a query for the ids that have it.
-const IN_THE_DATABASE: [(&str, &str); 10] = [
+const IN_THE_DATABASE: [(&str, &str); 12] = [
+    (
+        "a message was stored more than once",
+        "SELECT split_part(text, E'\\n', 1) FROM messages WHERE role = 'user' AND text ~ '^m[0-9]+x' GROUP BY 1 HAVING count(*) > 1",
+    ),
+    (
+        "more than one run in twenty was given up on",
+        "SELECT count(error_code) FROM jobs HAVING count(error_code) * 20 > count(*)",
+    ),
     (
         "a run failed for another reason than that it was given up on",
         "SELECT id || ' ' || coalesce(error, status) FROM jobs
@@ -83,7 +91,7 @@ pub async fn all(
     }
     for seen in seen {
         findings.extend(match seen {
-            Seen::Run { mark, run_id, events } => of_run(database, mark, run_id, events).await,
+            Seen::Run { run_id, events } => of_run(database, run_id, events).await,
             Seen::Import { mark, ended } => of_import(database, mark, ended).await,
         });
     }
@@ -92,19 +100,16 @@ pub async fn all(
     findings
 }
 
-async fn of_run(database: &PgPool, mark: &str, run_id: &str, events: &[Event]) -> Option<String> {
-    let select = "SELECT status, (SELECT count(*) FROM jobs twin WHERE user_id = jobs.user_id AND idempotency_key = $2),
-                         (SELECT text FROM messages WHERE session_id = jobs.session_id AND run_id = jobs.id ORDER BY number DESC LIMIT 1),
+async fn of_run(database: &PgPool, run_id: &str, events: &[Event]) -> Option<String> {
+    let select = "SELECT status, (SELECT text FROM messages WHERE session_id = jobs.session_id AND run_id = jobs.id ORDER BY number DESC LIMIT 1),
                          (SELECT coalesce(sum(output_tokens), 0)::bigint FROM model_calls WHERE run_id = jobs.id)
                   FROM jobs WHERE id = $1::uuid";
-    let found = sqlx::query_as(select).bind(run_id).bind(mark).fetch_optional(database).await.unwrap();
-    let Some::<(String, i64, String, i64)>((status, sent, text, tokens)) = found else {
+    let found = sqlx::query_as(select).bind(run_id).fetch_optional(database).await.unwrap();
+    let Some::<(String, String, i64)>((status, text, tokens)) = found else {
         return Some(format!("the accepted run {run_id} is gone"));
     };
     let done = &events.last().unwrap().data;
-    if sent > 1 {
-        Some(format!("{mark} was accepted {sent} times"))
-    } else if (&done["status"], &done["usage"]["output_tokens"]) != (&json!(status), &json!(tokens)) {
+    if (&done["status"], &done["usage"]["output_tokens"]) != (&json!(status), &json!(tokens)) {
         Some(format!("run {run_id} is {status} with {tokens} tokens, and its watcher was told {done}"))
     } else if status == "succeeded" && (text != token_text(TOKENS) || shown_text(events) != text) {
         Some(format!(

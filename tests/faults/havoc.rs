@@ -1,6 +1,6 @@
 //! One fault after another. What one has broken off is still being taken over when the next comes.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 use std::time::Duration;
 
@@ -35,32 +35,48 @@ const DECK: [Fault; 15] = {
     ]
 };
 
-/// Returns the work's result, and how often each fault was caused.
-pub async fn during<T>(
-    cluster: &Cluster<'_>,
-    mut random: Rng,
-    work: impl Future<Output = T>,
-) -> (T, BTreeMap<Fault, usize>) {
-    let (is_over, mut counts) = (Cell::new(false), BTreeMap::new());
-    let havoc = async {
-        let mut deck = Vec::new();
-        while !is_over.get() {
-            if deck.is_empty() {
-                deck = DECK.to_vec();
-                random.shuffle(&mut deck);
+/// The faults that it has caused.
+#[derive(Default)]
+pub struct Havoc(RefCell<Vec<Fault>>);
+
+impl Havoc {
+    pub async fn during<T>(
+        &self,
+        cluster: &Cluster<'_>,
+        mut random: Rng,
+        work: impl Future<Output = T>,
+    ) -> T {
+        let is_over = Cell::new(false);
+        let havoc = async {
+            let mut deck = Vec::new();
+            while !is_over.get() {
+                if deck.is_empty() {
+                    deck = DECK.to_vec();
+                    random.shuffle(&mut deck);
+                }
+                let fault = deck.pop().unwrap();
+                sleep(Duration::from_millis(random.u64(200..1_500))).await;
+                cause(fault, cluster, &mut random).await;
+                self.0.borrow_mut().push(fault);
             }
-            let fault = deck.pop().unwrap();
-            sleep(Duration::from_millis(random.u64(200..1_500))).await;
-            cause(fault, cluster, &mut random).await;
-            *counts.entry(fault).or_default() += 1;
-        }
-    };
-    let work = async {
-        let result = work.await;
-        is_over.set(true);
-        result
-    };
-    (tokio::join!(work, havoc).0, counts)
+        };
+        let work = async {
+            let result = work.await;
+            is_over.set(true);
+            result
+        };
+        tokio::join!(work, havoc).0
+    }
+
+    pub fn has_dealt_all(&self) -> bool {
+        self.0.borrow().len() >= DECK.len()
+    }
+
+    pub fn counts(&self) -> BTreeMap<Fault, usize> {
+        let mut counts = BTreeMap::new();
+        self.0.borrow().iter().for_each(|fault| *counts.entry(*fault).or_default() += 1);
+        counts
+    }
 }
 
 async fn cause(fault: Fault, cluster: &Cluster<'_>, random: &mut Rng) {

@@ -13,23 +13,23 @@ use futures::future::join_all;
 use stoa_testkit::{Stack, eventually, number_in};
 
 use self::cluster::Cluster;
+use self::havoc::Havoc;
 use self::people::Person;
 use crate::support::*;
 
 const PEOPLE: usize = 4;
-const TURNS_AT_ONCE_EACH: usize = 5;
 
 /// What is wrong afterwards.
 async fn weather(stack: &Stack, turns: usize) -> Vec<String> {
     let (seed, start) = (number_in("STOA_TEST_SEED", 1) as u64, Instant::now());
     let mut random = fastrand::Rng::with_seed(seed);
-    let cluster = Cluster::start(stack).await;
+    let (cluster, havoc) = (Cluster::start(stack).await, Havoc::default());
     let people = join_all((0..PEOPLE).map(|number| Person::join(&cluster, number))).await;
-    let lanes = people.iter().cycle().take(PEOPLE * TURNS_AT_ONCE_EACH).enumerate();
-    let work =
-        lanes.map(|(lane, person)| person.work(lane, turns / PEOPLE / TURNS_AT_ONCE_EACH, random.fork()));
+    let at_once = (turns / 100).clamp(20, 80);
+    let lanes = people.iter().cycle().take(at_once).enumerate();
+    let work = lanes.map(|(lane, person)| person.work(lane, turns / at_once, random.fork(), &havoc));
     let work = join_all(Vec::from_iter(work));
-    let (seen, faults) = havoc::during(&cluster, random, work).await;
+    let (seen, faults) = (havoc.during(&cluster, random, work).await, havoc.counts());
 
     let database = stack.database().await;
     eventually("the last run's end", || async {

@@ -9,6 +9,7 @@ use stoa_testkit::{Client, Event, EventStream, Method, Script, field};
 use tokio::time::{sleep, timeout};
 
 use super::cluster::Cluster;
+use super::havoc::Havoc;
 use crate::support::*;
 
 pub const TOKENS: usize = 30;
@@ -27,7 +28,7 @@ pub struct Person<'a> {
 
 /// What a person saw of one piece of work. Its mark is in all that it stores.
 pub enum Seen {
-    Run { mark: String, run_id: String, events: Vec<Event> },
+    Run { run_id: String, events: Vec<Event> },
     Import { mark: String, ended: Value },
 }
 
@@ -38,9 +39,9 @@ impl<'a> Person<'a> {
         Self { cluster, workspace: Chat::of(&client).await.workspace, client }
     }
 
-    pub async fn work(&self, lane: usize, turns: usize, mut random: Rng) -> Vec<Seen> {
+    pub async fn work(&self, lane: usize, turns: usize, mut random: Rng, havoc: &Havoc) -> Vec<Seen> {
         let (mut seen, mut chat) = (Vec::new(), String::new());
-        for turn in 0..turns {
+        for turn in (0..).take_while(|turn| *turn < turns || !havoc.has_dealt_all()) {
             if turn % 10 == 0 {
                 chat = field(&self.post("/sessions", None, json!({})).await, "id");
             }
@@ -80,7 +81,7 @@ impl<'a> Person<'a> {
             events = self.watch(&run_id) => events,
             () = self.approve(chat), if (22..32).contains(&kind) => unreachable!(),
         };
-        Seen::Run { mark: mark.to_owned(), run_id, events }
+        Seen::Run { run_id, events }
     }
 
     async fn watch(&self, run_id: &str) -> Vec<Event> {

@@ -38,6 +38,13 @@ pub async fn pin(folder: &Path) {
         let row = sqlx::query(AssertSqlSafe(format!("SELECT FROM {table}"))).fetch_optional(&database).await;
         assert!(row.unwrap().is_some() || PASSING_TABLES.contains(&&*table), "the fixture has no {table}");
     }
+    // Or only a Postgres that has lz4 could restore it.
+    let plain =
+        ["text", "reasoning", "tool_calls", "words"].map(|it| format!("ALTER {it} SET COMPRESSION default"));
+    sqlx::raw_sql(AssertSqlSafe(format!("ALTER TABLE messages {}", plain.join(", "))))
+        .execute(&database)
+        .await
+        .unwrap();
     let mut answers = Map::new();
     for path in paths {
         answers.insert(path.clone(), answer(&owner, &path).await);

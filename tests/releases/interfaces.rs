@@ -7,15 +7,26 @@ use stoa_testkit::promises::{lost, read_json, releases, without_prose};
 
 use super::{CONTRACTS, in_the_project};
 
-/// What a caller must give: each such field and parameter, by the place of what has it.
+const NARROWING: [&str; 10] = [
+    "enum", "const", "pattern", "minLength", "maxLength", "minimum", "maximum", "minItems", "maxItems",
+    "additionalProperties",
+];
+
+/// What is asked of a caller: each required field, parameter and body, and each bound, by the place of what has it.
+/// An empty demand marks each place that there is.
 fn demands(whole: &Value) -> BTreeSet<(String, String)> {
     // All of a chart's values are given by the caller.
     let mut unvisited = vec![(String::new(), whole, whole.get("openapi").is_none())];
     let (mut found, mut followed) = (BTreeSet::new(), BTreeSet::new());
     while let Some((place, value, is_input)) = unvisited.pop() {
+        found.insert((place.clone(), String::new()));
         if is_input {
             let names = value["required"].as_array().into_iter().flatten();
             found.extend(names.map(|name| (place.clone(), name.to_string())));
+            let bounds = NARROWING
+                .iter()
+                .filter(|bound| !place.ends_with("/properties") && value.get(bound).is_some());
+            found.extend(bounds.map(|bound| (place.clone(), (*bound).to_owned())));
             let target = value["$ref"].as_str().map(|it| &it[1..]).filter(|it| followed.insert(*it));
             unvisited.extend(target.map(|it| (it.to_owned(), whole.pointer(it).unwrap(), true)));
         }
@@ -23,12 +34,16 @@ fn demands(whole: &Value) -> BTreeSet<(String, String)> {
         found.extend(
             parameters.filter(|it| it["required"] == true).map(|it| (place.clone(), it["name"].to_string())),
         );
+        found
+            .extend((value["requestBody"]["required"] == true).then(|| (place.clone(), "a body".to_owned())));
         for (key, inner) in value.as_object().into_iter().flatten() {
             let place = format!("{place}/{}", key.replace('/', "~1"));
-            unvisited.push((place, inner, is_input || key == "requestBody"));
+            unvisited.push((place, inner, is_input || ["requestBody", "parameters"].contains(&&**key)));
         }
         for (number, inner) in value.as_array().into_iter().flatten().enumerate() {
-            unvisited.push((format!("{place}/{number}"), inner, is_input));
+            // Parameters go by their names, since a new one may come first.
+            let key = inner["name"].as_str().map_or(number.to_string(), str::to_owned);
+            unvisited.push((format!("{place}/{key}"), inner, is_input));
         }
     }
     found
@@ -38,7 +53,7 @@ fn breaks(old: &Value, new: &Value) -> Vec<String> {
     let mut old = old.clone();
     old.as_object_mut().unwrap().remove("info");
     let (before, now) = (demands(&old), demands(new));
-    let added = now.difference(&before).filter(|(place, _)| old.pointer(place).is_some());
+    let added = now.difference(&before).filter(|(place, _)| before.contains(&(place.clone(), String::new())));
     added.map(|(place, name)| format!("{place} now requires {name}")).chain(lost(&old, new)).collect()
 }
 
@@ -69,6 +84,9 @@ fn a_break_is_told_from_growth() {
     assert_eq!(after_adding("/components/schemas/Run/required", json!("more")), 0);
     assert_eq!(after_adding(parameters, json!({"name": "more", "required": true})), 1);
     assert_eq!(after_adding(parameters, json!({"name": "more", "required": false})), 0);
+    let mut new = old.clone();
+    new.pointer_mut(&login[1..]).unwrap()["properties"]["email"]["maxLength"] = json!(9);
+    assert_eq!(breaks(&old, &new).len(), 1);
     let mut new = old.clone();
     new["components"]["schemas"]["Run"]["properties"].as_object_mut().unwrap().remove("status");
     assert_eq!(breaks(&old, &new), ["/components/schemas/Run/properties/status is gone"]);

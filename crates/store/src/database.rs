@@ -13,6 +13,8 @@ use crate::{Error, Result};
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 /// A connection that has rested this long is tried before it is used.
 const TRUSTED_WHILE_IDLE: Duration = Duration::from_secs(1);
+/// See [`Database::in_turn`]. A pool for turns must have more, or one person could take it all.
+const AT_A_GATE: u32 = 2;
 
 pub struct Database {
     pub(crate) pool: PgPool,
@@ -49,10 +51,16 @@ impl Database {
                 })
                 .connect_lazy_with(options.clone())
         };
-        let (for_turns, lease_pool) = (connections / 3, pool(1));
+        let (for_turns, lease_pool) =
+            (Some(connections / 3).filter(|count| *count > AT_A_GATE).unwrap_or(0), pool(1));
         let shared = pool(connections - for_turns);
         let turn_pool = if for_turns == 0 { shared.clone() } else { pool(for_turns) };
-        Ok(Self { pool: shared, turn_pool, lease_pool, gates: std::array::from_fn(|_| Semaphore::new(2)) })
+        Ok(Self {
+            pool: shared,
+            turn_pool,
+            lease_pool,
+            gates: std::array::from_fn(|_| Semaphore::new(AT_A_GATE as usize)),
+        })
     }
 
     /// For a statement that admits this person's runs. Those take turns under a lock in Postgres anyway. Waiting

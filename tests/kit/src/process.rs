@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::process::{Child, ExitStatus, Stdio};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
@@ -27,6 +27,7 @@ pub struct Process {
     name: String,
     log: PathBuf,
     child: Arc<Mutex<Child>>,
+    url: Arc<OnceLock<String>>,
 }
 
 impl Process {
@@ -42,7 +43,7 @@ impl Process {
             .spawn()
             .unwrap_or_else(|error| panic!("cannot start {}: {error}", binary.display()));
         let name = format!("`stoa {}` (pid {})", args.join(" "), child.id());
-        Self { name, log, child: Arc::new(Mutex::new(child)) }
+        Self { name, log, child: Arc::new(Mutex::new(child)), url: Arc::default() }
     }
 
     pub fn pid(&self) -> u32 {
@@ -51,8 +52,11 @@ impl Process {
 
     /// An API's address, as `http://127.0.0.1:PORT`.
     pub fn url(&self) -> String {
-        let ready = self.record("api ready").unwrap_or_else(|| panic!("{} serves no API", self.name));
-        format!("http://{}", ready["address"].as_str().expect("`api ready` names no address"))
+        let from_its_log = || {
+            let ready = self.record("api ready").unwrap_or_else(|| panic!("{} serves no API", self.name));
+            format!("http://{}", ready["address"].as_str().expect("`api ready` names no address"))
+        };
+        self.url.get_or_init(from_its_log).clone()
     }
 
     /// The address of its STOA_METRICS_LISTEN.

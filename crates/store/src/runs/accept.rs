@@ -121,7 +121,7 @@ pub async fn accept(store: &Store, mut new: NewRun) -> Result<Accepted> {
 
 /// Returns the runs that were admitted.
 async fn write(store: &Store, new: &NewRun) -> Result<Vec<Uuid>> {
-    // One statement does it, unless the session turns out to be a task.
+    // One statement does it, unless the session is a task, or is locked: a turn's connection must not wait for an undo.
     if matches!(new.target, Target::Existing { .. } | Target::New { .. })
         && let Some(admitted) =
             store.database.in_turn(new.user_id, insert_row(store, store.turn_pool(), new, false)).await?
@@ -170,7 +170,7 @@ async fn insert_row(
     store: &Store,
     executor: impl PgExecutor<'_>,
     new: &NewRun,
-    may_be_task: bool,
+    is_in_transaction: bool,
 ) -> Result<Option<Vec<Uuid>>> {
     let NewRun {
         id: run_id,
@@ -200,7 +200,8 @@ async fn insert_row(
            ), touched AS (
                UPDATE sessions SET updated_at = now(), archived = false, title = coalesce(title, $4),
                    tags = CASE WHEN title IS NULL THEN $12 ELSE tags END
-               WHERE id = $1 AND scope_id = $2 AND ($17 OR NOT is_task)
+               WHERE id = $1 AND scope_id = $2
+                 AND ($17 OR NOT is_task AND EXISTS (SELECT FROM sessions WHERE id = $1 FOR NO KEY UPDATE SKIP LOCKED))
                RETURNING id, CASE WHEN is_task THEN workspace_id END AS turn_in
            ), session AS (
                SELECT id, NULL::uuid AS turn_in FROM created UNION ALL SELECT * FROM touched
@@ -233,7 +234,7 @@ async fn insert_row(
         profile_id,
         opening.as_ref().map(Json) as _,
         *after_run_id,
-        may_be_task,
+        is_in_transaction,
         new.is_work(),
         stoa_telemetry::traces::current_parent(),
     );

@@ -39,6 +39,7 @@ pub async fn set(
         return Ok(None);
     };
     let snapshots = store.volume.snapshots(&workspace.folder);
+    crate::allow_slow_work(connection).await?;
     if blocking(move || snapshots.has_unmerged_changes()).await? {
         return Err(Error::HasCopy);
     }

@@ -40,11 +40,13 @@ test("a long chat on a slow processor", async ({ page, me, model }) => {
   const from_list_ms = await median(async () => {
     await page.goto("");
     await expect(field(page)).toBeVisible();
-    const pressedAt = await page.getByRole("link", { name: "Long", exact: true }).evaluate((link: HTMLElement) => {
-      const now = performance.now();
-      link.click();
-      return now;
-    });
+    const pressedAt = await page
+      .getByRole("link", { name: "Long", exact: true })
+      .evaluate((link: HTMLElement) => {
+        const now = performance.now();
+        link.click();
+        return now;
+      });
     return (await drawnAt(page, last)) - pressedAt;
   });
   const from_address_ms = await median(async () => {

@@ -1,9 +1,10 @@
-import { memo, useMemo } from "react";
+import { memo, useMemo, useState } from "react";
 import { cx } from "@/lib/cx";
+import { type Block, createSplitter } from "./blocks";
 import { renderNodes } from "./elements";
 import { type ResolvePath, ResolvePathContext } from "./links";
 import styles from "./Markdown.module.css";
-import { type Block, parseBlock, splitBlocks } from "./parse";
+import { parseBlock } from "./parse";
 
 interface MarkdownProps {
   text: string;
@@ -19,7 +20,8 @@ interface MarkdownProps {
 /** Untrusted Markdown as React elements, never as HTML. Only the blocks that change are drawn again. */
 export const Markdown = memo(
   ({ text, streaming = false, breaks = true, resolvePath, className }: MarkdownProps) => {
-    const blocks = useMemo(() => splitBlocks(text), [text]);
+    const [split] = useState(createSplitter);
+    const blocks = useMemo(() => split(text), [split, text]);
     return (
       <div className={cx(styles.markdown, className)}>
         <ResolvePathContext value={resolvePath}>

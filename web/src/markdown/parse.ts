@@ -16,19 +16,6 @@ export interface Node {
   children: Node[];
 }
 
-/** A top-level paragraph, list, table and so on. All plain values, so that React can tell it has not changed. */
-export interface Block {
-  line: number;
-  source: string;
-  /** The document's link definitions, as JSON. */
-  references: string;
-  /** The level of the heading that it is, or that it stands under. */
-  outlineLevel: number;
-}
-
-/** The page's title is the only first-level heading. */
-const TOP_OUTLINE_LEVEL = 1;
-
 /** The one piece of HTML that is understood, since a table cell has no other way to break a line. */
 function lineBreakTag(state: StateInline, silent: boolean): boolean {
   const tag = state.src[state.pos] === "<" && /^<br ?\/?>/i.exec(state.src.slice(state.pos, state.pos + 6));
@@ -84,22 +71,11 @@ const parser = newParser();
 const blockFinder = newParser();
 blockFinder.core.ruler.enableOnly(["block"]);
 
-/** Finds the blocks without reading inside them, which is cheap enough to do for every streamed token. */
-export function splitBlocks(markdown: string): Block[] {
-  const text = markdown.replace(/\r\n?/g, "\n");
+/** Finds the blocks without reading inside them. The link definitions come as JSON. */
+export function findBlocks(text: string): { tokens: Token[]; references: string } {
   const env: Env = {};
   const tokens = blockFinder.parse(text, env);
-  const references = JSON.stringify(env.references ?? {});
-  const lines = text.split("\n");
-  // Levels are counted, not copied, so that the outline never skips one.
-  let openHeadings: string[] = [];
-
-  return tokens.flatMap(({ level, map, type, tag, hidden }) => {
-    if (level > 0 || !map || hidden) return [];
-    if (type === "heading_open") openHeadings = [...openHeadings.filter((open) => open < tag), tag];
-    const source = `${lines.slice(...map).join("\n")}\n`;
-    return { line: map[0], source, references, outlineLevel: TOP_OUTLINE_LEVEL + openHeadings.length };
-  });
+  return { tokens, references: JSON.stringify(env.references ?? {}) };
 }
 
 export function parseBlock(source: string, references: string, unfinished: boolean): Node[] {

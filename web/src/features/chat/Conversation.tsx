@@ -28,6 +28,7 @@ import { NoModel } from "./NoModel";
 import { pathResolver } from "./paths";
 import type { Chat } from "./state/chat";
 import { lastNumber } from "./state/reducer";
+import { useSettled } from "./state/useSettled";
 import { useUnsent } from "./state/useUnsent";
 import { type ChatView, useView } from "./state/view";
 import { ChatApprovals } from "./transcript/CallLine";
@@ -60,7 +61,7 @@ export function Conversation({ chat, session, navigation, folds, canAnswer, isVi
   const runnable = canWrite && profile ? toolsets : NO_TOOLSETS;
   const { destination, goTo } = navigation;
   const me = useMe();
-  const state = useStore(chat.shown);
+  const state = useSettled(chat.shown);
   const failure = useStore(chat.failure);
   const view = useView(state);
   const unsent = useUnsent(chat, me.id, view);

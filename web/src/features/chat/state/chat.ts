@@ -187,7 +187,8 @@ export class Chat {
       this.frame = 0;
       this.shown.set(this.state);
     };
-    if ("run_id" in action) this.frame ||= requestAnimationFrame(show);
+    // After the frame and not in it, so that React's work and the browser's are two short tasks.
+    if ("run_id" in action) this.frame ||= requestAnimationFrame(() => setTimeout(show));
     else show();
   }
 }

@@ -1,5 +1,6 @@
 import { useMemo } from "react";
 import { type ChatState, type Live, lastNumber, type Message, type Run } from "./reducer";
+import type { Settled } from "./useSettled";
 
 /** A chat as it is shown: what pages and events said, joined. */
 export interface ChatView {
@@ -42,15 +43,7 @@ export function currentLive(live: Live | undefined, view: ChatView): Live | unde
 }
 
 /** The same object for as long as only words arrive. */
-export function useView({
-  stored,
-  heard,
-  newerCursor,
-  runs,
-  unfinished,
-  endings,
-  live,
-}: ChatState): ChatView {
+export function useView({ stored, heard, newerCursor, runs, unfinished, endings, live }: Settled): ChatView {
   const liveRunId = live?.runId;
   return useMemo(
     () => viewOf({ stored, heard, newerCursor, runs, unfinished, endings }, liveRunId),

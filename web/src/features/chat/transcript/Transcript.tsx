@@ -2,13 +2,15 @@ import { ArrowDown, BookMarked, Bot, ScrollText, Target } from "lucide-react";
 import { memo, type ReactNode, useCallback, useMemo } from "react";
 import type { Comment } from "@/features/comments/queries";
 import { cx } from "@/lib/cx";
+import { useStore } from "@/lib/store";
 import { FenceAction } from "@/markdown/elements";
 import { Markdown } from "@/markdown/Markdown";
 import { PageColumn } from "@/shell/Page";
 import { Button, Spinner } from "@/ui";
 import { useChat } from "../context";
 import { lazyPart } from "../lazyPart";
-import { type ChatState, lastNumber, type Message } from "../state/reducer";
+import { type Live, lastNumber, type Message } from "../state/reducer";
+import type { Settled } from "../state/useSettled";
 import { type ChatView, currentLive } from "../state/view";
 import { withComments } from "./comments";
 import { FilesLine, MoveLine } from "./DeedLine";
@@ -26,7 +28,7 @@ import { type Destination, rowAt, useScrollWindow } from "./useScrollWindow";
 const CommentRow = lazyPart(() => import("@/features/comments/CommentRow"));
 
 interface TranscriptProps {
-  state: ChatState;
+  state: Settled;
   view: ChatView;
   comments: Comment[];
   destination: Destination;
@@ -36,7 +38,7 @@ interface TranscriptProps {
 }
 
 /** The rows of earlier turns stay the same objects while words arrive, so they are not drawn again. */
-function useRows(state: ChatState, view: ChatView, comments: Comment[]): Row[] {
+function useRows(state: Settled, view: ChatView, live: Live | undefined, comments: Comment[]): Row[] {
   const { messages, runs, activeRunId } = view;
   const { earlier, latest, waits } = useMemo(() => {
     const turns = turnsOf(messages);
@@ -48,7 +50,6 @@ function useRows(state: ChatState, view: ChatView, comments: Comment[]): Row[] {
   }, [messages, runs]);
   const isLatest = !state.newerCursor;
   const isActive = isLatest && activeRunId !== undefined && latest.at(-1)?.run_id === activeRunId;
-  const live = currentLive(state.live, view);
   const from = state.olderCursor ? (messages[0]?.number ?? 0) : 0;
   const to = isLatest ? Infinity : lastNumber(messages);
   return useMemo(
@@ -63,9 +64,11 @@ function useRows(state: ChatState, view: ChatView, comments: Comment[]): Row[] {
 
 export function Transcript({ state, view, comments, destination, onGoToEnd, children }: TranscriptProps) {
   const { chat, isBusy } = useChat();
-  const rows = useRows(state, view, comments);
+  const live = currentLive(useStore(chat.shown).live, view);
+  const rows = useRows(state, view, live, comments);
   const { scroller, content, shown, showsEnd, isAtEnd } = useScrollWindow({
     rows,
+    live,
     destination,
     hasOlder: state.olderCursor !== null,
     hasNewer: state.newerCursor !== null,

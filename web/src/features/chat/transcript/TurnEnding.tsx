@@ -87,7 +87,7 @@ export function TurnEnding({ ending }: { ending: Ending }) {
         </Banner>
       )}
       {(answer || !(hasFailed || isCommandFailure)) && (
-        <div className={cx(styles.footer, !isLatest && styles.quiet)}>
+        <div className={styles.footer}>
           <span className={styles.tools}>
             {answer && <CopyButton text={answer} label="Copy reply" size="small" />}
             {answer && voice.supported && (
@@ -117,7 +117,7 @@ export function TurnEnding({ ending }: { ending: Ending }) {
               />
             )}
           </span>
-          <span>
+          <span className={cx(!isLatest && styles.quiet)}>
             {[run?.model, run?.usage && describeUsage(run.usage)].map((fact) => fact && `${fact} · `)}
             <Time value={lastMessage.created_at} />
           </span>

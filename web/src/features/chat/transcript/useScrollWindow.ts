@@ -1,5 +1,6 @@
 import { useEffect, useEffectEvent, useLayoutEffect, useRef, useState } from "react";
 import type { Place } from "../state/chat";
+import type { Live } from "../state/reducer";
 import { findWords } from "./marks";
 import type { Row } from "./rows";
 
@@ -21,6 +22,7 @@ export interface Destination {
 
 interface Options {
   rows: Row[];
+  live: Live | undefined;
   destination: Destination;
   hasOlder: boolean;
   hasNewer: boolean;
@@ -59,7 +61,7 @@ function rangeFor(rows: Row[], destination: Destination) {
  * Draws only the rows near the reader, and holds their place while rows come, go and grow. At the
  * bottom it follows what arrives. Each row must be one child of `content`, with `data-row` for its key.
  */
-export function useScrollWindow({ rows, destination, hasOlder, hasNewer, extend, onMove }: Options) {
+export function useScrollWindow({ rows, live, destination, hasOlder, hasNewer, extend, onMove }: Options) {
   const scroller = useRef<HTMLDivElement>(null);
   const content = useRef<HTMLDivElement>(null);
   const [range, setRange] = useState(() => rangeFor(rows, destination));
@@ -67,6 +69,9 @@ export function useScrollWindow({ rows, destination, hasOlder, hasNewer, extend,
   const place = useRef({
     reached: undefined as Destination | undefined,
     follows: false,
+    live,
+    rowCount: 0,
+    hasAppeared: false,
     scrollTop: 0,
     anchors: [] as [HTMLElement, number][],
   }).current;
@@ -129,7 +134,7 @@ export function useScrollWindow({ rows, destination, hasOlder, hasNewer, extend,
   const settle = useEffectEvent(() => {
     const box = scroller.current;
     if (!box || !content.current) return;
-    const elements = [...content.current.querySelectorAll<HTMLElement>(":scope > [data-row]")];
+    const elements = ([...content.current.children] as HTMLElement[]).filter((it) => it.dataset.row);
     holdPlace(box, elements);
     const isAtBottom = box.scrollHeight - box.clientHeight - box.scrollTop < BOTTOM_SLACK_PX.arriving;
     place.scrollTop = box.scrollTop;
@@ -138,15 +143,26 @@ export function useScrollWindow({ rows, destination, hasOlder, hasNewer, extend,
     const row = place.follows ? undefined : shown.find(({ key }) => key === anchor?.dataset.row);
     onMove(row && { number: row.first, key: row.key, offset: box.scrollTop - top });
     setIsAtEnd(place.follows || (showsEnd && isAtBottom));
-    moveWindow(box, elements);
+    // Rows beyond a full view can wait until it has been painted.
+    if (place.hasAppeared || box.scrollHeight <= box.clientHeight) moveWindow(box, elements);
   });
 
-  useLayoutEffect(() => settle());
+  useLayoutEffect(() => {
+    const hasOnlyGrown =
+      place.live !== live && place.rowCount === rows.length && place.reached === destination;
+    place.live = live;
+    place.rowCount = rows.length;
+    // Measuring here would force a layout. The observer follows words after the frame's own.
+    if (!hasOnlyGrown) settle();
+  });
   useEffect(() => {
     const box = scroller.current;
     if (!box || !content.current) return;
     const ended = new AbortController();
-    const observer = new ResizeObserver(() => settle());
+    const observer = new ResizeObserver(() => {
+      place.hasAppeared = true;
+      settle();
+    });
     observer.observe(box);
     observer.observe(content.current);
     box.addEventListener("scroll", () => settle(), { passive: true, signal: ended.signal });

@@ -1,11 +1,13 @@
 //! Counting messages toward badges, a moment after their runs have ended.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 use std::time::Duration;
 
 use chrono::Utc;
 use stoa_achievements::{Catalogue, Counter, Record, Shelf, Tally, text};
 use stoa_store::achievements::{self, Counting};
+use stoa_store::bulk::giving_way;
 use stoa_store::volume::blocking;
 use stoa_store::{Result, Store, schedules};
 use uuid::Uuid;
@@ -21,11 +23,18 @@ pub async fn keep_up(worker: Arc<Worker>) {
         worker.counting_due.notified().await;
         let mut people = achievements::waiting(&worker.store).await.unwrap_or_default();
         // A batch for each in turn, so that a rescan holds nobody up. Newcomers join at the next round.
+        let mut behind = HashSet::new();
         while !people.is_empty() {
-            let mut is_anyone_behind = false;
+            let were_behind = std::mem::take(&mut behind);
             for user_id in people {
-                match count(&worker.store, user_id).await {
-                    Ok(has_more) => is_anyone_behind |= has_more,
+                let batch = count(&worker.store, user_id);
+                let counted = if were_behind.contains(&user_id) {
+                    giving_way(&worker.store, batch).await
+                } else {
+                    batch.await
+                };
+                match counted {
+                    Ok(has_more) => behind.extend(has_more.then_some(user_id)),
                     Err(error) => {
                         tracing::warn!(%error, %user_id, "could not count toward achievements");
                         if !error.is_transient() {
@@ -34,7 +43,7 @@ pub async fn keep_up(worker: Arc<Worker>) {
                     }
                 }
             }
-            people = if is_anyone_behind {
+            people = if !behind.is_empty() {
                 achievements::waiting(&worker.store).await.unwrap_or_default()
             } else {
                 Vec::new()

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use sqlx::postgres::{PgConnectOptions, PgPoolOptions};
 use sqlx::{ConnectOptions, Connection, PgPool};
-use tokio::sync::Semaphore;
+use tokio::sync::{Mutex, Semaphore};
 use uuid::Uuid;
 
 use crate::keys::Keys;
@@ -24,6 +24,8 @@ pub struct Database {
     /// For renewing leases alone, so that they do not run out in the queue for a busy pool.
     pub(crate) lease_pool: PgPool,
     gates: [Semaphore; 256],
+    /// See [`crate::bulk`].
+    pub(crate) bulk_turn: Mutex<()>,
 }
 
 impl Database {
@@ -59,6 +61,7 @@ impl Database {
             pool: shared,
             turn_pool,
             lease_pool,
+            bulk_turn: Mutex::new(()),
             gates: std::array::from_fn(|_| Semaphore::new(AT_A_GATE as usize)),
         })
     }

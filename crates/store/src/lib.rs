@@ -22,6 +22,7 @@ pub mod activity;
 pub mod api_keys;
 pub mod approvals;
 pub mod audits;
+pub mod bulk;
 pub mod changes;
 pub mod comments;
 pub mod database;

@@ -157,6 +157,10 @@ impl fmt::Display for Report {
         }
         for (name, Figures { turns, whole, first_token_ms, total_ms, turns_per_s, cost, .. }) in self.lines()
         {
+            if *whole == 0 {
+                writeln!(f, "| {name} | 0 of {turns} | | | | | |")?;
+                continue;
+            }
             write!(f, "| {name} | {whole} of {turns} | {first_token_ms} | {total_ms} | {turns_per_s:.1} ")?;
             match cost {
                 Some(cost) => writeln!(f, "| {:.2} | {:.0} |", cost.cpu_ms_per_turn, cost.peak_pss_mib)?,

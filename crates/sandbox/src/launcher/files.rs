@@ -1,6 +1,7 @@
 //! What a command may read, write and connect to, as a Landlock ruleset.
 
 use std::path::PathBuf;
+use std::sync::LazyLock;
 
 use landlock::{
     ABI, Access, AccessFs, AccessNet, NetPort, Ruleset, RulesetAttr, RulesetCreated, RulesetCreatedAttr,
@@ -43,14 +44,17 @@ pub fn ruleset(
         .create()?
         .add_rules(path_beneath_rules(PROGRAMS.iter().chain(FACTS), read))?
         .add_rules(proxy_port.map(|port| Ok::<_, RulesetError>(NetPort::new(port, AccessNet::ConnectTcp))))?
-        .add_rules(path_beneath_rules(settings(), read))?
+        .add_rules(path_beneath_rules(&*SETTINGS_HERE, read))?
         .add_rules(path_beneath_rules(readable, read))?
         .add_rules(path_beneath_rules(SINKS, AccessFs::ReadFile | AccessFs::WriteFile | AccessFs::Truncate))?
         .add_rules(path_beneath_rules(writable, everything_but_devices))
 }
 
-fn settings() -> impl Iterator<Item = PathBuf> {
+static SETTINGS_HERE: LazyLock<Vec<PathBuf>> = LazyLock::new(|| {
     let entries = std::fs::read_dir("/etc").into_iter().flatten().flatten();
     let is_needed = |name: &str| SETTINGS.iter().any(|prefix| name.starts_with(prefix));
-    entries.filter(move |entry| entry.file_name().to_str().is_some_and(is_needed)).map(|entry| entry.path())
-}
+    entries
+        .filter(move |entry| entry.file_name().to_str().is_some_and(is_needed))
+        .map(|entry| entry.path())
+        .collect()
+});

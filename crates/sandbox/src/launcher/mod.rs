@@ -72,18 +72,18 @@ fn watch(
     let mut deadline = order.deadline;
     let mut next_check = Moment::now().after(TICK);
     let tick = Timespec::try_from(TICK).map_err(io::Error::other)?;
+    let mut requests = shell.requests.as_ref();
 
     loop {
-        let [has_control, has_request] = {
-            let watched = [Some(control.get_ref().as_fd()), shell.requests.as_ref().map(AsFd::as_fd)];
+        let (has_control, of_requests) = {
+            let watched = [Some(control.get_ref().as_fd()), requests.map(AsFd::as_fd)];
             let all = watched.into_iter().chain([shell_ended.as_ref().map(AsFd::as_fd)]).flatten();
             let mut fds: Vec<PollFd> = all.map(|fd| PollFd::from_borrowed_fd(fd, PollFlags::IN)).collect();
             rustix::io::retry_on_intr(|| poll(&mut fds, Some(&tick)))?;
-            [
-                !fds[0].revents().is_empty(),
-                shell.requests.is_some() && fds[1].revents().contains(PollFlags::IN),
-            ]
+            (!fds[0].revents().is_empty(), requests.map_or(PollFlags::empty(), |_| fds[1].revents()))
         };
+        // The listener hangs up a moment before the shell can be reaped, and would be polled in a tight loop.
+        requests = requests.filter(|_| !of_requests.contains(PollFlags::HUP));
 
         if let Some(exit) = tree::reap(shell.pid) {
             return Ok(exit);
@@ -95,7 +95,7 @@ fn watch(
             }
             continue;
         }
-        if let Some(requests) = shell.requests.as_ref().filter(|_| has_request) {
+        if let Some(requests) = requests.filter(|_| of_requests.contains(PollFlags::IN)) {
             attributes::answer(requests.as_fd(), &order.writable);
         }
 

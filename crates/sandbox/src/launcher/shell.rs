@@ -10,7 +10,7 @@ use landlock::{RulesetCreated, RulesetStatus};
 use rustix::process::{self, Pid, Resource, Rlimit, Signal};
 use rustix::thread::{self, CapabilitySet, CapabilitySets};
 
-use super::syscalls::Filters;
+use super::syscalls::{Filters, filter_launcher};
 use super::{ABI_WITH_PORTS, files, sys};
 use crate::descriptors::{receive_fd, send_fd};
 use crate::protocol::Order;
@@ -32,10 +32,11 @@ pub fn start(order: &Order, input: OwnedFd, output: &OwnedFd) -> io::Result<Shel
         // The launcher acts on the command's behalf, so it must have no more power than the command.
         drop_capabilities()?;
         let abi = sys::landlock_abi();
+        filter_launcher(abi)?;
         let proxy_port = order.proxy_port.filter(|_| abi >= ABI_WITH_PORTS);
         let ruleset =
             files::ruleset(&order.writable, &order.readable, proxy_port).map_err(io::Error::other)?;
-        confinement = Some((ruleset, Filters::new(abi, proxy_port.is_some()).map_err(io::Error::other)?));
+        confinement = Some((ruleset, Filters::new(proxy_port.is_some()).map_err(io::Error::other)?));
     }
 
     let mut command = Command::new("/bin/bash");

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::io;
 use std::os::fd::OwnedFd;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use libc::*;
 use seccompiler::{
@@ -37,23 +38,44 @@ const ABSENT: &[c_long] = &[
 
 type Rules = BTreeMap<i64, Vec<SeccompRule>>;
 
+/// Filters the launcher, and so every command that it will start, by the rules that are the same for all. The kernel
+/// compiles each filter that it is given, which for these takes as long as a short command.
+pub fn filter_launcher(landlock_abi: u32) -> io::Result<()> {
+    static IS_DONE: AtomicBool = AtomicBool::new(false);
+    if !IS_DONE.load(Ordering::Relaxed) {
+        for filter in common_filters(landlock_abi).map_err(io::Error::other)? {
+            seccompiler::apply_filter(&filter).map_err(io::Error::other)?;
+        }
+        IS_DONE.store(true, Ordering::Relaxed);
+    }
+    Ok(())
+}
+
+fn common_filters(landlock_abi: u32) -> Result<[BpfProgram; 2], BackendError> {
+    let mut forbidden = always(FORBIDDEN.iter().copied());
+    forbidden.extend(forbidden_uses()?);
+    forbidden.extend(all_but_plain_tcp()?);
+    let mut absent = always(ABSENT.iter().copied());
+    if landlock_abi < ABI_WITH_TRUNCATE {
+        forbidden.extend(truncations()?);
+        absent.insert(SYS_openat2, Vec::new());
+    }
+    Ok([
+        refuse_x32(compile(forbidden, SeccompAction::Errno(EPERM as u32))?),
+        compile(absent, SeccompAction::Errno(ENOSYS as u32))?,
+    ])
+}
+
+/// What one command gets on top of the launcher's.
 pub struct Filters {
-    forbidden: BpfProgram,
-    absent: BpfProgram,
+    no_sockets: Option<BpfProgram>,
     referred: BpfProgram,
 }
 
 impl Filters {
-    /// With `allows_tcp` a command gets the one kind of socket whose connections Landlock checks.
-    pub fn new(landlock_abi: u32, allows_tcp: bool) -> Result<Self, BackendError> {
-        let mut forbidden = always(FORBIDDEN.iter().copied());
-        forbidden.extend(forbidden_uses()?);
-        forbidden.extend(if allows_tcp { all_but_plain_tcp()? } else { always([SYS_socket].into_iter()) });
-        let mut absent = always(ABSENT.iter().copied());
-        if landlock_abi < ABI_WITH_TRUNCATE {
-            forbidden.extend(truncations()?);
-            absent.insert(SYS_openat2, Vec::new());
-        }
+    /// With `allows_tcp` a command keeps the one kind of socket whose connections Landlock checks.
+    pub fn new(allows_tcp: bool) -> Result<Self, BackendError> {
+        let no_sockets = || compile(always([SYS_socket].into_iter()), SeccompAction::Errno(EPERM as u32));
         // seccompiler has no action that refers a call to a listener, so another stands in for it.
         let mut referred = compile(always(attributes::referred_calls()), SeccompAction::Log)?;
         for instruction in
@@ -61,17 +83,14 @@ impl Filters {
         {
             instruction.k = SECCOMP_RET_USER_NOTIF;
         }
-        Ok(Self {
-            forbidden: refuse_x32(compile(forbidden, SeccompAction::Errno(EPERM as u32))?),
-            absent: compile(absent, SeccompAction::Errno(ENOSYS as u32))?,
-            referred,
-        })
+        Ok(Self { no_sockets: (!allows_tcp).then(no_sockets).transpose()?, referred })
     }
 
     /// Filters this process and all that it starts. Returns the listener for referred calls.
     pub fn apply(&self) -> io::Result<OwnedFd> {
-        seccompiler::apply_filter(&self.forbidden).map_err(io::Error::other)?;
-        seccompiler::apply_filter(&self.absent).map_err(io::Error::other)?;
+        if let Some(filter) = &self.no_sockets {
+            seccompiler::apply_filter(filter).map_err(io::Error::other)?;
+        }
         sys::apply_filter_with_listener(&self.referred)
     }
 }

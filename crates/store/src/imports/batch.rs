@@ -14,7 +14,7 @@ use stoa_core::users::Role;
 use uuid::Uuid;
 
 use super::{agents, change_kind, connections, conversations, work};
-use crate::{Error, Result, Store};
+use crate::{Error, Result, Store, bulk};
 
 const MAX_LABEL_CHARS: usize = 200;
 const MAX_NOTE_CHARS: usize = 1_000;
@@ -155,6 +155,16 @@ pub(super) fn checked<T>(field: &'static str, checked: Result<T, impl Into<Strin
 
 /// `attempt` is a worker's, or 0 for an import that is open. `progress` is how many are done, and of how many.
 pub async fn add(
+    store: &Store,
+    id: Uuid,
+    attempt: i32,
+    items: Vec<ImportItem>,
+    progress: (i32, i32),
+) -> Result<()> {
+    bulk::giving_way(store, store_all(store, id, attempt, items, progress)).await
+}
+
+async fn store_all(
     store: &Store,
     id: Uuid,
     attempt: i32,

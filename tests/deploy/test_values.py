@@ -51,7 +51,11 @@ def test_the_documented_values_are_accepted(tmp_path: Path) -> None:
 def test_settings_arrive_as_they_were_written() -> None:
     [api] = pods(render(VALUES["gateway"]))["api"]["spec"]["containers"]
     found = {it["name"]: it.get("value") for it in api["env"]}
-    expected = {"STOA_APPROVAL_TIMEOUT_SECONDS": "2592000", "STOA_AUTO_TITLES": "false", "STOA_DRAIN_SECONDS": "0"}
+    expected = {
+        "STOA_APPROVAL_TIMEOUT_SECONDS": "2592000",
+        "STOA_AUTO_TITLES": "false",
+        "STOA_DRAIN_SECONDS": "0",
+    }
     assert expected.items() <= found.items()
 
 

@@ -19,6 +19,7 @@ pub mod models;
 pub mod names;
 pub mod network;
 pub mod notifications;
+pub mod paths;
 pub mod plans;
 pub mod plugins;
 pub mod profiles;

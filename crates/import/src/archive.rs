@@ -4,6 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
+use stoa_core::paths::{inside, is_system_litter};
 use tempfile::TempDir;
 use zip::ZipArchive;
 
@@ -27,13 +28,10 @@ pub fn unpack(path: &Path, scratch: &Path) -> Result<TempDir> {
     for index in 0..archive.len() {
         let entry = archive.by_index_raw(index).map_err(|error| failed(&error))?;
         let name = String::from_utf8_lossy(entry.name_raw()).into_owned();
-        let parts =
-            Vec::from_iter(name.split(['/', '\\']).filter(|it| !matches!(*it, "" | ".")).map(str::to_owned));
-        if name.starts_with(['/', '\\']) || parts.iter().any(|part| part == "..") {
-            return Err(refusal(path, format!("has a path that leads outside it: {name:?}")));
-        }
-        let is_litter = |part: &String| part == "__MACOSX" || part == ".DS_Store" || part.starts_with("._");
-        if entry.is_file() && !name.ends_with('\\') && !parts.iter().any(is_litter) {
+        let plain = inside(&name)
+            .map_err(|_| refusal(path, format!("has a path that leads outside it: {name:?}")))?;
+        let parts = Vec::from_iter(plain.split('/').map(str::to_owned));
+        if entry.is_file() && !name.ends_with('\\') && !parts.iter().any(|part| is_system_litter(part)) {
             entries.push((index, parts));
         }
     }

@@ -40,7 +40,11 @@ pub trait Cells {
 }
 
 pub fn parse<T: DeserializeOwned>(json: &str) -> Option<T> {
-    serde_json::from_slice(&mend_json(json.as_bytes(), Nul::Picture)).ok()
+    try_parse(json).ok()
+}
+
+pub fn try_parse<T: DeserializeOwned>(json: &str) -> serde_json::Result<T> {
+    serde_json::from_slice(&mend_json(json.as_bytes(), Nul::Picture))
 }
 
 pub fn time(seconds: f64) -> Option<DateTime<Utc>> {

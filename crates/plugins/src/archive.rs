@@ -2,22 +2,19 @@
 
 use std::io::{Cursor, Read, Write};
 
+use stoa_core::paths::{inside, is_system_litter};
 use stoa_core::skills::{Files, MAX_FILE_BYTES};
-use unicode_normalization::UnicodeNormalization;
 use zip::write::SimpleFileOptions;
 use zip::{ZipArchive, ZipWriter};
 
 pub const MAX_ARCHIVE_BYTES: u64 = 60_000_000;
 const MAX_UNPACKED_BYTES: usize = 100_000_000;
 const MAX_ARCHIVE_FILES: usize = 5_000;
-const LITTER: [&str; 11] = [
-    "__MACOSX", ".DS_Store", "Thumbs.db", "desktop.ini", ".git", "node_modules", ".env", ".venv", "venv",
-    "__pycache__", ".pytest_cache",
-];
+const LITTER: [&str; 7] = [".git", "node_modules", ".env", ".venv", "venv", "__pycache__", ".pytest_cache"];
 
 /// Whether a file or a folder of this name was left by a system or a tool, or is its author's own secrets.
 pub fn is_litter(name: &str) -> bool {
-    name.starts_with("._") || LITTER.contains(&name)
+    is_system_litter(name) || LITTER.contains(&name)
 }
 
 /// An upload is a zip, or one Markdown or YAML file if `name` says so.
@@ -64,16 +61,6 @@ pub fn check_size(path: &str, bytes: usize, files: usize, total_bytes: usize) ->
     } else {
         Ok(())
     }
-}
-
-/// The path with plain slashes and composed accents, if it stays inside.
-pub fn inside(name: &str) -> Result<String, String> {
-    let parts = Vec::from_iter(name.split(['/', '\\']).filter(|part| !matches!(*part, "" | ".")));
-    let has_drive = parts.first().is_some_and(|first| first.len() == 2 && first.ends_with(':'));
-    if name.starts_with(['/', '\\']) || has_drive || parts.contains(&"..") {
-        return Err(format!("It has a path that leads outside it: {name:?}."));
-    }
-    Ok(parts.join("/").nfc().collect())
 }
 
 /// Scripts are marked as programs, since Stoa keeps no modes.

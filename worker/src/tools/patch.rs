@@ -1,3 +1,4 @@
+use encoding_rs::{Encoding, UTF_8};
 use memchr::memmem;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -9,7 +10,6 @@ use super::read_file::MAX_FILE_BYTES;
 use super::{Concern, Context, Effect, Output, Tool, ToolError};
 
 const MAX_TRIES: usize = 20;
-const UTF16_MARKS: [&[u8]; 2] = [b"\xff\xfe", b"\xfe\xff"];
 
 pub struct Patch;
 
@@ -95,7 +95,7 @@ pub(super) fn replace(
     if old == new {
         return Err("old_string and new_string are the same.".into());
     }
-    if UTF16_MARKS.iter().any(|mark| content.starts_with(mark)) {
+    if Encoding::for_bom(content).is_some_and(|(encoding, _)| encoding != UTF_8) {
         return Err("This file is in UTF-16, which patch cannot edit. Convert it with iconv first.".into());
     }
 

@@ -5,16 +5,19 @@ use stoa_core::imports::{ImportItem, ItemKind, SourceSchedule};
 
 use super::Home;
 use super::config::{strings, toolsets};
-use crate::cells::{Cells, parse};
+use crate::cells::{Cells, try_parse};
 use crate::{Output, Result};
 
 const FILE: &str = "cron/jobs.json";
 
 pub fn read(home: &Home<'_>, timezone: Option<&str>, out: &mut Output<'_>) -> Result<()> {
     let Some(text) = home.text(FILE, out)?.filter(|text| !text.trim().is_empty()) else { return Ok(()) };
-    let file: Value = parse(&escape_controls(&text)).unwrap_or_default();
+    let file: Value = match try_parse(&escape_controls(&text)) {
+        Ok(file) => file,
+        Err(error) => return home.refuse(FILE, format!("is not JSON at line {}", error.line()), out),
+    };
     let Some(jobs) = file.as_array().or(file["jobs"].as_array()) else {
-        return home.refuse(FILE, "is not JSON with a list of jobs", out);
+        return home.refuse(FILE, "has no list of jobs", out);
     };
     for (job, number) in jobs.iter().zip(1..) {
         let id = job.text("id").unwrap_or_else(|| format!("job {number}"));

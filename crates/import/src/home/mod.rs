@@ -2,6 +2,7 @@
 
 mod config;
 mod jobs;
+mod providers;
 mod servers;
 mod skills;
 

@@ -169,3 +169,12 @@ fn nothing_outside_a_home_is_read_or_written() {
             .contains("leads outside")
     );
 }
+
+#[test]
+fn a_slip_in_a_file_that_was_edited_by_hand_is_named_with_its_line() {
+    let folder = home(str::to_owned);
+    write_files(folder.path(), &[("cron/jobs.json", "{\"jobs\": [\n{},\n]}"), ("config.yaml", "a:\n\tb: c")]);
+
+    let refusals = notes(&only!(read(folder.path()), Refused));
+    assert!(refusals.contains("not JSON at line 3") && refusals.contains("not YAML at line 2"), "{refusals}");
+}

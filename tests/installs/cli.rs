@@ -1,7 +1,7 @@
 //! `stoa skill` and `stoa plugin`.
 
 use stoa_testkit::hermes::write_files;
-use stoa_testkit::within;
+use stoa_testkit::{Tmux, within};
 
 use super::registry::stack_with_a_registry;
 use super::*;
@@ -96,4 +96,19 @@ async fn skills_come_from_the_registry_and_from_folders_and_leave_as_zips() {
     assert_has(&stoa(0, "skill show release").await, "Tag it.");
     std::os::unix::fs::symlink("SKILL.md", folder.path().join("Release/link")).unwrap();
     assert_has(&stoa(1, &format!("skill import {at}/Release")).await, "link is a link");
+}
+
+#[tokio::test]
+async fn on_a_terminal_a_skill_is_read_before_it_is_installed() {
+    let (stack, _registry) = stack_with_a_registry().await;
+    let ann = stack.member("ann").await;
+    let variables = [("STOA", STOA), ("STOA_URL", ann.url()), ("STOA_TOKEN", ann.token())];
+    let tmux = Tmux::start((100, 50), r#""$STOA" skill install acme/notes; cat"#, variables).await;
+
+    let shown = tmux.wait_for("Go on?").await;
+    assert!(shown.contains("Scan: clean") && shown.contains("Write."), "{shown}");
+    assert!(!stoa(&stack, &ann, 0, "skill list").await.contains("acme/notes"));
+    tmux.press(&["y", "Enter"]).await;
+    tmux.wait_for("Done.").await;
+    assert_has(&stoa(&stack, &ann, 0, "skill list").await, "acme/notes 1.0.0");
 }

@@ -50,15 +50,21 @@ pub struct Operation {
     pub path: String,
     pub query: Vec<(&'static str, String)>,
     pub body: Bytes,
+    /// It brings in a stranger's instructions, so whoever is at a terminal is asked first.
+    pub is_foreign: bool,
 }
 
 impl Operation {
     pub fn new(method: Method, path: impl Into<String>) -> Self {
-        Self { method, path: path.into(), query: Vec::new(), body: Bytes::new() }
+        Self { method, path: path.into(), query: Vec::new(), body: Bytes::new(), is_foreign: false }
     }
 
     pub fn with_json(self, body: Value) -> Self {
         Self { body: body.to_string().into(), ..self }
+    }
+
+    pub fn foreign(self) -> Self {
+        Self { is_foreign: true, ..self }
     }
 
     pub fn with(mut self, name: &'static str, value: Option<String>) -> Self {
@@ -90,6 +96,10 @@ impl Planning {
         }
     }
 
+    pub fn may_ask(&self) -> bool {
+        !self.yes && !self.dry_run && self.plan.is_none() && stdin().is_terminal()
+    }
+
     async fn plan_and_apply(&self, api: &Api, operation: &Operation) -> Result<ExitCode> {
         let mut was_shown = false;
         let id = match &self.plan {
@@ -101,7 +111,7 @@ impl Planning {
                     let breaks = if plan.has_breaking_changes { BREAKS } else { 0 };
                     return Ok(if plan.preview_error.is_some() { NO_PREVIEW } else { breaks }.into());
                 }
-                was_shown = self.confirm(&plan)?;
+                was_shown = self.confirm(&plan, operation.is_foreign && !plan.is_empty())?;
                 plan.id
             }
         };
@@ -111,9 +121,9 @@ impl Planning {
     }
 
     /// Returns whether the plan had to be shown. A script that names a removal means it, and so is not asked.
-    fn confirm(&self, plan: &Plan) -> Result<bool> {
+    fn confirm(&self, plan: &Plan, is_foreign: bool) -> Result<bool> {
         let can_ask = stdin().is_terminal();
-        if self.yes || !(plan.needs_confirmation || plan.has_breaking_changes && can_ask) {
+        if self.yes || !(plan.needs_confirmation || (plan.has_breaking_changes || is_foreign) && can_ask) {
             return Ok(false);
         }
         output::note(describe(plan, self.diff));

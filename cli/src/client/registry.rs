@@ -60,6 +60,22 @@ pub struct Release {
     version: Option<String>,
 }
 
+impl Release {
+    async fn listing(&self, api: &Api, path: Option<String>) -> Result<Value> {
+        let route = format!("registry/skills/{}", segment(&self.slug));
+        let query = [("owner", &self.owner), ("version", &self.version), ("path", &path)];
+        read(api.send(Method::GET, &route, |it| it.query(&query)).await?).await
+    }
+
+    /// Shows its text and its verdict, and from then on means the version that was shown.
+    pub async fn show(&mut self, api: &Api) -> Result<()> {
+        let listing = self.listing(api, None).await?;
+        output::note(describe(&listing) + "\n");
+        self.version = listing["version"].as_str().map(str::to_owned);
+        Ok(())
+    }
+}
+
 pub async fn run(api: &Api, command: Command) -> Result<()> {
     match command {
         Command::Search { words, sort, limit, json } => {
@@ -75,12 +91,8 @@ pub async fn run(api: &Api, command: Command) -> Result<()> {
             };
             output::table(["SLUG", "VERSION", "SUMMARY"], page.items.iter().map(row))
         }
-        Command::Inspect { release: Release { slug, owner, version }, path, json } => {
-            let (route, query) = (
-                format!("registry/skills/{}", segment(&slug)),
-                [("owner", owner), ("version", version), ("path", path)],
-            );
-            let listing: Value = read(api.send(Method::GET, &route, |it| it.query(&query)).await?).await?;
+        Command::Inspect { release, path, json } => {
+            let listing = release.listing(api, path).await?;
             if json { output::json(&listing) } else { output::line(describe(&listing)) }
         }
         Command::Registry { url, json } => {

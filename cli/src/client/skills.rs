@@ -108,18 +108,23 @@ pub struct Listing {
 
 pub async fn run(command: Command) -> Result<ExitCode> {
     match command {
-        Command::Install { release, place, planning } => {
+        Command::Install { mut release, place, planning } => {
+            let may_ask = planning.may_ask();
             let prepare = async |api: &Api| {
+                if may_ask {
+                    release.show(api).await?;
+                }
                 let mut wanted = json!(release);
                 wanted["scope_id"] = place.scope_id(api).await?.into();
-                Ok(Operation::new(Method::POST, "skills/install").with_json(wanted))
+                Ok(Operation::new(Method::POST, "skills/install").with_json(wanted).foreign())
             };
             return planning.carry_out(prepare).await;
         }
         Command::Update { skill, version, planning } => {
             let prepare = async |api: &Api| {
                 Ok(Operation::new(Method::POST, skill.route(api).await? + "/update")
-                    .with_json(json!({"version": version})))
+                    .with_json(json!({"version": version}))
+                    .foreign())
             };
             return planning.carry_out(prepare).await;
         }

@@ -20,6 +20,7 @@ mod exports;
 mod faults;
 mod files;
 mod firing;
+mod full_volume;
 mod goals;
 mod homes;
 mod imports;

@@ -12,7 +12,7 @@ use uuid::Uuid;
 
 use crate::runs::Claim;
 use crate::tasks::progress::take_turn;
-use crate::volume::{RunChanges, blocking};
+use crate::volume::{RunChanges, Snapshots, blocking, why_untracked};
 use crate::{Error, Result, Store, sessions, workspaces};
 
 const MAX_NAMED: usize = 20;
@@ -29,18 +29,33 @@ pub struct Selection {
 
 /// In the transaction that ends the run.
 pub(crate) async fn record(connection: &mut PgConnection, claim: &Claim, changes: &RunChanges) -> Result<()> {
-    let write = match changes {
-        Ok(deltas) => sqlx::query!(
-            "INSERT INTO file_changes (run_id, session_id, workspace_id, path, before, after, added, removed)
-             SELECT $1, $2, $3, path, before, after, added, removed FROM jsonb_populate_recordset(NULL::file_changes, $4)",
-            claim.lease.run_id,
-            claim.session_id,
-            claim.workspace_id,
-            Json(deltas) as _,
-        ),
-        Err(reason) => sqlx::query!("UPDATE jobs SET untracked = $2 WHERE id = $1", claim.lease.run_id, reason),
+    let deltas = match changes {
+        Ok(deltas) => deltas,
+        Err(reason) => return note_untracked(connection, claim.lease.run_id, reason).await,
     };
-    write.execute(connection).await?;
+    let insert = sqlx::query!(
+        "INSERT INTO file_changes (run_id, session_id, workspace_id, path, before, after, added, removed)
+         SELECT $1, $2, $3, path, before, after, added, removed FROM jsonb_populate_recordset(NULL::file_changes, $4)",
+        claim.lease.run_id,
+        claim.session_id,
+        claim.workspace_id,
+        Json(deltas) as _,
+    );
+    insert.execute(connection).await?;
+    Ok(())
+}
+
+/// Saves the workspace's state before a run changes it. What keeps that from the volume is noted in
+/// Postgres, and the run goes on: its next call may be the one that frees the disk.
+pub async fn begin(store: &Store, snapshots: Snapshots, run_id: Uuid) -> Result<()> {
+    match blocking(move || snapshots.begin_run(run_id)).await {
+        Ok(()) => Ok(()),
+        Err(error) => note_untracked(store.pool(), run_id, &why_untracked(error)).await,
+    }
+}
+
+async fn note_untracked(executor: impl PgExecutor<'_>, run_id: Uuid, reason: &str) -> Result<()> {
+    sqlx::query!("UPDATE jobs SET untracked = $2 WHERE id = $1", run_id, reason).execute(executor).await?;
     Ok(())
 }
 

@@ -1,6 +1,7 @@
 //! A run's bearing on its workspace: the copy that it may need, and the scans that tell what it changed.
 
 use stoa_core::runs::FailureCode;
+use stoa_store::changes;
 use stoa_store::volume::{RunChanges, Snapshots, blocking};
 
 use super::{Halt, Run};
@@ -22,11 +23,10 @@ impl Run<'_> {
         })
     }
 
-    /// Before each call with outside effects. Only the first scans. On a full disk the call still runs,
-    /// since it may be the one that frees it.
+    /// Before each call with outside effects. Only the first scans.
     pub(super) async fn prepare_for_changes(&self) {
         let (Some(run_id), snapshots) = (self.claim.tracked_run_id, self.snapshots()) else { return };
-        if let Err(error) = blocking(move || snapshots.begin_run(run_id)).await {
+        if let Err(error) = changes::begin(&self.worker.store, snapshots, run_id).await {
             tracing::warn!(%error, "could not save the workspace's state");
         }
     }

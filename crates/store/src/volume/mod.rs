@@ -29,7 +29,7 @@ use std::path::{Path, PathBuf};
 
 pub use draft::{Draft, version_of};
 pub use folder::{Entry, FileError, Folder};
-pub use snapshots::{RunChanges, Snapshots};
+pub use snapshots::{RunChanges, Snapshots, why_untracked};
 use stoa_core::workspaces::WorkspaceFolder;
 use uuid::Uuid;
 pub use walk::Walk;

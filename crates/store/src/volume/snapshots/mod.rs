@@ -24,7 +24,7 @@ use tempfile::NamedTempFile;
 use uuid::Uuid;
 
 use self::objects::Objects;
-pub use self::runs::RunChanges;
+pub use self::runs::{RunChanges, why_untracked};
 use self::scan::Snapshot;
 use super::{Folder, Volume, create_private};
 

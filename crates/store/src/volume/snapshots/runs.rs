@@ -20,6 +20,13 @@ const EDITS: &str = "edits";
 /// What a run changed, oldest first, or why that is not known.
 pub type RunChanges = Result<Vec<Delta>, String>;
 
+pub fn why_untracked(error: io::Error) -> String {
+    match error.kind() {
+        io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => "the disk is full".to_owned(),
+        _ => error.to_string(),
+    }
+}
+
 impl Snapshots {
     /// Scans, unless that has been done for this run: by an earlier worker, or by another of its subagents.
     pub fn begin_run(&self, run_id: Uuid) -> io::Result<()> {
@@ -28,8 +35,7 @@ impl Snapshots {
             return Ok(());
         }
         let _ = fs::remove_file(path.with_file_name(EDITS));
-        let written =
-            write_beside(&path, &self.scan(&Snapshot::default()).map_err(|error| error.to_string()))?;
+        let written = write_beside(&path, &self.scan(&Snapshot::default()).map_err(why_untracked))?;
         written.as_file().sync_data()?;
         match written.persist_noclobber(&path) {
             Err(failure) if failure.error.kind() != io::ErrorKind::AlreadyExists => Err(failure.error),
@@ -56,7 +62,7 @@ impl Snapshots {
         else {
             return Ok(changes);
         };
-        let mut latest = before.changes_to(&self.scan(&before).map_err(|error| error.to_string())?);
+        let mut latest = before.changes_to(&self.scan(&before).map_err(why_untracked)?);
         let edits = fs::read_to_string(folder.join(EDITS)).unwrap_or_default();
         for (path, version) in
             edits.lines().filter_map(|line| serde_json::from_str::<(String, Option<FileVersion>)>(line).ok())
@@ -114,6 +120,6 @@ impl Snapshots {
 fn read_if_there<T: serde::de::DeserializeOwned>(path: &Path) -> Result<Option<T>, String> {
     match read(path) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
-        read => read.map(Some).map_err(|error| error.to_string()),
+        read => read.map(Some).map_err(why_untracked),
     }
 }

@@ -14,8 +14,16 @@ use super::server::{Home, Server, find_program};
 use crate::private_file;
 
 const DEBIAN_VERSIONS: &str = "/usr/lib/postgresql";
-const SETTINGS: [&str; 5] =
-    ["listen_addresses=127.0.0.1", "unix_socket_directories=", "fsync=on", "max_connections=200", "jit=off"];
+/// The kernel caches the same files, and gives that memory back when it is needed. So Postgres' own cache is small.
+const SETTINGS: [&str; 7] = [
+    "listen_addresses=127.0.0.1",
+    "unix_socket_directories=",
+    "fsync=on",
+    "max_connections=200",
+    "jit=off",
+    "shared_buffers=32MB",
+    "wal_buffers=4MB",
+];
 
 pub struct Postgres {
     home: Home,

@@ -3,19 +3,11 @@
 use std::path::Path;
 
 use serde_json::{Value, json};
-use stoa_testkit::{Script, ScriptedModel, Stack, eventually, field, within};
+use stoa_testkit::{Script, ScriptedModel, eventually, field};
 
 use crate::support::*;
 
 const NEW_KEY: &str = "a new key that has thirty-two characters or more";
-
-/// Whether it succeeded, and all that it said.
-async fn operate(stack: &Stack, data_dir: &Path, env: &[(&str, &str)], arguments: &[&str]) -> (bool, String) {
-    let mut command = stack.command();
-    command.env("STOA_DATA_DIR", data_dir).envs(env.iter().copied()).args(arguments);
-    let output = within("the command", command.output()).await.unwrap();
-    (output.status.success(), String::from_utf8([output.stdout, output.stderr].concat()).unwrap())
-}
 
 #[tokio::test]
 async fn the_doctor_names_each_fault_and_its_remedy() {

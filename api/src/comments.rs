@@ -1,4 +1,4 @@
-//! Comments, and marks of what one has read.
+//! Comments, which people leave for each other in a chat.
 
 use axum::extract::State;
 use axum::http::StatusCode;
@@ -70,19 +70,5 @@ pub async fn delete_comment(
     }
     comments::delete(&app.store, &session.row, id).await?;
     session.record(&app.store, Deed::Deleted, id, "Deleted a comment").await?;
-    Ok(StatusCode::NO_CONTENT)
-}
-
-/// Mark a session as read, for yourself alone.
-#[utoipa::path(put, path = "/sessions/{id}/read", tag = "comments", params(("id" = Uuid, Path)), responses((status = NO_CONTENT)))]
-pub async fn mark_read(State(app): State<App>, session: Readable<Session>) -> Result<StatusCode> {
-    comments::set_read(&app.store, session.row.id, session.caller.actor.id, true).await?;
-    Ok(StatusCode::NO_CONTENT)
-}
-
-/// Mark a session as unread.
-#[utoipa::path(delete, path = "/sessions/{id}/read", tag = "comments", params(("id" = Uuid, Path)), responses((status = NO_CONTENT)))]
-pub async fn mark_unread(State(app): State<App>, session: Readable<Session>) -> Result<StatusCode> {
-    comments::set_read(&app.store, session.row.id, session.caller.actor.id, false).await?;
     Ok(StatusCode::NO_CONTENT)
 }

@@ -144,7 +144,7 @@ pub fn documented() -> OpenApiRouter<App> {
         .routes(routes!(changes::undo_changes))
         .routes(routes!(comments::list_comments, comments::add_comment))
         .routes(routes!(comments::delete_comment))
-        .routes(routes!(comments::mark_read, comments::mark_unread))
+        .routes(routes!(sessions::reading::mark_read, sessions::reading::mark_unread))
         .routes(routes!(inbox::get_inbox))
         .routes(routes!(inbox::dismiss_item))
         .routes(routes!(schedules::list_schedules, schedules::create_schedule))

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use stoa_core::activity::Deed;
 use stoa_core::models::{check_base_url, check_key};
 use stoa_core::network::{SearchEngine, WebSearchSettings};
-use stoa_store::network;
+use stoa_store::web_search;
 use utoipa::ToSchema;
 
 use crate::App;
@@ -27,7 +27,7 @@ pub struct NewWebSearchSettings {
 /// The engine behind `web_search`. For admins.
 #[utoipa::path(get, path = "/team/web-search", tag = "settings", responses((status = OK, body = WebSearchSettings)))]
 pub async fn get_web_search(State(app): State<App>, _: Admin) -> Result<Json<WebSearchSettings>> {
-    Ok(Json(network::web_search(&app.store).await?.0))
+    Ok(Json(web_search::get(&app.store).await?.0))
 }
 
 /// Choose the engine behind `web_search`. For admins.
@@ -42,7 +42,7 @@ pub async fn set_web_search(
     let url = url.map(|url| check_base_url(&url)).transpose().map_err(|it| Problem::invalid("url", it))?;
     let given =
         check_key(new.key.as_deref().unwrap_or_default()).map_err(|it| Problem::invalid("key", it))?;
-    let (old, old_key) = network::web_search(&app.store).await?;
+    let (old, old_key) = web_search::get(&app.store).await?;
     let kept = old_key.filter(|_| (old.engine, &old.url) == (new.engine, &url));
     let key = match new.engine {
         None => None,
@@ -57,7 +57,7 @@ pub async fn set_web_search(
         ),
     };
     let settings = WebSearchSettings { engine: new.engine, url, has_key: key.is_some() };
-    network::set_web_search(&app.store, &settings, key.as_ref()).await?;
+    web_search::set(&app.store, &settings, key.as_ref()).await?;
     let engine = new.engine.map_or("none".to_owned(), |engine| engine.to_string());
     caller
         .did(Deed::SettingsChanged, format!("Set the search engine to {engine}"))

@@ -11,7 +11,7 @@ use stoa_testkit::{Client, field};
 
 use self::routes::ROUTES;
 use self::routes::Rule::{self, *};
-use self::things::{Ids, SECRET, push_keys, things};
+use self::things::{Ids, SECRET, things};
 use crate::installs::registry::stack_with_a_registry;
 use crate::support::*;
 

@@ -36,10 +36,6 @@ pub async fn things(owner: &Client, project_id: Option<&str>, route: &str) -> Id
     ids
 }
 
-pub fn push_keys() -> serde_json::Value {
-    json!({"p256dh": "A".repeat(87), "auth": "A".repeat(22)})
-}
-
 /// A schedule that has fired, and so has told its owner.
 async fn scheduled(owner: &Client, project_id: Option<&str>, route: &str) -> Ids {
     if !["/schedules", "/notifications", "/deliveries", "/webhooks", "/push"]

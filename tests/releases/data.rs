@@ -5,7 +5,7 @@ use std::path::Path;
 use serde_json::{Map, Value, json};
 use sqlx::AssertSqlSafe;
 use stoa_testkit::promises::{lost, read_json};
-use stoa_testkit::{Client, Stack, field, within};
+use stoa_testkit::{Client, field};
 
 use super::everything;
 use crate::support::*;
@@ -14,13 +14,6 @@ const KEY: &str = "the key of the pinned releases, which is no secret";
 const NEXT_KEY: &str = "another key for them, which is no secret either";
 /// Their rows last only for moments.
 const PASSING_TABLES: [&str; 3] = ["uncounted", "workers", "discarded_folders"];
-
-async fn operate(stack: &Stack, settings: &[(&str, &str)], arguments: &[&str]) {
-    let mut command = stack.command();
-    let output =
-        within("the command", command.envs(settings.iter().copied()).args(arguments).output()).await.unwrap();
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-}
 
 async fn answer(owner: &Client, path: &str) -> Value {
     let answer = owner.get(path).await;
@@ -51,18 +44,20 @@ pub async fn pin(folder: &Path) {
     }
     pinned["answers"] = answers.into();
     std::fs::write(folder.join("stored.json"), format!("{pinned}\n")).unwrap();
-    let (data_dir, backup) = (stack.setting("STOA_DATA_DIR"), folder.join("backup.tgz"));
-    operate(&stack, &[("STOA_DATA_DIR", &data_dir)], &["backup", backup.to_str().unwrap()]).await;
+    let backup = folder.join("backup.tgz");
+    let (is_done, said) = operate(&stack, stack.data_dir(), &[], &["backup", backup.to_str().unwrap()]).await;
+    assert!(is_done, "{said}");
 }
 
 pub async fn check(folder: &Path) {
     let (pinned, scratch) = (read_json(&folder.join("stored.json")), tempfile::tempdir().unwrap());
-    let (other, data_dir) =
-        (stack().no_worker().start().await, scratch.path().join("data").display().to_string());
-    let mut settings = vec![("STOA_DATA_DIR", data_dir.as_str()), ("STOA_SECRET_KEY", KEY)];
+    let (other, data_dir) = (stack().no_worker().start().await, scratch.path().join("data"));
+    let backup = folder.join("backup.tgz");
     // Restoring migrates, which fails if a migration has been edited.
-    operate(&other, &settings, &["restore", folder.join("backup.tgz").to_str().unwrap()]).await;
-    let stack = stack().no_model().no_worker().env("STOA_DATA_DIR", &data_dir).start().await;
+    let (is_done, said) =
+        operate(&other, &data_dir, &[("STOA_SECRET_KEY", KEY)], &["restore", backup.to_str().unwrap()]).await;
+    assert!(is_done, "{said}");
+    let stack = stack().no_model().no_worker().env("STOA_DATA_DIR", data_dir.display()).start().await;
 
     let owner = stack.anonymous().sign_in(&field(&pinned, "email"), &field(&pinned, "password")).await;
     for (path, then) in pinned["answers"].as_object().unwrap() {
@@ -82,7 +77,8 @@ pub async fn check(folder: &Path) {
 
     // This opens every secret.
     let stores = ["STOA_DATABASE_URL", "STOA_REDIS_URL"].map(|name| (name, stack.setting(name)));
+    let mut settings = vec![("STOA_SECRET_KEY", NEXT_KEY), ("STOA_SPARE_SECRET_KEY", KEY)];
     settings.extend(stores.iter().map(|(name, value)| (*name, value.as_str())));
-    settings.extend([("STOA_SECRET_KEY", NEXT_KEY), ("STOA_SPARE_SECRET_KEY", KEY)]);
-    operate(&stack, &settings, &["rotate-key"]).await;
+    let (is_done, said) = operate(&stack, &data_dir, &settings, &["rotate-key"]).await;
+    assert!(is_done, "{said}");
 }

@@ -152,7 +152,7 @@ async fn set_up_the_team(stack: &Stack, owner: &Client, member: &Client) {
 
     // Stoa's own address, which its guard refuses to post to.
     created(owner, "/me/webhooks", json!({"url": stack.url()})).await;
-    let keys = json!({"p256dh": "A".repeat(87), "auth": "A".repeat(22)});
+    let keys = push_keys();
     created(owner, "/me/push-subscriptions", json!({"endpoint": stack.url(), "keys": keys})).await;
     let schedule = Schedule::of(owner, MUCH_LATER, "Report").await;
     schedule.run().await;

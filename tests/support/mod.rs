@@ -4,6 +4,7 @@ mod chat;
 pub mod moving;
 mod schedule;
 
+use std::path::Path;
 use std::process::Stdio;
 
 use serde_json::{Value, json};
@@ -151,4 +152,21 @@ pub fn is_alive(pid: &str) -> bool {
 pub async fn wait_until_dead(pids: &str) {
     let all_dead = || async { (!pids.split_whitespace().any(is_alive)).then_some(()) };
     eventually(&format!("the end of processes {pids}"), all_dead).await;
+}
+
+/// Runs an operator's command. Returns whether it succeeded, and all that it said.
+pub async fn operate(
+    stack: &Stack,
+    data_dir: &Path,
+    env: &[(&str, &str)],
+    arguments: &[&str],
+) -> (bool, String) {
+    let mut command = stack.command();
+    command.env("STOA_DATA_DIR", data_dir).envs(env.iter().copied()).args(arguments);
+    let output = within("the command", command.output()).await.unwrap();
+    (output.status.success(), String::from_utf8([output.stdout, output.stderr].concat()).unwrap())
+}
+
+pub fn push_keys() -> Value {
+    json!({"p256dh": "A".repeat(87), "auth": "A".repeat(22)})
 }

@@ -2,6 +2,7 @@
 
 mod achievements;
 mod agent;
+mod chat;
 mod choices;
 pub mod listing;
 mod registry;

@@ -1,18 +1,10 @@
-//! The commands. A new one is a function here and a line in [`COMMANDS`].
+//! The commands. A new one is a function and a line in [`COMMANDS`].
 
 use futures::FutureExt;
 use futures::future::BoxFuture;
-use stoa_core::access::{Action, Scope};
-use stoa_core::activity::Deed;
-use stoa_core::goals::GoalStatus;
-use stoa_core::runs::SessionChange;
-use stoa_store::sessions::{self, NewSession, SessionPatch};
-use stoa_store::{goals, messages, models, runs};
 
 use super::choices::{self, Choice};
-use super::{Call, CommandOutcome, achievements, agent, notice, refusal};
-use crate::extract::label;
-use crate::messages::NewMessage;
+use super::{Call, CommandOutcome, achievements, agent, chat, notice};
 use crate::problem::Result;
 
 type Run = fn(Call) -> BoxFuture<'static, Result<CommandOutcome>>;
@@ -49,18 +41,18 @@ const CLEAR_WARNING: &str =
 #[rustfmt::skip]
 pub const COMMANDS: &[Command] = &[
     Command::new("help", "List the commands", |_| std::future::ready(Ok(help())).boxed()).anywhere(),
-    Command::new("new", "Start a new chat", |call| new(call).boxed()).taking("title").anywhere(),
-    Command::new("clear", "Empty this chat, so that the agent starts afresh", |call| clear(call).boxed()).warning(CLEAR_WARNING),
+    Command::new("new", "Start a new chat", |call| chat::new(call).boxed()).taking("title").anywhere(),
+    Command::new("clear", "Empty this chat, so that the agent starts afresh", |call| chat::clear(call).boxed()).warning(CLEAR_WARNING),
     Command::new("compact", "Summarise this chat, to make room in the model's window", |call| agent::compact(call).boxed()).taking("focus").timed(Timing::Run),
     Command::new("goal", "Keep the agent going until a goal is reached", |call| agent::goal(call).boxed()).taking("goal, status, pause, resume or clear").timed(Timing::Last),
-    Command::new("profile", "Show or switch the profile", |call| profile(call).boxed()).choosing(|call| choices::of_profiles(call).boxed()).timed(Timing::InTurn),
-    Command::new("model", "Show or switch the model", |call| model(call).boxed()).choosing(|call| choices::of_models(call).boxed()).timed(Timing::InTurn),
+    Command::new("profile", "Show or switch the profile", |call| chat::profile(call).boxed()).choosing(|call| choices::of_profiles(call).boxed()).timed(Timing::InTurn),
+    Command::new("model", "Show or switch the model", |call| chat::model(call).boxed()).choosing(|call| choices::of_models(call).boxed()).timed(Timing::InTurn),
     Command::new("tools", "Show the agent's tools, or switch toolsets for this chat", |call| agent::tools(call).boxed()).taking("on or off, and toolsets"),
-    Command::new("workspace", "Show or switch the workspace", |call| workspace(call).boxed()).choosing(|call| choices::of_workspaces(call).boxed()),
-    Command::new("title", "Show or change the title", |call| title(call).boxed()).taking("title").timed(Timing::InTurn),
-    Command::new("retry", "Send the last message again", |call| retry(call).boxed()).timed(Timing::FirstRun),
-    Command::new("stop", "Stop the agent", |call| stop(call).boxed()),
-    Command::new("usage", "Show tokens, cost and context", |call| usage(call).boxed()),
+    Command::new("workspace", "Show or switch the workspace", |call| chat::workspace(call).boxed()).choosing(|call| choices::of_workspaces(call).boxed()),
+    Command::new("title", "Show or change the title", |call| chat::title(call).boxed()).taking("title").timed(Timing::InTurn),
+    Command::new("retry", "Send the last message again", |call| chat::retry(call).boxed()).timed(Timing::FirstRun),
+    Command::new("stop", "Stop the agent", |call| chat::stop(call).boxed()),
+    Command::new("usage", "Show tokens, cost and context", |call| chat::usage(call).boxed()),
     Command::new("achievements", "Show your badges", |call| achievements::run(call).boxed()).taking("list, show, rescan or export").anywhere(),
 ];
 
@@ -121,136 +113,4 @@ fn help() -> CommandOutcome {
     };
     let more = "A skill's or a tool's name is a command too, and /a && /b runs them in order.".to_owned();
     notice(COMMANDS.iter().map(line).chain([more]).collect::<Vec<_>>().join("\n"))
-}
-
-/// Beside the chat that it was typed in: the same project, workspace and profile.
-async fn new(call: Call) -> Result<CommandOutcome> {
-    let mut new = NewSession::empty(call.caller.actor.id, Scope::user(call.caller.actor.id));
-    if call.session.is_some() {
-        let beside = call.session(Action::Write).await?;
-        (new.scope, new.workspace_id) = (beside.scope(), Some(beside.workspace_id));
-        new.profile_id = Some(beside.profile_id);
-    }
-    new.title = (!call.argument.is_empty()).then(|| label("title", &call.argument)).transpose()?;
-    Ok(CommandOutcome {
-        open_session_id: Some(sessions::create(&call.app.store, &new).await?.id),
-        ..CommandOutcome::default()
-    })
-}
-
-async fn clear(call: Call) -> Result<CommandOutcome> {
-    let session = call.session(Action::Write).await?;
-    sessions::clear(&call.app.store, session.id, call.caller.actor.id).await?;
-    call.caller
-        .did(Deed::Deleted, "Cleared a chat")
-        .about(session.id)
-        .within(session.scope())
-        .record(&call.app.store)
-        .await?;
-    Ok(CommandOutcome { history_changed: true, ..CommandOutcome::default() })
-}
-
-async fn model(call: Call) -> Result<CommandOutcome> {
-    match choose(&call, "model", choices::of_models(&call).await?).await? {
-        (Some(id), done) => {
-            call.change(SessionChange { model_id: Some(id), ..SessionChange::default() }, done).await
-        }
-        (None, shown) => Ok(notice(shown)),
-    }
-}
-
-async fn profile(call: Call) -> Result<CommandOutcome> {
-    match choose(&call, "profile", choices::of_profiles(&call).await?).await? {
-        (Some(id), done) => {
-            call.change(SessionChange { profile_id: Some(id), ..SessionChange::default() }, done).await
-        }
-        (None, shown) => Ok(notice(shown)),
-    }
-}
-
-async fn workspace(call: Call) -> Result<CommandOutcome> {
-    let (workspace_id, said) = choose(&call, "workspace", choices::of_workspaces(&call).await?).await?;
-    if workspace_id.is_some() {
-        let patch = SessionPatch { workspace_id, ..SessionPatch::default() };
-        sessions::update(&call.app.store, call.session(Action::Write).await?, call.caller.actor.id, &patch)
-            .await?;
-    }
-    Ok(notice(said))
-}
-
-/// What the argument names, if there is one, and what to tell the person.
-async fn choose(call: &Call, kind: &str, all: Vec<Choice>) -> Result<(Option<uuid::Uuid>, String)> {
-    if call.argument.is_empty() {
-        call.session(Action::Read).await?;
-        let current =
-            all.iter().find(|choice| choice.is_current).map_or("not set", |choice| &choice.unique_name);
-        return Ok((None, format!("The {kind} is {current}. There are: {}.", choices::names(all.iter()))));
-    }
-    call.session(Action::Write).await?;
-    let choice = choices::pick(all, &call.argument, kind)?;
-    Ok((Some(choice.id), format!("The {kind} is now {}.", choice.unique_name)))
-}
-
-async fn title(call: Call) -> Result<CommandOutcome> {
-    if call.argument.is_empty() {
-        let title = call.session(Action::Read).await?.title.as_ref();
-        return Ok(notice(
-            title
-                .map_or("This chat has no title yet.".to_owned(), |title| format!("The title is “{title}”.")),
-        ));
-    }
-    let title = label("title", &call.argument)?;
-    let done = format!("The title is now “{title}”.");
-    call.change(SessionChange { title: Some(title), ..SessionChange::default() }, done).await
-}
-
-async fn retry(call: Call) -> Result<CommandOutcome> {
-    let last = messages::last_request(&call.app.store, call.session(Action::Write).await?.id).await?;
-    let last = last.ok_or_else(|| refusal("There is nothing to send again."))?;
-    let attachment_ids = last.attachments.iter().map(|attachment| attachment.id).collect();
-    let sent = call
-        .send(NewMessage {
-            text: last.text,
-            attachment_ids,
-            replaces: Some(last.id),
-            ..NewMessage::default()
-        })
-        .await?;
-    Ok(CommandOutcome { history_changed: true, ..sent })
-}
-
-async fn stop(call: Call) -> Result<CommandOutcome> {
-    let session = call.session(Action::Write).await?;
-    // First, or a turn that is just ending would start the next.
-    let has_goal = session.goal.as_ref().is_some_and(|goal| goal.status == GoalStatus::Active);
-    if has_goal {
-        goals::stop(&call.app.store, session, call.caller.actor.id, false).await?;
-    }
-    let Some(run) = runs::current(&call.app.store, session.id).await? else {
-        return Ok(if has_goal { CommandOutcome::default() } else { notice("Nothing is running.") });
-    };
-    runs::cancel(&call.app.store, &run, call.caller.actor.id).await?;
-    Ok(CommandOutcome::default())
-}
-
-async fn usage(call: Call) -> Result<CommandOutcome> {
-    let session = call.session(Action::Read).await?;
-    let (usage, about) = (session.usage, if session.usage.estimated { "about " } else { "" });
-    let mut lines = vec![
-        format!(
-            "Tokens: {about}{} in ({} from the cache), {} out",
-            usage.input_tokens, usage.cache_read_tokens, usage.output_tokens
-        ),
-        usage.cost.map_or("Cost: unknown".to_owned(), |cost| format!("Cost: {about}${cost:.4}")),
-    ];
-    let chosen = choices::chosen_model(&call).await?;
-    let all = models::list(&call.app.store, None, i64::MAX).await?;
-    let model = all.iter().find(|model| chosen.map_or(model.is_default, |id| id == model.id));
-    lines.extend(session.context_tokens.map(|used| match model.and_then(|model| model.context_window) {
-        Some(window) => {
-            format!("Context: {used} of {window} tokens ({}%)", used.saturating_mul(100) / i64::from(window))
-        }
-        None => format!("Context: {used} tokens"),
-    }));
-    Ok(notice(lines.join("\n")))
 }

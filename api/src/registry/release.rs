@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use stoa_core::paths;
 use stoa_core::skills::{Files, MAX_FILES, MAX_SKILL_BYTES};
 use stoa_plugins::archive::{self, MAX_ARCHIVE_BYTES};
 use stoa_plugins::sha256_hex;
@@ -125,7 +126,7 @@ impl Registry<'_> {
                 ))
             })?;
             in_repository =
-                Some(archive::inside(source["path"].as_str().unwrap_or_default()).map_err(refusal)?);
+                Some(paths::inside(source["path"].as_str().unwrap_or_default()).map_err(refusal)?);
         }
         off_thread(move || {
             let files = archive::unzip(&fetched.bytes, |path| {
@@ -165,7 +166,7 @@ impl Release {
             ));
         }
         let entry =
-            |file: &RegistryFile| Ok((archive::inside(&file.path)?, file.sha256.clone().unwrap_or_default()));
+            |file: &RegistryFile| Ok((paths::inside(&file.path)?, file.sha256.clone().unwrap_or_default()));
         self.files.iter().map(entry).collect::<Result<_, String>>().map_err(refusal)
     }
 }

@@ -3,6 +3,7 @@
 pub mod export;
 pub mod fork;
 pub mod import;
+pub mod reading;
 
 use axum::extract::State;
 use axum::http::StatusCode;

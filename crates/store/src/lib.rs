@@ -57,6 +57,7 @@ pub mod upkeep;
 pub mod users;
 pub mod volume;
 pub mod watchers;
+pub mod web_search;
 pub mod workers;
 pub mod workspaces;
 

@@ -1,9 +1,8 @@
-//! Workspaces' hosts and secrets, and the team's search engine.
+//! Workspaces' hosts and secrets.
 
 use secrecy::SecretString;
-use stoa_core::access::Scope;
 use stoa_core::events::ChangeKind;
-use stoa_core::network::{SearchEngine, Secret, WebSearchSettings};
+use stoa_core::network::Secret;
 use stoa_core::workspaces::Workspace;
 use uuid::Uuid;
 
@@ -77,32 +76,5 @@ pub async fn delete_secret(store: &Store, workspace: &Workspace, name: &str) -> 
         return Err(Error::Missing("secret"));
     }
     store.announce(ChangeKind::Workspace, workspace.id, workspace.scope()).await;
-    Ok(())
-}
-
-/// With the engine's key.
-pub async fn web_search(store: &Store) -> Result<(WebSearchSettings, Option<SecretString>)> {
-    let select = sqlx::query!(
-        r#"SELECT search_engine AS "engine: SearchEngine", search_url, sealed_search_key FROM team"#
-    );
-    let row = select.fetch_one(store.pool()).await?;
-    let key = row.sealed_search_key.map(|sealed| store.keys.open(Scope::TEAM.id, &sealed)).transpose()?;
-    Ok((WebSearchSettings { engine: row.engine, url: row.search_url, has_key: key.is_some() }, key))
-}
-
-pub async fn set_web_search(
-    store: &Store,
-    settings: &WebSearchSettings,
-    key: Option<&SecretString>,
-) -> Result<()> {
-    sqlx::query!(
-        "UPDATE team SET search_engine = $1, search_url = $2, sealed_search_key = $3",
-        settings.engine as _,
-        settings.url,
-        key.map(|key| store.keys.seal(Scope::TEAM.id, key)).transpose()?,
-    )
-    .execute(store.pool())
-    .await?;
-    store.announce(ChangeKind::Settings, Scope::TEAM.id, Scope::TEAM).await;
     Ok(())
 }

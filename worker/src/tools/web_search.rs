@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use stoa_core::network::SearchEngine::{Brave, Searxng, Tavily};
 use stoa_core::text::shorten;
 use stoa_core::tools::{Need, Toolset};
-use stoa_store::network;
+use stoa_store::web_search;
 use url::Url;
 
 use super::{Context, Effect, Output, Tool, ToolError};
@@ -57,7 +57,7 @@ impl Tool for WebSearch {
 }
 
 async fn search(context: &Context, query: &str, limit: usize) -> Result<Output, ToolError> {
-    let (settings, key) = network::web_search(context.store()).await?;
+    let (settings, key) = web_search::get(context.store()).await?;
     let engine =
         settings.engine.ok_or("No search engine is set up. An admin can add one in the settings.")?;
     let (usual_base, path, results) = match engine {

@@ -1,28 +1,27 @@
 //! Notifications. Each is written, with its deliveries, in the transaction of its cause.
 
 pub(crate) mod causes;
+mod choosing;
 pub mod deliveries;
+mod in_app;
 pub mod mail;
 pub mod targets;
-
-use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
 use sqlx::PgConnection;
 use sqlx::types::Json;
-use stoa_core::access::Scope;
-use stoa_core::events::ChangeKind;
-use stoa_core::notifications::{Channel, Notification, NotificationChoice, NotificationKind};
+use stoa_core::notifications::{Channel, NotificationKind};
 use stoa_core::text::shorten;
 use uuid::Uuid;
 
+use self::choosing::Choices;
+pub use self::choosing::{channels_of, choices, choose};
+pub use self::in_app::{announce, count_unread, list, mark_read};
 use crate::{Error, Result, Store};
 
 const MAX_TITLE_CHARS: usize = 150;
 const MAX_TEXT_CHARS: usize = 20_000;
 const KEPT_DAYS: i32 = 90;
-
-type Choices = HashMap<NotificationKind, Vec<Channel>>;
 
 pub(crate) struct News {
     pub kind: NotificationKind,
@@ -119,17 +118,6 @@ pub(crate) async fn tell(connection: &mut PgConnection, people: &[Uuid], news: &
     Ok(ids)
 }
 
-/// Those by which something can reach this person.
-pub async fn channels_of(store: &Store, user_id: Uuid) -> Result<Vec<Channel>> {
-    let has = [
-        (Channel::App, true),
-        (Channel::Push, !targets::subscriptions(store, user_id).await?.is_empty()),
-        (Channel::Email, mail::server(store).await?.is_some()),
-        (Channel::Webhook, !targets::webhooks(store, user_id).await?.is_empty()),
-    ];
-    Ok(has.into_iter().filter_map(|(channel, has)| has.then_some(channel)).collect())
-}
-
 pub async fn send_test(
     store: &Store,
     user_id: Uuid,
@@ -151,71 +139,6 @@ pub async fn send_test(
     told.ok_or(Error::Invalid("channel", "has nowhere to send to. Set it up first".into()))
 }
 
-/// Those that are shown in the app, newest first, each with the start of its text.
-pub async fn list(
-    store: &Store,
-    user_id: Uuid,
-    only_unread: bool,
-    before: Option<Uuid>,
-    limit: i64,
-) -> Result<Vec<Notification>> {
-    let select = sqlx::query_as!(
-        Notification,
-        r#"SELECT id AS "id!", kind AS "kind!: _", title AS "title!", left(text, 500) AS "text!", path AS "path!", session_id,
-                  is_read AS "read!", created_at AS "created_at!"
-           FROM visible_notifications WHERE user_id = $1 AND in_app AND NOT (is_read AND $2) AND id < $3 ORDER BY id DESC LIMIT $4"#,
-        user_id,
-        only_unread,
-        before.unwrap_or(Uuid::max()),
-        limit
-    );
-    Ok(select.fetch_all(store.pool()).await?)
-}
-
-pub async fn count_unread(store: &Store, user_id: Uuid) -> Result<i64> {
-    let select = sqlx::query_scalar!(
-        r#"SELECT count(*) AS "count!" FROM visible_notifications WHERE user_id = $1 AND in_app AND NOT is_read"#,
-        user_id
-    );
-    Ok(select.fetch_one(store.pool()).await?)
-}
-
-/// These, or all.
-pub async fn mark_read(store: &Store, user_id: Uuid, ids: Option<&[Uuid]>) -> Result<()> {
-    let update = sqlx::query_scalar!(
-        "UPDATE notifications SET is_read = true WHERE user_id = $1 AND in_app AND NOT is_read AND coalesce(id = ANY ($2), true)
-         RETURNING id",
-        user_id,
-        ids
-    );
-    if let Some(id) = update.fetch_all(store.pool()).await?.pop() {
-        store.announce(ChangeKind::Notification, id, Scope::user(user_id)).await;
-    }
-    Ok(())
-}
-
-/// Tells people's open tabs of the notifications that are new or have changed.
-pub async fn announce(store: &Store) -> Result<()> {
-    let update = sqlx::query!(
-        "UPDATE notifications n SET is_announced = true
-         WHERE id = ANY (ARRAY (SELECT id FROM notifications WHERE NOT is_announced ORDER BY id LIMIT 1000 FOR NO KEY UPDATE SKIP LOCKED))
-         RETURNING id, user_id, (
-             SELECT jsonb_build_array(schedule_id, jsonb_build_object('id', s.id, 'kind', s.kind))
-             FROM firings JOIN schedules ON schedules.id = schedule_id JOIN scopes s ON s.id = scope_id WHERE run_id = n.cause_id
-         ) AS \"schedule: Json<(Uuid, Scope)>\""
-    );
-    let mut batch = store.redis.batch();
-    for row in update.fetch_all(store.pool()).await? {
-        batch.change(ChangeKind::Notification, row.id, Scope::user(row.user_id));
-        // Its history shows how the deliveries stand.
-        if let Some(Json((id, scope))) = row.schedule {
-            batch.change(ChangeKind::Schedule, id, scope);
-        }
-    }
-    batch.send().await;
-    Ok(())
-}
-
 /// Those of a firing go with it instead, since they are its record of delivery.
 pub async fn forget_old(store: &Store) -> Result<()> {
     sqlx::query!(
@@ -226,31 +149,5 @@ pub async fn forget_old(store: &Store) -> Result<()> {
     )
     .execute(store.pool())
     .await?;
-    Ok(())
-}
-
-pub async fn choices(store: &Store, user_id: Uuid) -> Result<Vec<NotificationChoice>> {
-    let select = sqlx::query_scalar!(
-        r#"SELECT notification_choices AS "it: Json<Choices>" FROM users WHERE id = $1"#,
-        user_id
-    );
-    let mut chosen = select.fetch_one(store.pool()).await?.0;
-    let choice = |kind| NotificationChoice {
-        kind,
-        channels: chosen.remove(&kind).unwrap_or(kind.default_channels().into()),
-    };
-    Ok(NotificationKind::CHOSEN.map(choice).into())
-}
-
-/// Kinds that are not named stay as they are.
-pub async fn choose(store: &Store, user_id: Uuid, choices: Choices) -> Result<()> {
-    sqlx::query!(
-        "UPDATE users SET notification_choices = notification_choices || $2 WHERE id = $1",
-        user_id,
-        Json(choices) as _
-    )
-    .execute(store.pool())
-    .await?;
-    store.announce(ChangeKind::Settings, user_id, Scope::user(user_id)).await;
     Ok(())
 }

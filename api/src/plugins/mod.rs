@@ -231,7 +231,7 @@ async fn settle(
     {
         plugins::apply(&app.store, &draft.writes, caller.actor.id).await?;
         let deed = if first.wanted.is_some() { Deed::Installed } else { Deed::Deleted };
-        caller.did(deed, &draft.plan.summary).about(first.id).within(Scope::TEAM).record(&app.store).await?;
+        caller.did(deed, draft.plan.as_done()).about(first.id).within(Scope::TEAM).record(&app.store).await?;
     }
     Ok(Json(draft.plan))
 }

@@ -293,7 +293,7 @@ async fn settle(
     {
         installs::apply(&app.store, scope, &draft.writes, caller.actor.id).await?;
         let deed = if first.wanted.is_some() { Deed::Installed } else { Deed::Deleted };
-        caller.did(deed, &draft.plan.summary).about(first.id).within(scope).record(&app.store).await?;
+        caller.did(deed, draft.plan.as_done()).about(first.id).within(scope).record(&app.store).await?;
     }
     Ok(Json(draft.plan))
 }

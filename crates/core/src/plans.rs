@@ -25,6 +25,13 @@ pub struct Plan {
     pub preview_error: Option<String>,
 }
 
+impl Plan {
+    /// For the activity log, which tells what happened, while a summary tells what would.
+    pub fn as_done(&self) -> String {
+        format!("Applied the plan: {}", self.summary)
+    }
+}
+
 named_enum! {
     pub enum FileAction { Create, Overwrite, Delete }
 }

@@ -1,6 +1,7 @@
 export { attempt, FailedAttemptBanner } from "./attempt";
 export { FailedPage, LoadingPage, NotFoundPage } from "./fallbacks";
 export { LoadMore } from "./LoadMore";
+export { lazyPart } from "./lazyPart";
 export { type Destination, NavCount, NavLink } from "./Navigation";
 export { DialogHost, showDialog } from "./overlay";
 export { BarePage, Page, PageColumn } from "./Page";

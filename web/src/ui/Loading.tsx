@@ -12,7 +12,7 @@ export function Spinner({ label }: { label?: string }) {
 }
 
 /** Holds the place of something that is loading. It shows only if the wait lasts. */
-export function Skeleton({ width, height }: Pick<CSSProperties, "width" | "height">) {
+function Skeleton({ width, height }: Pick<CSSProperties, "width" | "height">) {
   return <span className={styles.skeleton} style={{ width, height }} />;
 }
 

@@ -10,7 +10,7 @@ import { Popover, type PopoverProps } from "./Popover";
 /** Some providers list hundreds of models; the rest are found by searching. */
 const MAX_SHOWN = 200;
 
-export interface PickerOption<Value extends string = string> {
+interface PickerOption<Value extends string = string> {
   value: Value;
   label: string;
   /** Options with the same group stand under it as a heading, in the order first seen. */

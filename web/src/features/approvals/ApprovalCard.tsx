@@ -3,7 +3,6 @@ import { type KeyboardEvent, type ReactNode, type Ref, useEffect, useRef, useSta
 import { messageOf, type Schemas } from "@/api";
 import { Code } from "@/code/Code";
 import { draftKeyOf } from "@/features/chat/composer/tray";
-import { useNow } from "@/features/chat/useNow";
 import { isOffline } from "@/features/events/stream";
 import { useMe } from "@/features/users/useMe";
 import { cx } from "@/lib/cx";
@@ -11,6 +10,7 @@ import { useDraft } from "@/lib/drafts";
 import { hasMod, isComposing } from "@/lib/keyboard";
 import { isSingleKey } from "@/lib/singleKeys";
 import { useStore } from "@/lib/store";
+import { useNow } from "@/lib/useNow";
 import { Banner, Button, TextField } from "@/ui";
 import styles from "./Approvals.module.css";
 import { Grants } from "./Grants";

@@ -1,7 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
 import { ApiError, api, fieldError } from "@/api";
-import { NewPasswordField } from "@/features/users/NewPasswordField";
-import { Button, TextField } from "@/ui";
+import { EmailField, NameField, NewPasswordField } from "@/features/users/AccountFields";
+import { Button } from "@/ui";
 import { Form, FormError, useFields } from "@/ui/forms";
 import { SetupStep } from "./SetupStep";
 import { signIn } from "./useSignIn";
@@ -24,21 +24,8 @@ export function CreateAdmin({ token }: { token: string }) {
   return (
     <SetupStep step="Account" title="Welcome to Stoa" description="First, make the admin's account.">
       <Form onSubmit={create.mutate}>
-        <TextField
-          label="Your name"
-          autoComplete="name"
-          required
-          error={fieldError(create.error, "name")}
-          {...field("name")}
-        />
-        <TextField
-          label="Email"
-          type="email"
-          autoComplete="username"
-          required
-          error={fieldError(create.error, "email")}
-          {...field("email")}
-        />
+        <NameField label="Your name" error={fieldError(create.error, "name")} {...field("name")} />
+        <EmailField error={fieldError(create.error, "email")} {...field("email")} />
         <NewPasswordField
           label="Password"
           error={fieldError(create.error, "password")}

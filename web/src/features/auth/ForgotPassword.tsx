@@ -1,6 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
 import { api, fieldError } from "@/api";
-import { Banner, Button, Stack, TextField } from "@/ui";
+import { EmailField } from "@/features/users/AccountFields";
+import { Banner, Button, Stack } from "@/ui";
 import { Form, FormError, useFields } from "@/ui/forms";
 
 const focus = (element: HTMLElement | null) => element?.focus();
@@ -23,12 +24,8 @@ export function ForgotPassword({ email, onBack }: { email: string; onBack(): voi
   }
   return (
     <Form onSubmit={ask.mutate}>
-      <TextField
+      <EmailField
         ref={focus}
-        label="Email"
-        type="email"
-        autoComplete="username"
-        required
         hint="Stoa mails you a link with which to choose a new password."
         error={fieldError(ask.error, "email")}
         {...field("email")}

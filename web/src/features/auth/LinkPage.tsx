@@ -3,11 +3,11 @@ import { useLocation } from "wouter";
 import { ApiError, api, fieldError, messageOf, queryClient, type Schemas, unwrap } from "@/api";
 import { useSignInMethods } from "@/features/sso/queries";
 import { SsoButton } from "@/features/sso/SsoButton";
-import { NewPasswordField } from "@/features/users/NewPasswordField";
+import { EmailField, NameField, NewPasswordField } from "@/features/users/AccountFields";
 import { meQuery } from "@/features/users/queries";
 import { appUrl } from "@/lib/urls";
 import { BarePage, FailedPage } from "@/shell";
-import { Banner, Button, ButtonLink, Stack, TextField } from "@/ui";
+import { Banner, Button, ButtonLink, Stack } from "@/ui";
 import { Form, FormError, useFields } from "@/ui/forms";
 import styles from "./auth.module.css";
 
@@ -81,18 +81,8 @@ function JoinForm({ token, link, isMain }: LinkProps & { isMain: boolean }) {
   });
   return (
     <Form onSubmit={join.mutate}>
-      <TextField
-        label="Your name"
-        autoComplete="name"
-        required
-        error={fieldError(join.error, "name")}
-        {...field("name")}
-      />
-      <TextField
-        label="Email"
-        type="email"
-        autoComplete="username"
-        required
+      <NameField label="Your name" error={fieldError(join.error, "name")} {...field("name")} />
+      <EmailField
         readOnly={Boolean(link.email)}
         hint={link.email && "The invitation is for this address."}
         error={fieldError(join.error, "email")}

@@ -5,6 +5,7 @@ import { api, unwrap } from "@/api";
 import { ssoRefusal, wantedPage } from "@/features/sso/attempt";
 import { useSignInMethods } from "@/features/sso/queries";
 import { SsoButton } from "@/features/sso/SsoButton";
+import { EmailField } from "@/features/users/AccountFields";
 import { BarePage } from "@/shell";
 import { Banner, Button, Dialog, Stack, TextField } from "@/ui";
 import { Form, FormError, useFields } from "@/ui/forms";
@@ -27,7 +28,7 @@ function PasswordForm({ knownEmail, isMain, canReset }: PasswordFormProps) {
   if (hasForgotten) return <ForgotPassword email={values.email} onBack={() => setHasForgotten(false)} />;
   return (
     <Form onSubmit={() => signIn.mutate(values)}>
-      <TextField label="Email" type="email" autoComplete="username" required {...field("email")} />
+      <EmailField {...field("email")} />
       <TextField
         label="Password"
         type="password"

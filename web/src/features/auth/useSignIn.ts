@@ -3,7 +3,7 @@ import { api, queryClient, unwrap } from "@/api";
 import { meQuery } from "@/features/users/queries";
 import { tellOtherTabs } from "./leaving";
 
-export interface Credentials {
+interface Credentials {
   email: string;
   password: string;
 }

@@ -3,7 +3,7 @@ import type { Schemas } from "@/api";
 import { useMe } from "@/features/users/useMe";
 import { useDraft } from "@/lib/drafts";
 
-export type LineComment = Schemas["LineComment"];
+type LineComment = Schemas["LineComment"];
 export type Line = Omit<LineComment, "text">;
 
 export const placeOf = ({ path, line, removed }: Line) =>

@@ -9,7 +9,7 @@ import {
   SquareKanban,
   X,
 } from "lucide-react";
-import { useEffect, useEffectEvent, useState } from "react";
+import { useEffect, useState } from "react";
 import { Link, useParams } from "wouter";
 import { ApiError, type Schemas } from "@/api";
 import { usePanel } from "@/features/changes/panel";
@@ -21,14 +21,13 @@ import { titleOf } from "@/features/sessions/titles";
 import { workspaceQuery } from "@/features/workspaces/queries";
 import { cx } from "@/lib/cx";
 import { useIsPhone } from "@/lib/media";
-import { isSingleKey } from "@/lib/singleKeys";
 import { createStore, type Store, useStore } from "@/lib/store";
-import { attempt, FailedPage, LoadingPage, NotFoundPage, Page, SidePanel } from "@/shell";
+import { useSingleKey } from "@/lib/useKeyDown";
+import { attempt, FailedPage, LoadingPage, lazyPart, NotFoundPage, Page, SidePanel } from "@/shell";
 import { Banner, Button, ButtonLink, ColorDot, IconButton, IconLink, MenuItem, SkeletonLines } from "@/ui";
 import styles from "./Chat.module.css";
 import { Conversation } from "./Conversation";
 import { Stranded } from "./composer/Stranded";
-import { lazyPart } from "./lazyPart";
 import { type Chat, chatOf } from "./state/chat";
 import type { Folds } from "./transcript/folds";
 import { UsageButton } from "./Usage";
@@ -81,7 +80,7 @@ function OpenChat({
   const isPhone = useIsPhone();
   const toggleFiles = () => show(panel === "files" ? undefined : "files");
   const toggleChanges = () => show(panel === "changes" ? undefined : "changes");
-  useKey("d", toggleChanges);
+  useSingleKey("d", toggleChanges);
   const showEnd = () => chat.refresh().then(() => navigation.goTo());
   return (
     <Page
@@ -204,20 +203,11 @@ function ProjectLabel({ project }: { project: Schemas["Project"] }) {
   );
 }
 
-function useKey(key: string, act: () => void) {
-  const onKey = useEffectEvent((event: KeyboardEvent) => event.key === key && isSingleKey(event) && act());
-  useEffect(() => {
-    const listener = (event: KeyboardEvent) => onKey(event);
-    addEventListener("keydown", listener);
-    return () => removeEventListener("keydown", listener);
-  }, []);
-}
-
 const toggleAll = (folds: Store<Folds>) => folds.set({ all: !folds.get().all, chosen: {} });
 
 function FoldAll({ folds }: { folds: Store<Folds> }) {
   const { all } = useStore(folds);
-  useKey("o", () => toggleAll(folds));
+  useSingleKey("o", () => toggleAll(folds));
   return (
     <IconButton
       icon={all ? ChevronsDownUp : ChevronsUpDown}

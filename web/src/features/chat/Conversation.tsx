@@ -1,48 +1,44 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { Eye, MessageSquare } from "lucide-react";
-import { useCallback, useEffect, useEffectEvent, useMemo, useState } from "react";
 import { api, messageOf, queryClient, type Schemas, unwrap } from "@/api";
 import { approvalsQuery, isWaiting } from "@/features/approvals/queries";
 import { type Comment, commentsQuery } from "@/features/comments/queries";
 import { useCommenting } from "@/features/comments/useCommenting";
-import { post } from "@/features/events/outbox";
-import { isLive } from "@/features/events/stream";
 import { sessionQuery } from "@/features/sessions/queries";
 import { useReading } from "@/features/sessions/reading";
 import { useMe } from "@/features/users/useMe";
 import { hasMod } from "@/lib/keyboard";
-import { useIsTouch } from "@/lib/media";
-import { createStore, type Store, useStore } from "@/lib/store";
+import { type Store, useStore } from "@/lib/store";
+import { useKeyDown } from "@/lib/useKeyDown";
+import { lazyPart } from "@/shell";
 import { PageColumn } from "@/shell/Page";
-import { Banner, Button, EmptyState, SkeletonLines } from "@/ui";
+import { Banner, EmptyState, SkeletonLines } from "@/ui";
 import { cancelRun, remember } from "./actions";
 import { BudgetNotice } from "./BudgetNotice";
 import styles from "./Chat.module.css";
-import { type Chosen, useAgent } from "./composer/agent";
+import type { Chosen } from "./composer/agent";
 import { Choices } from "./composer/Choices";
 import { Composer } from "./composer/Composer";
 import { draftKeyOf } from "./composer/tray";
-import { ChatContext, type Edit } from "./context";
-import { lazyPart } from "./lazyPart";
+import { ChatContext } from "./context";
 import { NoModel } from "./NoModel";
-import { pathResolver } from "./paths";
+import { Announcement, FailedFetch } from "./notices";
 import type { Chat } from "./state/chat";
-import { lastNumber } from "./state/reducer";
 import { useSettled } from "./state/useSettled";
 import { useUnsent } from "./state/useUnsent";
-import { type ChatView, useView } from "./state/view";
+import { useView } from "./state/view";
 import { ChatApprovals } from "./transcript/CallLine";
 import type { Folds } from "./transcript/folds";
 import { isCommandTurn, turnsOf } from "./transcript/rows";
 import { Transcript } from "./transcript/Transcript";
 import { Queued, Unsent } from "./transcript/Waiting";
 import type { Navigation } from "./useNavigation";
+import { useScope } from "./useScope";
 
 const Progress = lazyPart(() => import("./progress/Progress"));
 const TaskActions = lazyPart(() => import("@/features/tasks/TaskActions"));
 const CommentComposer = lazyPart(() => import("@/features/comments/CommentComposer"));
 const NO_COMMENTS: Comment[] = [];
-const NO_TOOLSETS: Schemas["Toolset"][] = [];
 
 interface ConversationProps {
   chat: Chat;
@@ -56,18 +52,16 @@ interface ConversationProps {
 
 /** The transcript and the composer under it. */
 export function Conversation({ chat, session, navigation, folds, canAnswer, isViewer }: ConversationProps) {
-  const canWrite = canAnswer && !session.parent_id;
-  const { profile, toolsets } = useAgent(session);
-  const runnable = canWrite && profile ? toolsets : NO_TOOLSETS;
   const { destination, goTo } = navigation;
   const me = useMe();
   const state = useSettled(chat.shown);
   const failure = useStore(chat.failure);
   const view = useView(state);
   const unsent = useUnsent(chat, me.id, view);
-  const [editing] = useState(() => createStore<Edit | undefined>(undefined));
   const stoppable = view.activeRunId ?? view.queue[0]?.id;
   const isBusy = stoppable !== undefined;
+  const scope = useScope(session, { chat, canAnswer, isBusy, folds, goTo });
+  const { canWrite, editing, send } = scope;
   const approvals = useQuery({ ...approvalsQuery(chat.id), enabled: session.needs_answer }).data;
   const waiting = (session.needs_answer && approvals?.filter(isWaiting)) || [];
   // A private chat may have them too, from its time in a project or on the board.
@@ -75,39 +69,6 @@ export function Conversation({ chat, session, navigation, folds, canAnswer, isVi
   const [isCommenting, setIsCommenting] = useCommenting(draftKeyOf(me.id, chat.id));
   const commentsIn = isCommenting && session.project_id;
   useReading(session, state.isLoaded);
-
-  const send = useCallback(
-    (text: string, attachments: Schemas["Attachment"][] = [], steers = false) => {
-      const { stored, heard } = chat.shown.get();
-      const after = Math.max(lastNumber(stored), lastNumber(heard));
-      post({ userId: me.id, sessionId: chat.id, text, attachments, steers, after });
-      goTo();
-    },
-    [chat, me.id, goTo],
-  );
-  const isTouch = useIsTouch();
-  const focusComposer = useCallback(() => {
-    // On touch the keyboard would cover the chat.
-    if (!isTouch) document.querySelector<HTMLElement>(`.${styles.below} textarea`)?.focus();
-  }, [isTouch]);
-  const resolvePath = useMemo(() => pathResolver(session.workspace_id), [session.workspace_id]);
-  const scope = useMemo(
-    () => ({
-      chat,
-      me,
-      canWrite,
-      canAnswer,
-      runnable,
-      isBusy,
-      folds,
-      editing,
-      resolvePath,
-      send,
-      focusComposer,
-      goTo,
-    }),
-    [chat, me, canWrite, canAnswer, runnable, isBusy, folds, editing, resolvePath, send, focusComposer, goTo],
-  );
 
   const stop = useMutation({ mutationFn: (runId: string) => cancelRun(chat, runId) });
   const choose = useMutation({
@@ -117,12 +78,7 @@ export function Conversation({ chat, session, navigation, folds, canAnswer, isVi
     scope: { id: chat.id },
   });
   const onStop = canWrite && stoppable ? () => stop.mutate(stoppable) : undefined;
-  const onKey = useEffectEvent((event: KeyboardEvent) => event.key === "." && hasMod(event) && onStop?.());
-  useEffect(() => {
-    const listener = (event: KeyboardEvent) => onKey(event);
-    addEventListener("keydown", listener);
-    return () => removeEventListener("keydown", listener);
-  }, []);
+  useKeyDown((event) => event.key === "." && hasMod(event) && onStop?.());
 
   function editLast() {
     const last = view.messages.findLast(({ role, origin }) => role === "user" && origin !== "plugin");
@@ -239,37 +195,5 @@ export function Conversation({ chat, session, navigation, folds, canAnswer, isVi
         )}
       </PageColumn>
     </ChatContext>
-  );
-}
-
-/** While the connection is down its own banner speaks, and coming back fetches again. */
-function FailedFetch({ title, failure, onRetry }: { title: string; failure: Error; onRetry(): unknown }) {
-  if (!useStore(isLive)) return null;
-  const retry = (
-    <Button size="small" onClick={() => onRetry()}>
-      Retry
-    </Button>
-  );
-  return (
-    <Banner tone="danger" title={title} action={retry}>
-      {messageOf(failure)}
-    </Banner>
-  );
-}
-
-/** Screen readers are told of changes of state, and not of every word. */
-function Announcement({ view, needsAnswer }: { view: ChatView; needsAnswer: boolean }) {
-  const { activeRunId, runs } = view;
-  const [watched, setWatched] = useState(activeRunId);
-  if (activeRunId && activeRunId !== watched) setWatched(activeRunId);
-  const hasReplied = watched && runs[watched]?.status === "succeeded";
-  return (
-    <p aria-live="polite" className="visually-hidden">
-      {needsAnswer
-        ? "The agent needs an answer."
-        : activeRunId
-          ? "The agent has started."
-          : hasReplied && "The agent has replied."}
-    </p>
   );
 }

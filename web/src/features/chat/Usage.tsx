@@ -2,10 +2,10 @@ import { Gauge } from "lucide-react";
 import type { Schemas } from "@/api";
 import { formatCost, formatTokens } from "@/lib/format";
 import { useIsPhone } from "@/lib/media";
-import { Button, IconButton, Popover, ProgressRing } from "@/ui";
+import { lazyPart } from "@/shell";
+import { Button, Facts, IconButton, Popover, ProgressRing } from "@/ui";
 import styles from "./Chat.module.css";
 import { useAgent } from "./composer/agent";
-import { lazyPart } from "./lazyPart";
 
 const Compact = lazyPart(() => import("./Compact"));
 
@@ -59,16 +59,7 @@ export function UsageButton({ session, onCompact }: UsageButtonProps) {
     <Popover label="Usage" placement="bottom-end" trigger={trigger}>
       {(close) => (
         <div className={styles.usage}>
-          <dl>
-            {Object.entries(facts)
-              .filter(([, value]) => value)
-              .map(([name, value]) => (
-                <div key={name}>
-                  <dt>{name}</dt>
-                  <dd>{value}</dd>
-                </div>
-              ))}
-          </dl>
+          <Facts facts={facts} />
           {usage.estimated && <p>Some counts are estimates, since the provider gave none.</p>}
           {ring && (
             <p>

@@ -31,7 +31,7 @@ export interface ChatScope {
   folds: Store<Folds>;
   editing: Store<Edit | undefined>;
   resolvePath: ResolvePath;
-  send(text: string): void;
+  send(text: string, attachments?: Schemas["Attachment"][], steers?: boolean): void;
   /** For when the control that has the focus is about to go. */
   focusComposer(): void;
   /** Without a number, to the end, where the reader follows what arrives. */

@@ -6,7 +6,7 @@ import { startPolling } from "./polling";
 
 /** A `resync` with `isPoll` is the page's own, made every few seconds while the stream is interrupted. */
 export type Notice = Schemas["Notice"] & { isPoll?: boolean };
-export type RunEvent = Schemas["RunEventData"];
+type RunEvent = Schemas["RunEventData"];
 
 const PAUSES_MS = [250, 1000, 2000, 5000];
 /** Browsers allow six connections to a host over HTTP/1.1, so a tab that nobody looks at gives its own up. */

@@ -2,6 +2,7 @@ import { useMutation } from "@tanstack/react-query";
 import { ApiError, api, queryClient } from "@/api";
 import { dismissFailures } from "@/features/sessions/failedRuns";
 import { sessionQuery } from "@/features/sessions/queries";
+import { sendOnward } from "@/features/tasks/onward";
 import { newId } from "@/lib/ids";
 import { type InboxItem, inboxQuery } from "./queries";
 
@@ -31,14 +32,13 @@ export async function carryOn({ id, kind, session_id }: InboxItem): Promise<void
   const pages = queryClient.getQueryData(inboxQuery.queryKey)?.pages ?? [];
   // Somebody else was first, and a retry would replace what they sent.
   if (!pages.some(({ items }) => items.some((item) => item.id === id))) return;
-  const [path, header] = [{ id: session_id }, { "Idempotency-Key": newId() }];
-  if (goal?.status === "paused" && (kind === "stopped" || goal.run_id === id))
-    await api.POST("/api/v1/sessions/{id}/goal/resume", { params: { path } });
-  else if (kind === "stopped")
-    await api.POST("/api/v1/sessions/{id}/messages", {
-      params: { path, header },
-      body: { text: "Continue." },
+  const key = newId();
+  const resumesGoal = goal?.status === "paused" && (kind === "stopped" || goal.run_id === id);
+  if (resumesGoal || kind === "stopped") await sendOnward(session_id, { key, resumesGoal });
+  else
+    await api.POST("/api/v1/commands", {
+      params: { header: { "Idempotency-Key": key } },
+      body: { session_id, text: "/retry" },
     });
-  else await api.POST("/api/v1/commands", { params: { header }, body: { session_id, text: "/retry" } });
   dismissFailures(session_id);
 }

@@ -1,6 +1,6 @@
 import type { Schemas } from "@/api";
 
-export interface Preset {
+interface Preset {
   /** Also the provider's name, unless it is the preset for any address. */
   name: string;
   base_url: string;

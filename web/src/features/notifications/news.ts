@@ -4,7 +4,7 @@ import type { Notification } from "./queries";
 const NEW_FOR_MS = 60_000;
 const MAX_TITLE_CHARS = 70;
 
-export interface Reader {
+interface Reader {
   /** By the server's clock. */
   now: number;
   /** The app's route. */

@@ -10,7 +10,7 @@ const PAGE_SIZE = 25;
 /** No event tells of the registry, and asking again at once would only use up its rate limit. */
 const OUTSIDE = { staleTime: 60_000, retry: false, refetchOnWindowFocus: false };
 
-export interface Wanted {
+interface Wanted {
   slug: string;
   owner?: string | null;
 }

@@ -7,6 +7,7 @@ import { CHANNELS } from "@/features/notifications/wording";
 import { skillsQuery } from "@/features/skills/queries";
 import { workspacesQuery } from "@/features/workspaces/queries";
 import { Button, Checkbox, Chip, Picker, Row, Select, TextField } from "@/ui";
+import { IdSelect } from "@/ui/forms";
 import styles from "./Form.module.css";
 import { DEFAULT_KEEP_DAYS, type Values } from "./values";
 import { keepLabel } from "./wording";
@@ -24,31 +25,30 @@ export function ScheduleOptions({ value, isSaved, onChange }: OptionsProps & { i
   const profiles = useProfiles(value.project_id) ?? [];
   const models = useQuery(modelsQuery).data ?? [];
   const keepDays = [...new Set([...KEEP_DAYS, value.keep_days ?? DEFAULT_KEEP_DAYS])].sort((a, b) => a - b);
-
-  const choice = (
-    label: string,
-    field: "workspace_id" | "profile_id" | "model_id",
-    choices: { id: string; name: string }[],
-  ) => (
-    <Select
-      label={label}
-      value={value[field] ?? ""}
-      onChange={({ target }) => onChange({ [field]: target.value || null })}
-    >
-      {(!isSaved || field === "model_id") && <option value="">Default</option>}
-      {isSaved && field !== "model_id" && !value[field] && <option value="">Choose one</option>}
-      {choices.map(({ id, name }) => (
-        <option key={id} value={id}>
-          {name}
-        </option>
-      ))}
-    </Select>
-  );
+  const unsetFor = (id: string | null) => (!isSaved ? "Default" : id ? undefined : "Choose one");
   return (
     <div className={styles.options}>
-      {choice("Workspace", "workspace_id", workspaces)}
-      {choice("Profile", "profile_id", profiles)}
-      {choice("Model", "model_id", models)}
+      <IdSelect
+        label="Workspace"
+        unset={unsetFor(value.workspace_id)}
+        choices={workspaces}
+        value={value.workspace_id}
+        onChange={(workspace_id) => onChange({ workspace_id })}
+      />
+      <IdSelect
+        label="Profile"
+        unset={unsetFor(value.profile_id)}
+        choices={profiles}
+        value={value.profile_id}
+        onChange={(profile_id) => onChange({ profile_id })}
+      />
+      <IdSelect
+        label="Model"
+        unset="Default"
+        choices={models}
+        value={value.model_id}
+        onChange={(model_id) => onChange({ model_id })}
+      />
       <EffortSelect unset="Default" value={value.effort} onChange={(effort) => onChange({ effort })} />
       <TextField
         label="Most runs"

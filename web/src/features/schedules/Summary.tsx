@@ -11,7 +11,7 @@ import { usersQuery } from "@/features/users/queries";
 import { workspacesQuery } from "@/features/workspaces/queries";
 import { formatCount } from "@/lib/format";
 import { appUrl } from "@/lib/urls";
-import { IconLink, Row } from "@/ui";
+import { Facts, IconLink, Row } from "@/ui";
 import { curlFor } from "./curl";
 import { NextTimes } from "./NextTimes";
 import { hrefOf, type Schedule } from "./queries";
@@ -49,7 +49,7 @@ export function Summary({ schedule, canChange }: { schedule: Schedule; canChange
       </section>
       <details>
         <summary>Details</summary>
-        <Facts schedule={schedule} />
+        <Details schedule={schedule} />
       </details>
       {canChange && (
         <details>
@@ -70,7 +70,7 @@ export function Summary({ schedule, canChange }: { schedule: Schedule; canChange
 const nameIn = (list: { id: string; name: string }[] | undefined, id: string | null, unset?: string) =>
   id === null ? unset : list?.find((it) => it.id === id)?.name;
 
-function Facts({ schedule }: { schedule: Schedule }) {
+function Details({ schedule }: { schedule: Schedule }) {
   const { effort, toolsets, skills } = schedule;
   const facts = {
     Project: useProject(schedule.project_id)?.name,
@@ -85,16 +85,5 @@ function Facts({ schedule }: { schedule: Schedule }) {
     "Keep history": keepLabel(schedule.keep_days),
     "As typed": schedule.schedule,
   };
-  return (
-    <dl className={styles.facts}>
-      {Object.entries(facts)
-        .filter(([, value]) => value)
-        .map(([name, value]) => (
-          <div key={name}>
-            <dt>{name}</dt>
-            <dd>{value}</dd>
-          </div>
-        ))}
-    </dl>
-  );
+  return <Facts facts={facts} className={styles.facts} />;
 }

@@ -16,7 +16,7 @@ interface Subject<Values, Saved> {
 }
 
 /** A field that someone else has changed as well. */
-export interface Clash extends Edit {
+interface Clash extends Edit {
   theirs: unknown;
 }
 

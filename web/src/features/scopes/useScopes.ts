@@ -3,7 +3,7 @@ import type { Schemas } from "@/api";
 import { projectsQuery } from "@/features/projects/queries";
 import { useMe } from "@/features/users/useMe";
 
-export const TEAM_ID = "00000000-0000-0000-0000-000000000000";
+const TEAM_ID = "00000000-0000-0000-0000-000000000000";
 
 /** An owner of profiles, skills, memories and MCP servers. Its `id` is a request's `scope_id`. */
 export interface Scope {

@@ -7,8 +7,8 @@ import { useChat } from "@/features/chat/context";
 import type { Call } from "@/features/chat/transcript/rows";
 import { describe } from "@/features/chat/transcript/tools";
 import { VerdictLine } from "@/features/chat/transcript/VerdictLine";
-import { useNow } from "@/features/chat/useNow";
 import { formatDuration } from "@/lib/format";
+import { useNow } from "@/lib/useNow";
 import { Banner, Button, Spinner } from "@/ui";
 import styles from "./Subagents.module.css";
 

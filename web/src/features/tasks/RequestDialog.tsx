@@ -8,6 +8,7 @@ import { hasMod } from "@/lib/keyboard";
 import { showDialog } from "@/shell";
 import { IconButton, TextArea } from "@/ui";
 import { FormDialog } from "@/ui/forms";
+import { sendOnward } from "./onward";
 import { refreshTask, type Task } from "./queries";
 import styles from "./tasks.module.css";
 
@@ -24,11 +25,9 @@ function RequestDialog({ task, onClose }: { task: Task; onClose(): void }) {
   const send = useMutation({
     mutationFn(): Promise<unknown> {
       const { key, ...body } = attempt;
+      if (!isReview) return sendOnward(task.id, { key, resumesGoal, note: body.note });
       const params = { path: { id: task.id }, header: { "Idempotency-Key": key } };
-      if (isReview) return api.POST("/api/v1/tasks/{id}/request-changes", { params, body });
-      if (resumesGoal && !body.note)
-        return api.POST("/api/v1/sessions/{id}/goal/resume", { params: { path: params.path } });
-      return api.POST("/api/v1/sessions/{id}/messages", { params, body: { text: body.note || "Continue." } });
+      return api.POST("/api/v1/tasks/{id}/request-changes", { params, body });
     },
     onSuccess() {
       clear();

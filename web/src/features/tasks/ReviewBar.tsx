@@ -1,5 +1,5 @@
 import { Check } from "lucide-react";
-import { type KeyboardEvent, useEffect, useRef } from "react";
+import { type KeyboardEvent, useRef } from "react";
 import { useLocation } from "wouter";
 import { api, messageOf, unwrap } from "@/api";
 import { useReviewDraft } from "@/features/changes/draft";
@@ -8,6 +8,7 @@ import { cx } from "@/lib/cx";
 import { formatCount } from "@/lib/format";
 import { hasMod } from "@/lib/keyboard";
 import { isSingleKey } from "@/lib/singleKeys";
+import { useSingleKey } from "@/lib/useKeyDown";
 import { Banner, Button, confirm } from "@/ui";
 import { useAccept } from "./accept";
 import { useBoardAddress } from "./board/address";
@@ -45,12 +46,7 @@ export function ReviewBar({ task, className }: { task: Task; className?: string 
     return openNext(accepted);
   });
   const bar = useRef<HTMLFieldSetElement>(null);
-  useEffect(() => {
-    const focus = (event: globalThis.KeyboardEvent) =>
-      event.key === "a" && isSingleKey(event) && bar.current?.focus();
-    addEventListener("keydown", focus);
-    return () => removeEventListener("keydown", focus);
-  }, []);
+  useSingleKey("a", () => bar.current?.focus());
 
   async function onAccept() {
     const question = {

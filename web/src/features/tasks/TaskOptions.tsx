@@ -5,7 +5,8 @@ import { EffortSelect } from "@/features/models/choices";
 import { modelsQuery } from "@/features/models/queries";
 import { useMe } from "@/features/users/useMe";
 import { workspacesQuery } from "@/features/workspaces/queries";
-import { Checkbox, Select, TextField } from "@/ui";
+import { Checkbox, TextField } from "@/ui";
+import { IdSelect } from "@/ui/forms";
 import { useEditors } from "./people";
 import styles from "./tasks.module.css";
 
@@ -27,42 +28,38 @@ export function TaskOptions({ projectId, value, onChange }: TaskOptionsProps) {
   const reviewers = useEditors(projectId).filter(({ user_id }) => user_id !== me.id);
   const isGoal = typeof value.goal_turns === "number";
 
-  const choice = (
-    label: string,
-    field: "reviewer_id" | "workspace_id" | "profile_id" | "model_id",
-    unset: string,
-    choices: { id: string; name: string }[],
-  ) => (
-    <Select
-      label={label}
-      value={value[field] ?? ""}
-      onChange={({ target }) => onChange({ [field]: target.value || null })}
-    >
-      <option value="">{unset}</option>
-      {choices.map(({ id, name }) => (
-        <option key={id} value={id}>
-          {name}
-        </option>
-      ))}
-    </Select>
-  );
   return (
     <div className={styles.options}>
-      {projectId &&
-        choice(
-          "Reviewer",
-          "reviewer_id",
-          "You",
-          reviewers.map(({ user_id, name }) => ({ id: user_id, name })),
-        )}
-      {choice(
-        "Workspace",
-        "workspace_id",
-        workspaces.find(({ is_default }) => is_default)?.name ?? "Default",
-        workspaces.filter(({ is_default }) => !is_default),
+      {projectId && (
+        <IdSelect
+          label="Reviewer"
+          unset="You"
+          choices={reviewers.map(({ user_id, name }) => ({ id: user_id, name }))}
+          value={value.reviewer_id}
+          onChange={(reviewer_id) => onChange({ reviewer_id })}
+        />
       )}
-      {choice("Profile", "profile_id", "Default", profiles)}
-      {choice("Model", "model_id", "Default", models)}
+      <IdSelect
+        label="Workspace"
+        unset={workspaces.find(({ is_default }) => is_default)?.name ?? "Default"}
+        choices={workspaces.filter(({ is_default }) => !is_default)}
+        value={value.workspace_id}
+        onChange={(workspace_id) => onChange({ workspace_id })}
+      />
+      <IdSelect
+        label="Profile"
+        unset="Default"
+        choices={profiles}
+        value={value.profile_id}
+        onChange={(profile_id) => onChange({ profile_id })}
+      />
+      <IdSelect
+        label="Model"
+        unset="Default"
+        choices={models}
+        value={value.model_id}
+        onChange={(model_id) => onChange({ model_id })}
+      />
       <EffortSelect
         unset="Default"
         value={value.effort ?? null}

@@ -5,7 +5,7 @@ import { toast } from "@/ui";
 import { setStatus } from "./pending";
 import type { TaskStatus } from "./queries";
 
-export interface Acceptable {
+interface Acceptable {
   id: string;
   title: string;
   /** Where Undo puts it back. Review unless given. */

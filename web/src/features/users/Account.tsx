@@ -7,7 +7,7 @@ import styles from "@/features/settings/settings.module.css";
 import { methodsQuery } from "@/features/sso/queries";
 import { Button, Card, Chip, Row, SettingsRow, SettingsSection, Stack, TextField, toast } from "@/ui";
 import { Form, FormDialog, FormError, useChange, useFields } from "@/ui/forms";
-import { NewPasswordField } from "./NewPasswordField";
+import { NameField, NewPasswordField } from "./AccountFields";
 import { useMe } from "./useMe";
 
 export function Account() {
@@ -32,10 +32,7 @@ export function Account() {
         <Card>
           <div className={styles.form}>
             <Form onSubmit={rename.mutate}>
-              <TextField
-                label="Name"
-                autoComplete="name"
-                required
+              <NameField
                 error={fieldError(rename.error, "name")}
                 value={name}
                 onChange={({ target }) => setTyped(target.value)}

@@ -4,8 +4,9 @@ import { projectsQuery } from "@/features/projects/queries";
 import { type ProjectRole, ROLE_NAMES } from "@/features/projects/roles";
 import styles from "@/features/settings/settings.module.css";
 import { formatStamp, useClock } from "@/lib/time";
-import { Button, CopyButton, Dialog, Select, TextField } from "@/ui";
+import { Button, CopyButton, Dialog, Select } from "@/ui";
 import { FormDialog, useChange, useFields } from "@/ui/forms";
+import { EmailField } from "./AccountFields";
 import { RoleSelect } from "./personDialogs";
 
 interface LinkDialogProps {
@@ -60,9 +61,7 @@ export function InviteDialog({ methods, onClose }: { methods: Schemas["SignInMet
       fields={["email"]}
       onClose={onClose}
     >
-      <TextField
-        label="Email"
-        type="email"
+      <EmailField
         autoComplete="off"
         required={!methods.passwords}
         hint={

@@ -1,8 +1,8 @@
 import type { ComponentProps } from "react";
 import { api, fieldError, type Schemas } from "@/api";
-import { Select, TextField } from "@/ui";
+import { Select } from "@/ui";
 import { FormDialog, useChange, useFields } from "@/ui/forms";
-import { NewPasswordField } from "./NewPasswordField";
+import { EmailField, NameField, NewPasswordField } from "./AccountFields";
 
 type User = Schemas["User"];
 
@@ -37,21 +37,8 @@ export function AddDialog({ onClose }: { onClose(): void }) {
       fields={["name", "email", "password"]}
       onClose={onClose}
     >
-      <TextField
-        label="Name"
-        autoComplete="off"
-        required
-        error={fieldError(add.error, "name")}
-        {...field("name")}
-      />
-      <TextField
-        label="Email"
-        type="email"
-        autoComplete="off"
-        required
-        error={fieldError(add.error, "email")}
-        {...field("email")}
-      />
+      <NameField autoComplete="off" error={fieldError(add.error, "name")} {...field("name")} />
+      <EmailField autoComplete="off" error={fieldError(add.error, "email")} {...field("email")} />
       <NewPasswordField
         label="First password"
         error={fieldError(add.error, "password")}
@@ -78,13 +65,7 @@ export function EditDialog({ user, onClose }: { user: User; onClose(): void }) {
       fields={["name"]}
       onClose={onClose}
     >
-      <TextField
-        label="Name"
-        autoComplete="off"
-        required
-        error={fieldError(save.error, "name")}
-        {...field("name")}
-      />
+      <NameField autoComplete="off" error={fieldError(save.error, "name")} {...field("name")} />
       <RoleSelect {...field("role")} />
     </FormDialog>
   );

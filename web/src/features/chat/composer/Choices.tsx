@@ -6,8 +6,8 @@ import { EFFORT_LABELS } from "@/features/models/choices";
 import { modelsQuery } from "@/features/models/queries";
 import { formatTokens } from "@/lib/format";
 import { useIsPhone } from "@/lib/media";
+import { lazyPart } from "@/shell";
 import { Button, IconButton, Picker, Popover, SkeletonLines } from "@/ui";
-import { lazyPart } from "../lazyPart";
 import { type Chosen, useAgent, useProfiles } from "./agent";
 import styles from "./Composer.module.css";
 

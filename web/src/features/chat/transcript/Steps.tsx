@@ -1,10 +1,10 @@
 import { BookOpen, Brain, ChevronRight, Clock } from "lucide-react";
 import { cx } from "@/lib/cx";
 import { formatDuration } from "@/lib/format";
+import { useNow } from "@/lib/useNow";
 import { Markdown } from "@/markdown/Markdown";
 import { Button, Spinner } from "@/ui";
 import { useChat } from "../context";
-import { useNow } from "../useNow";
 import { Attachments } from "./Attachments";
 import { CallLine } from "./CallLine";
 import { Fold } from "./Fold";

@@ -1,8 +1,8 @@
 import { useEffect, useRef } from "react";
 import { Link, useLocation } from "wouter";
-import { lazyPart } from "@/features/chat/lazyPart";
 import { isComposing, isTyping } from "@/lib/keyboard";
-import { LoadingPage } from "@/shell";
+import { useKeyDown } from "@/lib/useKeyDown";
+import { LoadingPage, lazyPart } from "@/shell";
 import styles from "./Board.module.css";
 
 const Chat = lazyPart(
@@ -17,15 +17,11 @@ export function ChatOverBoard({ id, boardHref }: { id: string; boardHref: string
   useEffect(() => {
     if (!sheet.current?.contains(document.activeElement)) sheet.current?.focus();
   }, []);
-  useEffect(() => {
-    function onKey(event: KeyboardEvent) {
-      if (event.key !== "Escape" || event.defaultPrevented || isComposing(event)) return;
-      const isWriting = isTyping(event) && (event.target as HTMLInputElement).value !== "";
-      if (!isWriting && !document.querySelector("dialog[open]")) navigate(boardHref);
-    }
-    addEventListener("keydown", onKey);
-    return () => removeEventListener("keydown", onKey);
-  }, [navigate, boardHref]);
+  useKeyDown((event) => {
+    if (event.key !== "Escape" || event.defaultPrevented || isComposing(event)) return;
+    const isWriting = isTyping(event) && (event.target as HTMLInputElement).value !== "";
+    if (!isWriting && !document.querySelector("dialog[open]")) navigate(boardHref);
+  });
   return (
     <div data-over-board className={styles.over}>
       {/* For the mouse. The chat's header has a button that does the same. */}

@@ -22,7 +22,7 @@ export function withMoves(columns: Column[], moves: ReadonlyMap<string, { status
 }
 
 /** A place in a column. One whose card has left keeps its room. */
-export interface Slot {
+interface Slot {
   task: Task;
   hasLeft: boolean;
 }

@@ -8,7 +8,7 @@ import { withMoves } from "./arrange";
 
 export type Column = Schemas["BoardColumn"];
 
-export interface BoardFilter {
+interface BoardFilter {
   project_id?: string;
   owner_id?: string;
 }

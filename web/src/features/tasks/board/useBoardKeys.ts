@@ -1,5 +1,6 @@
-import { type RefObject, useEffect, useEffectEvent, useRef } from "react";
+import { type RefObject, useEffect, useRef } from "react";
 import { isSingleKey } from "@/lib/singleKeys";
+import { useKeyDown } from "@/lib/useKeyDown";
 import { focusRow } from "@/shell";
 import { archive, moveTask, toggleUnreadOf } from "../moves";
 import type { Task } from "../queries";
@@ -21,7 +22,7 @@ function neighbour(board: HTMLElement, card: HTMLElement, step: 1 | -1) {
 
 /** Left and right go between columns, and with Shift take the card along. Up and down are every list's keys. */
 export function useBoardKeys(board: RefObject<HTMLElement | null>, find: (id: string) => Task | undefined) {
-  const onKey = useEffectEvent((event: KeyboardEvent) => {
+  useKeyDown((event) => {
     const card = cardOf(event.target);
     const task = find(card?.dataset.card ?? "");
     if (!board.current || !card || !task || event.altKey || event.ctrlKey || event.metaKey) return;
@@ -48,7 +49,6 @@ export function useBoardKeys(board: RefObject<HTMLElement | null>, find: (id: st
       const isAside = target instanceof Element && target.closest("dialog, [data-over-board]");
       if (!isAside) focusedId.current = cardOf(target)?.dataset.card;
     }
-    addEventListener("keydown", (event) => onKey(event), { signal });
     addEventListener("focusin", remember, { signal });
     addEventListener("pointerdown", remember, { signal });
     return () => ended.abort();

@@ -7,7 +7,5 @@ export default defineConfig({
   use: {
     ...tests.use,
     viewport: { width: 1280, height: 800 },
-    reducedMotion: "no-preference",
-    serviceWorkers: "allow",
   },
 });

@@ -5,6 +5,7 @@ import react from "@vitejs/plugin-react";
 import { defineConfig } from "vitest/config";
 import { chunks } from "./tooling/chunks.ts";
 import { directImports } from "./tooling/directImports.ts";
+import { eagerCompile } from "./tooling/eagerCompile.ts";
 import { inlineRuntime } from "./tooling/inlineRuntime.ts";
 import { precompress } from "./tooling/precompress.ts";
 import { serviceWorker } from "./tooling/serviceWorker.ts";
@@ -32,6 +33,7 @@ export default defineConfig({
     chunks(),
     skipFacades(),
     inlineRuntime(),
+    eagerCompile(),
     woff2Only(),
     serviceWorker(here("src/service-worker/worker.ts")),
     precompress(),

@@ -17,13 +17,14 @@ import { UnreadCount } from "@/features/notifications/presence";
 import { MOD_LABEL } from "@/lib/keyboard";
 import type { AppRoute, Destination } from "@/shell";
 
+export const loadChat = () => import("@/features/chat/ChatPage");
 const loadLink = () => import("@/features/auth/LinkPage");
 const loadScheduleForm = () => import("@/features/schedules/FormPage");
 
 /** Every screen, one line each. The first match wins. */
 export const routes: AppRoute[] = [
   { path: "/", load: () => import("@/features/chat/NewChatPage") },
-  { path: "/t/:id", load: () => import("@/features/chat/ChatPage"), frame: "focused" },
+  { path: "/t/:id", load: loadChat, frame: "focused" },
   { path: "/chats", load: () => import("@/features/sessions/ChatsPage") },
   { path: "/board", load: () => import("@/features/tasks/board/BoardPage") },
   { path: "/schedules", load: () => import("@/features/schedules/SchedulesPage") },

@@ -1,14 +1,22 @@
-const whole = new Intl.NumberFormat("en");
-const compact = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
-const dollars = new Intl.NumberFormat("en", { style: "currency", currency: "USD" });
+/** Made on first use, since each takes milliseconds that a page's start cannot spare. */
+function numberFormat(options?: Intl.NumberFormatOptions): (number: number) => string {
+  let made: Intl.NumberFormat | undefined;
+  return (number) => {
+    made ??= new Intl.NumberFormat("en", options);
+    return made.format(number);
+  };
+}
+
+const compact = numberFormat({ notation: "compact", maximumSignificantDigits: 3 });
+const dollars = numberFormat({ style: "currency", currency: "USD" });
 const BYTE_UNITS = ["B", "kB", "MB", "GB", "TB"];
 
 /** "1,200". */
-export const formatNumber = (number: number) => whole.format(number);
+export const formatNumber = numberFormat();
 
 /** "1 file", "1,200 files". */
 export function formatCount(count: number, singular: string, plural = `${singular}s`): string {
-  return `${whole.format(count)} ${count === 1 ? singular : plural}`;
+  return `${formatNumber(count)} ${count === 1 ? singular : plural}`;
 }
 
 /** "812 B", "1.4 kB", "23 MB". */
@@ -24,12 +32,12 @@ export function formatBytes(bytes: number): string {
 
 /** "950", "12.3k", "1.05M". */
 export function formatTokens(tokens: number): string {
-  return compact.format(tokens).replace("K", "k");
+  return compact(tokens).replace("K", "k");
 }
 
 /** "$1.20", and "$0.0042" for the many turns that cost less than a cent. */
 export function formatCost(usd: number): string {
-  if (usd === 0 || usd >= 0.01) return dollars.format(usd);
+  if (usd === 0 || usd >= 0.01) return dollars(usd);
   return usd < 0.0001 ? "<$0.0001" : `$${Number(usd.toFixed(4))}`;
 }
 

@@ -4,6 +4,13 @@ type Load<T> = () => Promise<T>;
 
 const loaded = new WeakMap<Load<unknown>, unknown>();
 
+/** Fetches code before it is drawn, so that `useLoaded` has it at once. */
+export async function preload<T>(load: Load<T>): Promise<T> {
+  const result = await load();
+  loaded.set(load, result);
+  return result;
+}
+
 /**
  * Code fetched on demand. `load` must be the same function at every render. Unlike `React.lazy`, it
  * shows the result the moment it arrives, and lets the caller draw something useful until then.
@@ -16,11 +23,8 @@ export function useLoaded<T>(load: Load<T> | undefined): { value?: T; error?: Er
   useEffect(() => {
     if (!load || !isMissing) return;
     let isWanted = true;
-    load().then(
-      (result) => {
-        loaded.set(load, result);
-        if (isWanted) setSettled({ load });
-      },
+    preload(load).then(
+      () => isWanted && setSettled({ load }),
       (cause) =>
         isWanted && setSettled({ load, error: new Error("Part of the app could not be loaded.", { cause }) }),
     );

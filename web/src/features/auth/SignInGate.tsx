@@ -20,7 +20,7 @@ const MAX_STREAM_WAIT_MS = 1000;
 const loadSignIn = () => import("./SignIn");
 
 /** Whatever is fetched before the stream's first `resync` would have to be fetched again after it. */
-const mayFetch = createStore(false);
+export const mayFetch = createStore(false);
 
 function followChanges(): () => void {
   const waiting = setTimeout(() => mayFetch.set(true), MAX_STREAM_WAIT_MS);
@@ -46,7 +46,9 @@ function useAppliedSettings(enabled: boolean) {
 export function SignInGate({ children }: { children: ReactNode }) {
   const [path] = useLocation();
   const isSignedOut = useStore(signedOut);
-  const isReady = useStore(mayFetch);
+  // Unlike `useStore`, this draws in a later task, so the first screen's requests leave before that work.
+  const [isReady, setIsReady] = useState(mayFetch.get);
+  useEffect(() => mayFetch.subscribe(() => setIsReady(true)), []);
   const { data: me, error, refetch } = useQuery({ ...meQuery, enabled: !isSignedOut });
   const signIn = useLoaded(isSignedOut ? loadSignIn : undefined);
 

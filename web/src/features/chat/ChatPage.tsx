@@ -44,6 +44,11 @@ export default function ChatPage() {
   return <ChatScreen key={id} id={id} />;
 }
 
+/** Fetches the end of a chat while the shell is being drawn. */
+export function prefetchChat(id: string): void {
+  void chatOf(id).reach();
+}
+
 /** With `boardHref` it is open over the board, to which closing it returns. */
 export function ChatScreen({ id, boardHref }: { id: string; boardHref?: string }) {
   const [chat] = useState(() => chatOf(id));

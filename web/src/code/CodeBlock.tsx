@@ -7,10 +7,17 @@ interface CodeBlockProps {
   source: string;
   language?: string;
   title?: string;
+  isGrowing?: boolean;
   actions?: ReactNode;
 }
 
-export function CodeBlock({ source, language, title = language || "text", actions }: CodeBlockProps) {
+export function CodeBlock({
+  source,
+  language,
+  title = language || "text",
+  isGrowing,
+  actions,
+}: CodeBlockProps) {
   return (
     <CodeFrame
       title={title}
@@ -21,7 +28,7 @@ export function CodeBlock({ source, language, title = language || "text", action
         </>
       }
     >
-      <Code source={source} language={language} />
+      <Code source={source} language={language} isGrowing={isGrowing} />
     </CodeFrame>
   );
 }

@@ -2,7 +2,7 @@ import type { LanguageFn } from "highlight.js";
 import type { Language } from "./languages";
 
 /** Turns source into HTML that holds only escaped text and `<span class>`. */
-type Highlight = (source: string) => string;
+export type Highlight = (source: string) => string;
 
 function highlighter(loadGrammar: () => Promise<{ default: LanguageFn }>): () => Promise<Highlight> {
   return async () => {

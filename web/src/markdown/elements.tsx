@@ -111,5 +111,5 @@ function Fence({ label, source, isOpen }: { label: string; source: string; isOpe
     if (language === "html" || language === "svg") return <ArtifactBlock kind={language} source={source} />;
   }
   const action = Action && language && !isOpen && <Action language={language} source={source} />;
-  return <CodeBlock source={source} language={language} actions={action} />;
+  return <CodeBlock source={source} language={language} isGrowing={isOpen} actions={action} />;
 }

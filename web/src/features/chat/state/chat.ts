@@ -11,6 +11,8 @@ const CHECKED = 12;
 const MAX_CAUGHT_UP = 600;
 const KEPT_CHATS = 12;
 const GATHER_MS = 40;
+/** Twenty times a second reads as a flow, and leaves a slow processor time for the reader. */
+const SHOW_EVERY_MS = 50;
 
 /** The first row in view, a message of it, and how far the row's top is above the view's. */
 export interface Place {
@@ -21,14 +23,15 @@ export interface Place {
 
 /** One chat's messages and runs, kept current while it is open and remembered for a while after. */
 export class Chat {
-  /** Changes at most once a frame, however fast the words come. */
+  /** However fast the words come, they change it only every `SHOW_EVERY_MS`. */
   readonly shown = createStore(EMPTY);
   /** Why the last fetch failed. */
   readonly failure = createStore<Error | undefined>(undefined);
   /** Where the reader last was, unless they were following the end. */
   place: Place | undefined;
   private state = EMPTY;
-  private frame = 0;
+  private showing: ReturnType<typeof setTimeout> | undefined;
+  private shownAt = 0;
   private isOpen = false;
   private isStale = true;
   private gathering: ReturnType<typeof setTimeout> | undefined;
@@ -183,12 +186,14 @@ export class Chat {
   private dispatch(action: Action) {
     this.state = reduce(this.state, action);
     const show = () => {
-      cancelAnimationFrame(this.frame);
-      this.frame = 0;
+      clearTimeout(this.showing);
+      this.showing = undefined;
+      this.shownAt = performance.now();
       this.shown.set(this.state);
     };
-    // After the frame and not in it, so that React's work and the browser's are two short tasks.
-    if ("run_id" in action) this.frame ||= requestAnimationFrame(() => setTimeout(show));
+    // Not an animation frame, which would join React's work and the browser's in one long task.
+    if ("run_id" in action)
+      this.showing ??= setTimeout(show, this.shownAt + SHOW_EVERY_MS - performance.now());
     else show();
   }
 }

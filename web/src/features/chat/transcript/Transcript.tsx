@@ -18,7 +18,7 @@ import { Fold } from "./Fold";
 import { markWords } from "./marks";
 import { Request } from "./Request";
 import { RunButton } from "./RunButton";
-import { endsWait, isCommandNote, type Row, rowsOf, turnsOf } from "./rows";
+import { endsWait, isCommandNote, isSameRow, type Row, rowsOf, turnsOf } from "./rows";
 import { Steps } from "./Steps";
 import { gistOf } from "./summaries";
 import styles from "./Transcript.module.css";
@@ -133,7 +133,14 @@ const Aside = memo(({ comment }: { comment: Comment }) =>
   comment.moved_to ? <MoveLine move={comment} to={comment.moved_to} /> : <CommentRow comment={comment} />,
 );
 
-const RowView = memo(({ row, isFound }: { row: Exclude<Row, { kind: "comment" }>; isFound: boolean }) => {
+interface RowProps {
+  row: Exclude<Row, { kind: "comment" }>;
+  isFound: boolean;
+}
+
+const isSame = (a: RowProps, b: RowProps) => a.isFound === b.isFound && isSameRow(a.row, b.row);
+
+const RowView = memo(({ row, isFound }: RowProps) => {
   const { resolvePath } = useChat();
   switch (row.kind) {
     case "request":
@@ -172,4 +179,4 @@ const RowView = memo(({ row, isFound }: { row: Exclude<Row, { kind: "comment" }>
         </p>
       );
   }
-});
+}, isSame);

@@ -58,6 +58,12 @@ type Content =
 /** One block of the transcript. It covers the messages numbered from `first` to `last`. */
 export type Row = Content & { key: string; first: number; last: number };
 
+/** All rows are made anew whenever a message or a run changes, though few of them differ. */
+export function isSameRow(a: Row, b: Row): boolean {
+  const [these, those] = [Object.values(a).flat(), Object.values(b).flat()];
+  return these.length === those.length && these.every((value, index) => value === those[index]);
+}
+
 /** The line that a command such as `/compact` or `/clear` leaves. */
 export const isCommandNote = ({ role, author_id }: Message) => role === "system" && author_id !== null;
 

@@ -17,6 +17,8 @@ pub const IMPORTED_CHATS: usize = 30;
 pub const IMPORTED_TEXTS: [&str; 4] = ["One", "Two", "Three", "Four"];
 const PATIENCE_WITH_AN_API: Duration = Duration::from_secs(3);
 const PATIENCE_WITH_A_TURN: Duration = Duration::from_secs(240);
+/// Two of each person's. A person's imports go one at a time, so more would only measure their queue.
+const IMPORTING_LANES: usize = 2 * super::PEOPLE;
 const PAUSE: Duration = Duration::from_millis(200);
 
 pub struct Person<'a> {
@@ -46,8 +48,9 @@ impl<'a> Person<'a> {
                 chat = field(&self.post("/sessions", None, json!({})).await, "id");
             }
             let mark = format!("m{lane}x{turn}x");
-            let done = timeout(PATIENCE_WITH_A_TURN, self.take_turn(&mark, &chat, random.u8(..40))).await;
-            seen.push(done.unwrap_or_else(|_| panic!("the turn {mark} never ended")));
+            let kind = random.u8(..if lane < IMPORTING_LANES { 43 } else { 39 });
+            let done = timeout(PATIENCE_WITH_A_TURN, self.take_turn(&mark, &chat, kind)).await;
+            seen.push(done.unwrap_or_else(|_| panic!("the turn {mark}, of kind {kind}, never ended")));
         }
         seen
     }

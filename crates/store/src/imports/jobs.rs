@@ -14,7 +14,8 @@ pub struct Claimed {
     pub timezone: Option<String>,
 }
 
-/// Takes one that is due, of a person who has no other under way. It falls due again unless it is renewed.
+/// Takes the oldest that is due, of a person who has no other under way. It falls due again unless it is
+/// renewed, and then keeps its place.
 pub async fn claim(store: &Store, lease: Duration) -> Result<Option<Claimed>> {
     let update = sqlx::query!(
         "UPDATE imports SET status = CASE status WHEN 'queued' THEN 'running' ELSE status END, attempt = attempt + 1,
@@ -22,7 +23,7 @@ pub async fn claim(store: &Store, lease: Duration) -> Result<Option<Claimed>> {
          WHERE id = (
              SELECT id FROM imports next WHERE due_at <= now() AND NOT EXISTS (
                  SELECT FROM imports WHERE user_id = next.user_id AND id <> next.id AND due_at > now())
-             ORDER BY due_at LIMIT 1 FOR UPDATE SKIP LOCKED)
+             ORDER BY id LIMIT 1 FOR UPDATE SKIP LOCKED)
          RETURNING id, attempt, stalls, (SELECT timezone FROM users WHERE id = user_id)",
         lease.as_secs_f64()
     );

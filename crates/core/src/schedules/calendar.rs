@@ -1,6 +1,7 @@
 //! Phrases that name days and times of day, in any order: "every friday 5pm", "3 feb at noon".
 
 use std::collections::BTreeSet;
+use std::ops::RangeInclusive;
 
 use chrono::{DateTime, Datelike, Days, FixedOffset, NaiveDate, NaiveTime, Timelike, Utc};
 use chrono_tz::Tz;
@@ -14,6 +15,8 @@ pub const MONTHS: [&str; 12] = [
     "january", "february", "march", "april", "may", "june", "july", "august", "september", "october",
     "november", "december",
 ];
+const PARTS_OF_DAY: [(&str, RangeInclusive<u32>); 3] =
+    [("morning", 1..=11), ("afternoon", 13..=18), ("evening", 17..=23)];
 const NO_SUCH_DATE: &str = "can never happen: there is no such date";
 /// Stands for the last day of a month.
 const LAST: u32 = u32::MAX;
@@ -30,6 +33,8 @@ struct Said {
     yearly: bool,
     /// It speaks of the afternoon, the evening or the night.
     is_late: bool,
+    /// The hours of the parts of the day that it names, which may settle what "at 8" means.
+    hours: BTreeSet<u32>,
     /// Cron's mark for which of the month's Mondays, say, is meant.
     nth: Option<&'static str>,
     /// Only after a date in figures is "-10:00" an offset, and not the end of a span of hours.
@@ -46,6 +51,8 @@ struct Said {
 pub fn read(tokens: Tokens, now: DateTime<Utc>, zone: Tz) -> Result<Timing, String> {
     let (mut said, mut rest, today) = (Said::default(), tokens, now.with_timezone(&zone).date_naive());
     let names_month = tokens.iter().any(|word| place_in(&MONTHS, word).is_some());
+    said.hours =
+        PARTS_OF_DAY.into_iter().filter(|(part, _)| tokens.contains(part)).flat_map(|it| it.1).collect();
     while !rest.is_empty() {
         let wants_day = names_month && said.days_of_month.is_empty();
         rest = match said.take_days(rest, today, wants_day)? {
@@ -158,7 +165,7 @@ impl Said {
         Ok(Some(rest))
     }
 
-    fn on_days(&mut self, days: std::ops::RangeInclusive<u32>) {
+    fn on_days(&mut self, days: RangeInclusive<u32>) {
         self.repeats = true;
         self.weekdays.extend(days.map(|day| day % 7));
     }
@@ -182,13 +189,19 @@ impl Said {
         if !is_number(hour) {
             return Err(format!("has “{hour}”, which is not understood there. {EXAMPLES}"));
         }
+        let is_bare = minute.is_none() && !hour.starts_with('0');
         let (hour, rest) = match (number(hour), rest) {
             (hour @ 1..=12, ["am", rest @ ..]) => (hour % 12, rest),
             (hour @ 1..=12, ["pm", rest @ ..]) => (hour % 12 + 12, rest),
             (_, [half @ ("am" | "pm"), ..]) => {
                 return Err(format!("has {hour}{half}, and {half} goes with 1 to 12"));
             }
-            (1..=12, _) if minute.is_none() && !hour.starts_with('0') => {
+            (hour @ 1..=11, ["oclock", rest @ ..] | rest)
+                if is_bare && self.hours.contains(&hour) != self.hours.contains(&(hour + 12)) =>
+            {
+                (if self.hours.contains(&hour) { hour } else { hour + 12 }, rest)
+            }
+            (1..=12, _) if is_bare => {
                 return Err(format!(
                     "has {hour}, which could be morning or evening. Write {hour}am, {hour}pm or {hour}:00"
                 ));

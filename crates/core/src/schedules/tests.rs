@@ -41,7 +41,8 @@ fn each_way_to_type_a_schedule_has_its_meaning() {
         ("Every 15 minutes", &["*/15 * * * *", "every 15m", "Every 15 Mins", "every15min"]),
         ("Every 1 hour and 30 minutes", &["every 90m", "every 1h30m", "every 1.5 hours", "every 1 hour and 30 minutes"]),
         ("Every 2 days", &["every second day", "every other day"]),
-        ("Every day at 20:00", &["every evening at 8pm", "once a day at 20:00"]),
+        ("Every day at 20:00", &["every evening at 8pm", "once a day at 20:00", "every evening at 8"]),
+        ("Every weekday at 08:00", &["every weekday morning at 8", "at 8 o’clock every weekday morning"]),
         ("Once, on Friday 8 January 2027 at 17:00", &["this friday at 5pm"]),
         ("Once, on Monday 4 January 2027 at 20:00", &["tonight at 8pm"]),
         ("At minute 0 and 45 past every hour", &["*/45 * * * *"]),
@@ -70,7 +71,7 @@ fn what_is_ambiguous_or_impossible_is_refused_with_the_reason() {
     #[rustfmt::skip]
     let cases: &[(&str, &[&str])] = &[
         ("once or again and again", &["30m", "2 hours", "friday 5pm", "9am", "tomorrow 9am and 5pm"]),
-        ("morning or evening", &["every day at 7", "weekdays at 9 and 5pm", "daily at 9 o’clock"]),
+        ("morning or evening", &["every day at 7", "weekdays at 9 and 5pm", "daily at 9 o’clock", "every night at 2", "every morning and evening at 8", "every evening at 1"]),
         ("at what time", &["every friday", "every day", "2027-06-01", "tomorrow"]),
         ("either way round", &["03/04/2027 10:00", "3.4.2027 10:00"]),
         ("can never happen", &["0 0 30 2 *", "0 0 31 4,6 *", "2027-02-29 10:00", "every month on the 32nd at 9am"]),

@@ -1,8 +1,9 @@
 //! `stoa files`.
 
-use std::fs;
+use std::fs::{self, File};
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::Path;
+use std::time::SystemTime;
 
 use serde_json::json;
 use stoa_testkit::hermes::write_files;
@@ -45,6 +46,25 @@ async fn a_folder_goes_there_and_back_without_what_is_ignored_or_unchanged() {
     }
     let rest = copy(&stack, "pull", &back, &["--no-ignore"]).await.json();
     assert_eq!(rest["created"], json!(["build/made", "y.log"]));
+}
+
+#[tokio::test]
+async fn a_newer_file_is_replaced_only_by_force() {
+    let stack = signed_in().await;
+    let (chat, here) = (Chat::of(&stack.admin().await).await, stack.home().join("a"));
+    write_files(&here, &[("bug", "stale"), ("draft", "mine"), (".git/config", "")]);
+    chat.shell("printf fixed >bug; printf old >draft; touch -d 2001-01-01 draft").await;
+    File::open(here.join("bug")).unwrap().set_modified(SystemTime::UNIX_EPOCH).unwrap();
+
+    for (verb, kept, replaced) in [("push", "bug", "draft"), ("pull", "draft", "bug")] {
+        let tried = copy(&stack, verb, &here, &["--dry-run"]).await;
+        let report: Value = tried.out.parse().unwrap();
+        assert_eq!((&report["failed"][0]["path"], &report["replaced"]), (&json!(kept), &json!([replaced])));
+    }
+    let pushed = copy(&stack, "push", &here, &[]).await;
+    assert_has(&pushed.err, ".git is left out");
+    assert_eq!((pushed.code, chat.read("bug").await.as_deref()), (Some(1), Some("fixed")));
+    assert_eq!(copy(&stack, "push", &here, &["--force"]).await.json()["replaced"], json!(["bug"]));
 }
 
 #[tokio::test]

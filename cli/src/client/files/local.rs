@@ -5,6 +5,7 @@ use std::io::Write;
 use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use chrono::{DateTime, Utc};
 use parking_lot::Mutex;
 use stoa_core::workspaces::FileEntry;
 
@@ -42,6 +43,10 @@ pub fn is_executable(path: &Path) -> Option<bool> {
     return path.metadata().ok().map(|it| std::os::unix::fs::MetadataExt::mode(&it) & 0o100 != 0);
     #[cfg(not(unix))]
     return path.metadata().ok().and(None);
+}
+
+pub fn modified_at(path: &Path) -> Option<DateTime<Utc>> {
+    path.metadata().and_then(|it| it.modified()).ok().map(DateTime::from)
 }
 
 pub fn is_same(path: &Path, entry: &FileEntry) -> Result<bool> {

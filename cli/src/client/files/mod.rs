@@ -48,6 +48,9 @@ struct Transfer {
     /// Copy what .gitignore and .ignore files leave out too
     #[arg(long)]
     no_ignore: bool,
+    /// Replace a file even if it is newer than the one that is copied
+    #[arg(long)]
+    force: bool,
     /// List what would be copied, and copy nothing
     #[arg(long)]
     dry_run: bool,

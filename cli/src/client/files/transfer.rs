@@ -52,6 +52,9 @@ impl Transfer {
         let split = |path: &str| {
             path.rsplit_once('/').map_or((String::new(), path.to_owned()), |(a, b)| (a.into(), b.into()))
         };
+        if root.join(".git").exists() {
+            output::note(".git is left out, so the agent gets the files without their history");
+        }
         for found in local::walk(&root, !self.no_ignore) {
             match found {
                 Ok(file) => files.push(file),
@@ -70,7 +73,13 @@ impl Transfer {
                 return Ok(Outcome::Skipped);
             } else if there.map_or(Ok(false), |entry| local::is_same(path, entry))? {
                 return Ok(Outcome::Unchanged);
-            } else if !self.dry_run {
+            }
+            let is_older = there.is_some_and(|entry| local::modified_at(path) < entry.modified_at);
+            ensure!(
+                self.force || !is_older,
+                "it is newer in the workspace. Pull it, or replace it with --force"
+            );
+            if !self.dry_run {
                 let mark =
                     local::is_executable(path).map(|it| format!("&executable={it}")).unwrap_or_default();
                 remote
@@ -100,7 +109,10 @@ impl Transfer {
             let outcome = if path.exists() { Outcome::Replaced } else { Outcome::Created };
             if local::is_same(&path, entry)? {
                 return Ok(Outcome::Unchanged);
-            } else if !self.dry_run {
+            }
+            let is_older = entry.modified_at < local::modified_at(&path);
+            ensure!(self.force || !is_older, "it is newer here. Push it, or replace it with --force");
+            if !self.dry_run {
                 local::save(&path, remote.open(&join(root, relative)).await?, entry.is_executable).await?;
             }
             Ok(outcome)

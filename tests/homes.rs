@@ -56,6 +56,7 @@ async fn a_member_finds_everything_there_but_keys_and_models() {
         (vec![2, 3, 2, 1, 2, 1, 1], 10, 10)
     );
     for note in [
+        "New chats now use it",
         "Only an admin can add a model",
         "TOKEN did not come along",
         "Python plugin",

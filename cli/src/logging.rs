@@ -12,6 +12,8 @@ use crate::settings::env;
 pub fn start() -> Result<()> {
     let levels: Targets = match env::read("STOA_LOG", parse_levels)? {
         Some(levels) => levels,
+        // A line for each request would bury what a person at a terminal is waiting for.
+        None if stderr().is_terminal() => "warn,stoa=info,stoa_api::middleware=warn".parse()?,
         None => "warn,stoa=info".parse()?,
     };
     let as_text = env::choice("STOA_LOG_FORMAT", &[("text", true), ("json", false)])?;

@@ -148,15 +148,16 @@ impl Api {
 
     /// The one in that list that has this name, address or id.
     pub async fn id_of(&self, list: &str, typed: Option<String>) -> Result<Option<String>> {
-        let Some(typed) = typed.map(|typed| typed.trim().to_lowercase()) else { return Ok(None) };
-        if typed.parse::<uuid::Uuid>().is_ok() {
-            return Ok(Some(typed));
+        let Some(typed) = typed.as_deref().map(str::trim) else { return Ok(None) };
+        let wanted = typed.to_lowercase();
+        if wanted.parse::<uuid::Uuid>().is_ok() {
+            return Ok(Some(wanted));
         }
         let all = self.list(&format!("{list}?"), usize::MAX).await?.items;
         let is_it = |item: &&Value| {
             ["id", "name", "email"]
                 .iter()
-                .any(|key| item[key].as_str().is_some_and(|it| it.to_lowercase() == typed))
+                .any(|key| item[key].as_str().is_some_and(|it| it.to_lowercase() == wanted))
         };
         match all.iter().filter(is_it).collect::<Vec<_>>().as_slice() {
             [only] => Ok(Some(only["id"].as_str().context("it has no id")?.to_owned())),

@@ -53,6 +53,12 @@ pub(super) async fn profile(arrival: &mut Arrival<'_>, new: SourceProfile) -> Re
     notes.extend(skills.as_ref().map(|_| {
         "It had skills switched off, so it lists those that it may use. Add new ones there.".into()
     }));
+    let is_chosen = new.is_active && arrival.scope.kind == ScopeKind::User;
+    let zone = new.timezone.and_then(|name| timezone(&name).ok()).map(|zone| zone.name());
+    if is_chosen && old.is_none() {
+        notes.push("New chats now use it, unless you had chosen a default profile.".into());
+        notes.extend(zone.map(|zone| format!("Your time zone is now {zone}, unless you had one.")));
+    }
     let save = sqlx::query!(
         "WITH saved AS (
              INSERT INTO profiles AS old (id, scope_id, name, description, persona, model_id, toolsets, skills)
@@ -71,8 +77,8 @@ pub(super) async fn profile(arrival: &mut Arrival<'_>, new: SourceProfile) -> Re
         model_id,
         new.toolsets.map(Json) as _,
         skills.as_deref(),
-        new.is_active && arrival.scope.kind == ScopeKind::User,
-        new.timezone.and_then(|name| timezone(&name).ok()).map(|zone| zone.name()),
+        is_chosen,
+        zone,
     );
     let saved = save.fetch_one(&mut *arrival.connection).await?;
     Ok(if old.is_some() { Done::updated(saved.id) } else { Done::imported(saved.id) }

@@ -116,6 +116,36 @@ test("two people take a task through an approval, requested changes and acceptan
   for (const each of [bens, veras]) await each.context().close();
 });
 
+test("a turn's changes give way to the next round, and an earlier turn says that it is one", {
+  tag: "@phone",
+}, async ({ page, me, model }) => {
+  const { button, answer } = controlsOf(page);
+  const lines = Array.from({ length: 30 }, (_, n) => `line ${n + 1}\n`).join("");
+  model.on("Count", writing("count.txt", lines), { text: "Counted." });
+  model.on("Changes requested", writing("count.txt", `${lines}the end\n`), { text: "Ended." });
+  const task = await finishTask(me, { text: "Count" });
+  await page.goto(`t/${task.id}`);
+  await page.getByRole("button", { name: /^1 file changed/ }).click();
+  const panel = changesPanel(page);
+  await button("Comment on count.txt, line 30").click();
+  await page.keyboard.type("Say that it ends");
+  await reviewBar(page).getByRole("button", { name: "Request changes" }).click();
+  await answer("Send to the agent");
+  await expect(panel.locator("ins")).toHaveText(["the end"]);
+  await expect(panel.getByLabel("Changes of")).toHaveValue("round");
+  await expect(reviewBar(page)).toBeVisible();
+  const warning = panel.getByRole("status").filter({ hasText: "This is an earlier turn" });
+  await expect(warning).toBeHidden();
+
+  await panel.getByLabel("Changes of").selectOption("Turn: Count");
+  await expect(panel.locator("ins")).toHaveCount(30);
+  await expect(warning).toBeInViewport();
+  await checkScreen(page, "review-earlier-turn");
+  await button("Show the latest").click();
+  await expect(panel.locator("ins")).toHaveText(["the end"]);
+  await expect(warning).toBeHidden();
+});
+
 test("Accept opens the next review and can be undone, and a draft outlives a reload", {
   tag: "@full",
 }, async ({ page, me, model }) => {

@@ -20,6 +20,7 @@ import { usePanel } from "./panel";
 import { changesQuery, openingQuery, type Selection } from "./queries";
 import { Totals } from "./Totals";
 import { latestRequest, turnsIn } from "./turns";
+import { useFollowedRound, useReviewedRun } from "./useLatestWork";
 import { useUndo } from "./useUndo";
 
 const LABEL_CHARS = 48;
@@ -41,6 +42,8 @@ export default function ChangesPanel({ chat, session, canWrite }: ChangesPanelPr
   const turns = useMemo(() => turnsIn(view), [view]);
   const resolvePath = useMemo(() => pathResolver(workspace_id), [workspace_id]);
   const isWide = useIsWide();
+  const reviewedRun = useReviewedRun(task);
+  useFollowedRound(task);
 
   const hasRounds = (task?.round ?? 1) > 1;
   const scope = of ?? (hasRounds ? "round" : "all");
@@ -52,6 +55,7 @@ export default function ChangesPanel({ chat, session, canWrite }: ChangesPanelPr
   const request = asked?.replace(/\n{2,}/g, "\n");
   const summary = (selection.run_id ? turn : chat.end === undefined ? undefined : turns.at(-1))?.summary;
   const offered = turns.filter((it) => it.hasChanges || it === turn);
+  const isBehind = task?.status === "in_review" && selection.run_id && selection.run_id !== task.run_id;
 
   if (fetched.isLoading) return <SkeletonLines className={styles.content} />;
   return (
@@ -86,7 +90,7 @@ export default function ChangesPanel({ chat, session, canWrite }: ChangesPanelPr
           )}
           <Work
             key={scope}
-            {...{ session, selection }}
+            {...{ session, selection, reviewedRun }}
             round={task?.round}
             canUndo={canWrite && !session.busy}
             canComment={
@@ -95,6 +99,20 @@ export default function ChangesPanel({ chat, session, canWrite }: ChangesPanelPr
           />
         </div>
       </div>
+      {isBehind && (
+        <Banner
+          bar
+          tone="warn"
+          className={styles.behind}
+          action={
+            <Button size="small" onClick={() => show("changes", undefined, { replace: true })}>
+              Show the latest
+            </Button>
+          }
+        >
+          This is an earlier turn. Accepting also covers the work since.
+        </Banner>
+      )}
       {/* Here the panel covers the chat, and its buttons. */}
       {!isWide && canWrite && task?.status === "in_review" && (
         <ReviewBar task={task} className={styles.review} />
@@ -123,13 +141,15 @@ function Prose({ title, text, children }: { title: string; text: string; childre
 interface WorkProps {
   session: Schemas["Session"];
   selection: Selection;
+  reviewedRun: string | null;
   round: number | undefined;
   canUndo: boolean;
   canComment: boolean;
 }
 
-function Work({ session: { id, busy, updated_at }, selection, round, canUndo, canComment }: WorkProps) {
-  const changes = useInfiniteQuery(changesQuery(id, selection));
+function Work({ session, selection, reviewedRun, round, canUndo, canComment }: WorkProps) {
+  const { id, busy, updated_at } = session;
+  const changes = useInfiniteQuery(changesQuery(id, selection, reviewedRun));
   const [isPhone, isTouch] = [useIsPhone(), useIsTouch()];
   const what = selection.run_id ? "this turn" : selection.this_round ? "this round" : "everything";
   const undo = useUndo(

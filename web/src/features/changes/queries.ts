@@ -16,9 +16,9 @@ const fetchChanges = (id: string, query: Selection & { path?: string; cursor?: s
     api.GET("/api/v1/sessions/{id}/changes", { params: { path: { id }, query: { ...query, limit: PAGE } } }),
   );
 
-export const changesQuery = (id: string, selection: Selection) =>
+export const changesQuery = (id: string, selection: Selection, reviewedRun: string | null) =>
   infiniteQueryOptions({
-    queryKey: ["changes", id, "list", selection],
+    queryKey: ["changes", id, "list", selection, reviewedRun],
     queryFn: ({ pageParam: cursor }) => fetchChanges(id, { ...selection, cursor }),
     initialPageParam: undefined as string | undefined,
     getNextPageParam: (page) => page.next_cursor ?? undefined,

@@ -2,6 +2,8 @@ import { expect } from "@playwright/test";
 import { checkScreen, controlsOf } from "./support/screen";
 import { body, test } from "./support/stack";
 
+test.use({ timezoneId: "Europe/Lisbon" });
+
 test("a member keeps their account, preferences and keys", async ({ page, me, server, request }) => {
   const { field, button, answer, dialog } = controlsOf(page);
   await page.goto("settings");
@@ -25,11 +27,17 @@ test("a member keeps their account, preferences and keys", async ({ page, me, se
   await expect(page.getByText("Name saved")).toBeVisible();
   expect(body(await me.api.GET("/api/v1/me")).name).toBe("Ana Neves");
   await checkScreen(page, "settings-account");
+  // Nobody chose it: using the app saves the browser's.
+  const saved = async () => body(await me.api.GET("/api/v1/me/settings"));
+  await expect.poll(saved).toMatchObject({ timezone: "Europe/Lisbon" });
 
   await page.goto("settings/preferences");
   await field("Send key").selectOption("mod_enter");
   await field("Reasoning effort").selectOption("High");
-  await button("Time zone: Same as this device").click();
+  await button("Time zone: Europe/Lisbon").click();
+  await expect(page.getByRole("listbox").getByRole("option").first()).toHaveText(
+    "Europe/Lisbon (this device)",
+  );
   await page.getByRole("combobox", { name: "Search" }).fill("tokyo");
   await page.getByRole("option", { name: "Asia/Tokyo" }).click();
   await button("Model: The team's default").click();
@@ -39,7 +47,6 @@ test("a member keeps their account, preferences and keys", async ({ page, me, se
   await page.getByRole("radio", { name: "Dark" }).click();
   await expect(page.getByRole("radio", { name: "Dark" })).toBeChecked();
   await expect(page.locator("html")).toHaveAttribute("data-theme", "dark");
-  const saved = async () => body(await me.api.GET("/api/v1/me/settings"));
   await expect.poll(saved).toEqual({
     theme: "dark",
     send_key: "mod_enter",
@@ -67,6 +74,7 @@ test("a member keeps their account, preferences and keys", async ({ page, me, se
   await answer("Revoke key");
   await expect(page.getByText("No keys yet")).toBeVisible();
   await checkScreen(page, "settings-keys-empty");
+  expect((await saved()).timezone).toBe("Asia/Tokyo");
   expect((await request.get(`${server.url}api/v1/me`, { headers })).status()).toBe(401);
 
   await page.goto("settings/account");

@@ -4,6 +4,7 @@ import { Redirect, useLocation } from "wouter";
 import { signedOut } from "@/api";
 import { invalidateFor } from "@/features/events/invalidation";
 import { onNotice, startStream } from "@/features/events/stream";
+import { saveZoneOnFirstUse } from "@/features/settings/firstTimeZone";
 import { mySettingsQuery } from "@/features/settings/queries";
 import { meQuery } from "@/features/users/queries";
 import { createStore, useStore } from "@/lib/store";
@@ -40,6 +41,8 @@ function useAppliedSettings(enabled: boolean) {
     setTheme(settings.theme);
     setTimeZone(settings.timezone);
   }, [settings]);
+  const lacksZone = enabled && settings?.timezone === null;
+  useEffect(() => (lacksZone ? saveZoneOnFirstUse() : undefined), [lacksZone]);
 }
 
 /** Shows its children only to someone who has signed in, so for them `meQuery` always has data. */

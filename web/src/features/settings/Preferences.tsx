@@ -7,6 +7,7 @@ import { workspacesQuery } from "@/features/workspaces/queries";
 import { MOD_LABEL } from "@/lib/keyboard";
 import { Picker, Segmented, Select, SelectButton, SettingsRow, SettingsSection, Stack } from "@/ui";
 import { FormError, Loaded, useChange } from "@/ui/forms";
+import { deviceZone } from "./firstTimeZone";
 import { mySettingsQuery } from "./queries";
 
 type Settings = Schemas["PersonalSettings"];
@@ -63,7 +64,10 @@ function Interface({ saved }: { saved: Settings }) {
               <option value="mod_enter">{MOD_LABEL}+Enter</option>
             </Select>
           </SettingsRow>
-          <SettingsRow label="Time zone" description="For the times that Stoa shows you.">
+          <SettingsRow
+            label="Time zone"
+            description="For the times that Stoa shows you, and for new schedules."
+          >
             <TimeZonePicker value={settings.timezone} onChange={(timezone) => save.mutate({ timezone })} />
           </SettingsRow>
         </div>
@@ -73,16 +77,20 @@ function Interface({ saved }: { saved: Settings }) {
   );
 }
 
-function TimeZonePicker({ value, onChange }: { value: string | null; onChange(zone: string | null): void }) {
-  const labelOf = (zone: string | null) => zone?.replaceAll("_", " ") || "Same as this device";
-  const zones = new Set(["", value ?? "", "UTC", ...Intl.supportedValuesOf("timeZone")]);
+function TimeZonePicker({ value, onChange }: { value: string | null; onChange(zone: string): void }) {
+  const labelOf = (zone: string | null) => zone?.replaceAll("_", " ") || "Not set";
+  const here = deviceZone();
+  const zones = new Set([here, value ?? here, "UTC", ...Intl.supportedValuesOf("timeZone")]);
   return (
     <Picker
       label="Time zone"
       placement="bottom-end"
-      options={[...zones].map((zone) => ({ value: zone, label: labelOf(zone) }))}
+      options={[...zones].map((zone) => ({
+        value: zone,
+        label: `${labelOf(zone)}${zone === here ? " (this device)" : ""}`,
+      }))}
       value={value ?? ""}
-      onChange={(zone) => onChange(zone || null)}
+      onChange={onChange}
       trigger={<SelectButton aria-label={`Time zone: ${labelOf(value)}`}>{labelOf(value)}</SelectButton>}
     />
   );

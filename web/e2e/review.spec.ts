@@ -121,10 +121,19 @@ test("a turn's changes give way to the next round, and an earlier turn says that
 }, async ({ page, me, model }) => {
   const { button, answer } = controlsOf(page);
   const lines = Array.from({ length: 30 }, (_, n) => `line ${n + 1}\n`).join("");
-  model.on("Count", writing("count.txt", lines), { text: "Counted." });
+  const check = running("test -f count.txt");
+  model.on("Count", check, { ...writing("count.txt", lines), text: "It is missing." }, check, {
+    text: "Counted.",
+  });
   model.on("Changes requested", writing("count.txt", `${lines}the end\n`), { text: "Ended." });
   const task = await finishTask(me, { text: "Count" });
   await page.goto(`t/${task.id}`);
+  // The check that failed passed in the end, so it folds away with the rest.
+  await expect(conversation(page)).toContainText(/1 step.*It is missing.*2 steps.*Counted/);
+  await expect(conversation(page)).not.toContainText(/failed|exit 1/);
+  await checkScreen(page, "review-mended");
+  await page.getByRole("button", { name: /^1 step/ }).click();
+  await expect(page.getByRole("button", { name: /Ran test -f count.txt.*exit 1/ })).toBeVisible();
   await page.getByRole("button", { name: /^1 file changed/ }).click();
   const panel = changesPanel(page);
   await button("Comment on count.txt, line 30").click();

@@ -46,7 +46,7 @@ export function CallLine({ step, isLive }: { step: Call; isLive: boolean }) {
   const outcome = result || step.runId ? describeOutcome(step) : "no result";
   const diff = result?.tool?.diff;
   const verdict = result?.tool?.verdict ?? own?.verdict;
-  const tail = hasFailed ? result?.text : step.liveOutput;
+  const tail = hasFailed && !step.isMended ? result?.text : step.liveOutput;
   const isQuestion = name === "clarify";
   const isParked = own ? isWaiting(own) : isHeld;
 

@@ -38,7 +38,7 @@ export function Steps(props: StepsProps) {
   );
 }
 
-/** Routine work folds away; trouble and people's answers do not. */
+/** Routine work folds away; trouble that remains and people's answers do not. */
 function Folded({ id, steps, isLive }: StepsProps) {
   const { folds } = useChat();
   const lines = linesOf(steps);
@@ -46,7 +46,7 @@ function Folded({ id, steps, isLive }: StepsProps) {
   const merged = lines.filter((line) => line.length > 1).map(([first]) => `merged-${first.key}`);
   const [areAllOpen, toggleAll] = useFold(folds, [id, ...merged, ...steps.map(({ key }) => key)]);
 
-  const troubled = lines.filter(([first]) => isTrouble(first));
+  const troubled = lines.filter(([first]) => isCall(first) && isTrouble(first) && !first.isMended);
   const recent = isLive ? lines.slice(-SHOWN_WHILE_LIVE) : [];
   const running = steps.filter(isCall).find(({ result }) => !result);
   const asked = lines.filter(([first]) => wasAsked(first) || (isLive && first === running));

@@ -1,6 +1,7 @@
 import type { Schemas } from "@/api";
 import type { Live, Message, Run } from "../state/reducer";
 import type { ChatView } from "../state/view";
+import { markMended } from "./mended";
 
 export interface Thought {
   kind: "thought";
@@ -27,6 +28,8 @@ export interface Call {
   isHeld?: boolean;
   /** An earlier call of the same reply has no result yet. */
   isLater?: boolean;
+  /** It failed, and the same call succeeded later in its turn. */
+  isMended?: boolean;
 }
 
 export type Step = Thought | Call;
@@ -129,6 +132,7 @@ export function rowsOf(
 
   const failure = runs[lastMessage.run_id ?? ""]?.error_code;
   const isCommand = isCommandTurn(turn) || failure === "skipped" || failure === "command_failed";
+  const calls: Call[] = [];
   let unanswered: Call[] = [];
   for (const message of turn) {
     const { number, created_at: since, run_id: runId } = message;
@@ -151,6 +155,7 @@ export function rowsOf(
         };
       });
       for (const call of unanswered) addStep(number, call);
+      calls.push(...unanswered);
     } else {
       const asked = unanswered.find(({ call }) => call?.id === message.tool_call_id);
       unanswered = unanswered.filter((call) => call !== asked);
@@ -160,6 +165,7 @@ export function rowsOf(
       else addStep(number, { kind: "call", key: `result-${number}`, name, result: message, since, runId });
     }
   }
+  markMended(calls);
 
   const run =
     lastMessage.run_id && lastMessage.run_id !== next?.run_id ? runs[lastMessage.run_id] : undefined;

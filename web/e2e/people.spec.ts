@@ -44,6 +44,7 @@ test("an invitation brings one person into the team and a project", async ({
   await field("Email").fill("dora@example.com");
   await answer("Create link");
   await expect(dialog).toContainText("works once");
+  await expect(dialog).toContainText(/only on this machine.*STOA_LISTEN.*STOA_PUBLIC_URL/);
   await checkScreen(page, "people-link");
   const link = await takeLink(page);
   await button("Invite").click();

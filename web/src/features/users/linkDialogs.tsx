@@ -4,9 +4,10 @@ import { projectsQuery } from "@/features/projects/queries";
 import { type ProjectRole, ROLE_NAMES } from "@/features/projects/roles";
 import styles from "@/features/settings/settings.module.css";
 import { formatStamp, useClock } from "@/lib/time";
-import { Button, CopyButton, Dialog, Select } from "@/ui";
+import { Banner, Button, CopyButton, Dialog, Select, Stack } from "@/ui";
 import { FormDialog, useChange, useFields } from "@/ui/forms";
 import { EmailField } from "./AccountFields";
+import { isLoopback } from "./loopback";
 import { RoleSelect } from "./personDialogs";
 
 interface LinkDialogProps {
@@ -35,7 +36,15 @@ function LinkDialog({ noun, link, email, onClose }: LinkDialogProps) {
         </>
       }
     >
-      <code className={styles.secret}>{link.url}</code>
+      <Stack gap={12}>
+        <code className={styles.secret}>{link.url}</code>
+        {isLoopback(link.url) && (
+          <Banner tone="warn" title="This link works only on this machine.">
+            For others to reach Stoa, set STOA_LISTEN to an address that they can reach and STOA_PUBLIC_URL to
+            the one that they will open. Then restart it and make a new link.
+          </Banner>
+        )}
+      </Stack>
     </Dialog>
   );
 }

@@ -12,7 +12,7 @@ import { matchesQuery } from "@/lib/matching";
 import { useIsPhone } from "@/lib/media";
 import { showDialog } from "@/shell";
 import { Banner, ColorDot, Kbd, Modal } from "@/ui";
-import { hitHref, searchQuery } from "./queries";
+import { hitHref, hitTitle, searchQuery } from "./queries";
 import styles from "./Search.module.css";
 import { Snippet } from "./Snippet";
 import { useSearchText } from "./useSearchText";
@@ -68,7 +68,7 @@ function useGroups(commands: readonly Command[], text: string, settled: string) 
     .map((hit) => ({
       key: hit.message_id ?? hit.session_id,
       leading: hit.message_id ? <TextSearch /> : <MessageSquare />,
-      label: titleOf(hit),
+      label: hitTitle(hit),
       detail: hit.message_id && <Snippet hit={hit} />,
       target: hitHref(hit),
     }));

@@ -4,14 +4,13 @@ import { useEffect, useRef, useState } from "react";
 import { Link, useSearchParams } from "wouter";
 import { ProjectFilter } from "@/features/projects/ProjectFilter";
 import { useProject } from "@/features/projects/useProject";
-import { titleOf } from "@/features/sessions/titles";
 import { cx } from "@/lib/cx";
 import { formatCount } from "@/lib/format";
 import { isComposing } from "@/lib/keyboard";
 import { useIsTouch } from "@/lib/media";
 import { focusRow, LoadMore, Page } from "@/shell";
 import { Button, ColorDot, EmptyState, SkeletonLines, TextField, Time } from "@/ui";
-import { type Hit, hitHref, searchQuery } from "./queries";
+import { type Hit, hitHref, hitTitle, searchQuery } from "./queries";
 import styles from "./Search.module.css";
 import { Snippet } from "./Snippet";
 import { useSearchText } from "./useSearchText";
@@ -112,7 +111,7 @@ function HitRow({ hit }: { hit: Hit }) {
     <li>
       <Link href={hitHref(hit)} data-row className={styles.hit}>
         <span dir="auto" className={cx("truncate", styles.title)}>
-          {isTitle ? <Snippet hit={hit} /> : titleOf(hit)}
+          {isTitle ? <Snippet hit={hit} /> : hitTitle(hit)}
         </span>
         {!isTitle && (
           <span dir="auto" className={styles.snippet}>

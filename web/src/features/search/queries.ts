@@ -3,6 +3,9 @@ import { api, type Schemas, unwrap } from "@/api";
 
 export type Hit = Schemas["SearchHit"];
 
+/** A chat in which something was found is not new. */
+export const hitTitle = ({ title }: Hit) => title ?? "Untitled chat";
+
 /** The matched words go after the `#`, which keeps them out of a proxy's log. */
 export function hitHref({ session_id, number, parts }: Hit): string {
   if (!number) return `/t/${session_id}`;

@@ -42,7 +42,9 @@ function imitatePushService(page: Page, endpoint: string) {
 
 test("a result gives a toast and a badge, and is listed until it is read", async ({ page, me, model }) => {
   const { button } = controlsOf(page);
-  model.on("Digest", { text: "Sales rose by **4%**. <img src=x> is just text." });
+  model.on("Digest", {
+    text: "Sales rose by **4%**. <img src=x> is just text.\n\n| Day | Sum |\n|---|--:|\n| Mon | 3 |",
+  });
   model.on("Backup", { error: "The key has expired." });
   const [digest, backup] = [await scheduleOf(me, "Digest"), await scheduleOf(me, "Backup")];
   await page.goto("notifications");
@@ -63,7 +65,7 @@ test("a result gives a toast and a badge, and is listed until it is read", async
   await fire(me, digest);
   const items = page.getByRole("list", { name: "Notifications" }).getByRole("listitem");
   await expect(items).toHaveText([
-    /Digest.*<img src=x>.*Unread/,
+    /Digest.*<img src=x>.*Day · Sum;\s+Mon · 3.*Unread/s,
     /Backup.*has expired.*Unread/,
     /Just now\s*$/,
   ]);

@@ -138,6 +138,9 @@ test("a turn's changes give way to the next round, and an earlier turn says that
   const panel = changesPanel(page);
   await button("Comment on count.txt, line 30").click();
   await page.keyboard.type("Say that it ends");
+  await expect(reviewBar(page)).toContainText("1 comment not sent yet");
+  await expect(panel.getByText("Sent when you request changes.")).toBeInViewport({ ratio: 1 });
+  await checkScreen(page, "review-last-line");
   await reviewBar(page).getByRole("button", { name: "Request changes" }).click();
   await answer("Send to the agent");
   await expect(panel.locator("ins")).toHaveText(["the end"]);

@@ -1,5 +1,5 @@
 import { Trash2 } from "lucide-react";
-import { Fragment, type KeyboardEvent, useMemo, useState } from "react";
+import { Fragment, type KeyboardEvent, useEffect, useMemo, useRef, useState } from "react";
 import { UnfoldButton } from "@/code/CodeFrame";
 import { DiffLines, LineView } from "@/code/DiffView";
 import { type DiffLine, parseDiff } from "@/code/diff";
@@ -42,6 +42,14 @@ export function Diff({ sessionId, path, diff, canComment }: DiffProps) {
   const { textAt, write, remove } = useReviewDraft(sessionId);
   const [opened, setOpened] = useState<{ line: Line; button: HTMLElement }>();
 
+  // Focus reveals only the caret, and a comment's first word makes a phone's review bar taller.
+  const openedBox = useRef<HTMLDivElement>(null);
+  const hasWords = Boolean(opened && textAt(opened.line)?.trim());
+  // biome-ignore lint/correctness/useExhaustiveDependencies: these are what move the box or the bar
+  useEffect(() => {
+    openedBox.current?.scrollIntoView({ block: "nearest" });
+  }, [opened, hasWords]);
+
   const lineOf = ({ kind, text, oldNumber, newNumber }: DiffLine): Line | undefined => {
     const line = newNumber ?? oldNumber;
     if (!canComment || line === undefined) return undefined;
@@ -80,7 +88,7 @@ export function Diff({ sessionId, path, diff, canComment }: DiffProps) {
                 )}
               </LineView>
               {line && text !== undefined && (
-                <div className={styles.comment}>
+                <div ref={isOpened(line) ? openedBox : undefined} className={styles.comment}>
                   <TextArea
                     label={`Your comment on ${placeOf(line)}`}
                     hideLabel

@@ -19,7 +19,7 @@ import { FileChange } from "./FileChange";
 import { usePanel } from "./panel";
 import { changesQuery, openingQuery, type Selection } from "./queries";
 import { Totals } from "./Totals";
-import { latestRequest, turnsIn } from "./turns";
+import { latestRequest, overallSummary, turnsIn } from "./turns";
 import { useFollowedRound, useReviewedRun } from "./useLatestWork";
 import { useUndo } from "./useUndo";
 
@@ -53,7 +53,8 @@ export default function ChangesPanel({ chat, session, canWrite }: ChangesPanelPr
   const opening = useQuery({ ...openingQuery(id), enabled: scope === "all" && turns.length > 0 }).data;
   const asked = scope === "all" ? opening : scope === "round" ? latestRequest(turns) : turn?.request;
   const request = asked?.replace(/\n{2,}/g, "\n");
-  const summary = (selection.run_id ? turn : chat.end === undefined ? undefined : turns.at(-1))?.summary;
+  const latest = scope === "all" ? overallSummary(turns) : turns.at(-1)?.summary;
+  const summary = selection.run_id ? turn?.summary : chat.end === undefined ? undefined : latest;
   const offered = turns.filter((it) => it.hasChanges || it === turn);
   const isBehind = task?.status === "in_review" && selection.run_id && selection.run_id !== task.run_id;
 

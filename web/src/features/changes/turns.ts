@@ -28,6 +28,13 @@ export function turnsIn({ messages, runs }: Pick<ChatView, "messages" | "runs">)
   return [...turns.values()];
 }
 
+/** What the agent said of the last files that it changed, rather than its answer to a later "Thanks". */
+export function overallSummary(turns: Turn[]): string | undefined {
+  const changed = turns.findLastIndex(({ hasChanges }) => hasChanges);
+  // A turn that broke off is summed up by the one that carried on.
+  return (changed < 0 ? turns.at(-1) : turns.slice(changed).find(({ summary }) => summary))?.summary;
+}
+
 /** What began the latest work: a request that only sends a failed or stopped turn on did not. */
 export function latestRequest(turns: Turn[]): string | undefined {
   const begins = (turn: Turn, index: number) => turn.request && (turns[index - 1]?.hasSucceeded ?? true);

@@ -23,6 +23,14 @@ test("a project is made, given members and chats, and deleted", async ({ page, m
   await page.getByRole("button", { name: "Create project" }).click();
   await expect(page.getByText("No chats in this project yet")).toBeVisible();
   await checkScreen(page, "project-empty");
+  const projectId = body(await me.api.GET("/api/v1/projects")).items[0]?.id;
+  const { items: workspaces } = body(await me.api.GET("/api/v1/workspaces"));
+  await page.getByRole("main").getByRole("link", { name: "Board" }).click();
+  await expect(page).toHaveURL(`board?project=${projectId}`);
+  await page.goBack();
+  await page.getByRole("main").getByRole("link", { name: "Files" }).click();
+  await expect(page).toHaveURL(`files?workspace=${workspaces.find((it) => it.project_id === projectId)?.id}`);
+  await page.goBack();
 
   await chooseForProject(page, "Edit name and colour");
   await page.getByRole("textbox", { name: "Name" }).fill("Billing <b>");
@@ -139,7 +147,6 @@ test("a viewer is offered only what they may do, and can leave", { tag: "@full" 
 
   await page.getByRole("button", { name: "Project actions" }).click();
   await expect(page.getByRole("menuitem")).toHaveText([
-    "Files",
     "Network and secrets",
     "Archived chats",
     "Usage and budget",

@@ -3,7 +3,6 @@ import {
   Archive,
   ChartColumn,
   Ellipsis,
-  Folder,
   History,
   LogOut,
   Pencil,
@@ -50,11 +49,6 @@ export function ProjectMenu({ project }: { project: Project }) {
       {isOwner && (
         <MenuItem icon={Pencil} onSelect={() => editProject(project)}>
           Edit name and colour
-        </MenuItem>
-      )}
-      {workspace && (
-        <MenuItem icon={Folder} onSelect={() => navigate(`/files?workspace=${workspace.id}`)}>
-          Files
         </MenuItem>
       )}
       {workspace && (

@@ -1,9 +1,10 @@
 import { useQuery } from "@tanstack/react-query";
-import { MessagesSquare, SquarePen } from "lucide-react";
+import { Folder, MessagesSquare, SquareKanban, SquarePen } from "lucide-react";
 import { useMemo } from "react";
 import { useParams, useSearchParams } from "wouter";
 import { ChatRows } from "@/features/sessions/ChatRows";
 import { ImportZone } from "@/features/sessions/ImportZone";
+import { workspacesQuery } from "@/features/workspaces/queries";
 import { useIsPhone } from "@/lib/media";
 import { FailedPage, LoadingPage, NotFoundPage, Page } from "@/shell";
 import { ButtonLink, ColorDot, EmptyState, IconLink, Tabs } from "@/ui";
@@ -22,13 +23,33 @@ export default function ProjectPage() {
   return projects.isFetching ? <LoadingPage /> : <NotFoundPage />;
 }
 
+/** The project's parts that have pages of their own. */
+function Places({ project }: { project: Project }) {
+  const workspace = useQuery(workspacesQuery).data?.find(
+    ({ project_id, is_default }) => project_id === project.id && is_default,
+  );
+  return (
+    <>
+      <ButtonLink href={`/board?project=${project.id}`} icon={SquareKanban}>
+        Board
+      </ButtonLink>
+      {workspace && (
+        <ButtonLink href={`/files?workspace=${workspace.id}`} icon={Folder}>
+          Files
+        </ButtonLink>
+      )}
+    </>
+  );
+}
+
 function Contents({ project }: { project: Project }) {
   const [params, setParams] = useSearchParams();
   const tab = params.get("tab") === "members" ? "members" : "chats";
   const filter = useMemo(() => ({ project: project.id }), [project.id]);
   const memberCount = useQuery(membersQuery(project.id)).data?.length;
   const newChat = { href: `/?project=${project.id}`, icon: SquarePen };
-  const newChatLink = useIsPhone() ? (
+  const isPhone = useIsPhone();
+  const newChatLink = isPhone ? (
     <IconLink label="New chat" {...newChat} />
   ) : (
     <ButtonLink variant="primary" {...newChat}>
@@ -51,11 +72,17 @@ function Contents({ project }: { project: Project }) {
         meta={<ColorDot color={project.color} />}
         actions={
           <>
+            {!isPhone && <Places project={project} />}
             {canWriteIn(project) && newChatLink}
             <ProjectMenu project={project} />
           </>
         }
       >
+        {isPhone && (
+          <div className={styles.places}>
+            <Places project={project} />
+          </div>
+        )}
         <Tabs
           label="Project"
           className={styles.tabs}

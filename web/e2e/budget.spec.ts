@@ -10,6 +10,8 @@ const QUIET_MS = 1000;
 
 // It copies the shell from the browser's cache after the load, and would hide requests from the count.
 test.use({ serviceWorkers: "block" });
+// Any setting gives it a server of its own, where other tests' people and models do not swell the answers.
+test.use({ serverSettings: { STOA_LOG_FORMAT: "json" } });
 
 /** What a body weighs on the wire, or would behind a proxy that compresses. The event stream has no end. */
 async function gzippedBytes(request: Request): Promise<number> {

@@ -119,6 +119,23 @@ test("the keyboard goes from row to row, and stays in the list", { tag: "@full" 
   expect(model.requests.at(-1)?.messages.at(-1)?.content).toContain("Continue.");
 });
 
+test("a stale card does not accept newer work", { tag: "@full" }, async ({ page, me, model }) => {
+  model.on("Delete", { text: "Deleted the tests." });
+  const task = await addTask(me, "Rename the module");
+  await page.goto("");
+  await expect(item(page, "Review")).toBeVisible();
+  const stale = body(await me.api.GET("/api/v1/inbox"));
+  await page.route("**/api/v1/inbox?*", (route) => route.fulfill({ json: stale }));
+  await send(me, task, "Delete the tests too");
+  await expect
+    .poll(async () => body(await me.api.GET("/api/v1/inbox")).items[0]?.text)
+    .toBe("Deleted the tests.");
+
+  await press(page, "Review", "Accept");
+  await expect(page.getByText("Not accepted, because it has changed")).toBeVisible();
+  expect(await statusOf(me, task)).toBe("in_review");
+});
+
 test("a viewer who is named can dismiss it, and a long inbox pages", { tag: "@full" }, async ({
   page,
   me,

@@ -2,8 +2,11 @@ import { useMutation } from "@tanstack/react-query";
 import { ApiError, api, queryClient } from "@/api";
 import { dismissFailures } from "@/features/sessions/failedRuns";
 import { sessionQuery } from "@/features/sessions/queries";
+import { acceptTask } from "@/features/tasks/accept";
 import { sendOnward } from "@/features/tasks/onward";
+import { taskQuery } from "@/features/tasks/queries";
 import { newId } from "@/lib/ids";
+import { toast } from "@/ui";
 import { type InboxItem, inboxQuery } from "./queries";
 
 export const refreshInbox = () => queryClient.invalidateQueries({ queryKey: inboxQuery.queryKey });
@@ -12,6 +15,13 @@ export const refreshInbox = () => queryClient.invalidateQueries({ queryKey: inbo
 export function useItemAction(send: () => Promise<unknown>) {
   const { mutate, isPending, error } = useMutation({ mutationFn: () => send().then(refreshInbox) });
   return { isPending, error, run: () => (isPending ? undefined : mutate()) };
+}
+
+/** A card may be stale, and work that nobody has seen must not be accepted by it. */
+export async function acceptShown({ id, at }: InboxItem, title: string): Promise<void> {
+  const { since, run_id } = await queryClient.fetchQuery({ ...taskQuery(id), staleTime: 0 });
+  if (since === at) await acceptTask({ id, title, run_id });
+  else toast(`Not accepted, because it has changed meanwhile: ${title}`);
 }
 
 export async function dismiss({ id, kind, session_id }: InboxItem): Promise<void> {

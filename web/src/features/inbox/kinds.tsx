@@ -5,10 +5,9 @@ import { addComment } from "@/features/comments/queries";
 import { membersQuery } from "@/features/projects/queries";
 import { canWriteIn, useProject } from "@/features/projects/useProject";
 import { titleOf } from "@/features/sessions/titles";
-import { acceptTask } from "@/features/tasks/accept";
 import { usersQuery } from "@/features/users/queries";
 import { Button } from "@/ui";
-import { carryOn, dismiss, useItemAction } from "./actions";
+import { acceptShown, carryOn, dismiss, useItemAction } from "./actions";
 import { excerptOf } from "./excerpt";
 import { ItemCard } from "./ItemCard";
 import { NoteForm, useNote } from "./NoteForm";
@@ -27,7 +26,7 @@ function Dismiss({ action }: { action: ReturnType<typeof useItemAction> }) {
 }
 
 export function ReviewItem({ item }: Props) {
-  const accept = useItemAction(() => acceptTask({ id: item.id, title: titleOf(item) }));
+  const accept = useItemAction(() => acceptShown(item, titleOf(item)));
   const note = useNote(item);
   const requestChanges = (text: string, key: string) =>
     api.POST("/api/v1/tasks/{id}/request-changes", {

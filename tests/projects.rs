@@ -26,8 +26,12 @@ async fn a_chat_that_is_moved_leaves_its_old_workspace_prompt_and_readers_behind
 
     let mut tab = bob.events(&format!("/events?session_id={}", chat.id), None).await;
     ann.patch(&chat.path(""), json!({"project_id": null})).await.expect(200);
-    chat.ask(Script::new().say("for Ann alone")).await;
-    assert_eq!(names(&tab.rest().await), ["resync", "change"]);
+    let private = ann.send(&chat.id, Script::new().say("for Ann alone")).await;
+    ann.wait_for_run(&private).await;
+    // A run's events leave its worker after its last commit, so those of the shared run may still come.
+    let mut seen = tab.rest().await;
+    seen.retain(|event| event.data["run_id"].as_str().is_none_or(|run| run == private));
+    assert_eq!(names(&seen), ["resync", "change"]);
     assert!(items(&bob, "/search?q=findable").await.is_empty());
     assert_eq!(items(&ann, "/search?q=findable").await.len(), 1);
 }

@@ -17,6 +17,8 @@ setInterval(() => clock.set({ ...clock.get(), now: Date.now() }), MINUTE_MS);
 /** Redraws the component each minute and when the zone changes. Pass the result to the functions below. */
 export const useClock = () => useStore(clock);
 
+export const deviceZone = () => Intl.DateTimeFormat().resolvedOptions().timeZone;
+
 /** Applies the person's setting. A zone that this browser does not know is ignored. */
 export function setTimeZone(name: string | null | undefined): void {
   let timeZone: string | undefined;

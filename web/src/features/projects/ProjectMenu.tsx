@@ -14,7 +14,7 @@ import { useLocation } from "wouter";
 import { api } from "@/api";
 import { chooseChatFiles } from "@/features/sessions/importChats";
 import { meQuery } from "@/features/users/queries";
-import { workspacesQuery } from "@/features/workspaces/queries";
+import { useDefaultWorkspace } from "@/features/workspaces/queries";
 import { attempt, showDialog } from "@/shell";
 import { confirm, IconButton, Menu, MenuItem, MenuSeparator, toast } from "@/ui";
 import { DeleteProject, forgetProject } from "./DeleteProject";
@@ -24,9 +24,7 @@ import { canWriteIn, type Project } from "./useProject";
 export function ProjectMenu({ project }: { project: Project }) {
   const [, navigate] = useLocation();
   const me = useQuery(meQuery).data;
-  const workspace = useQuery(workspacesQuery).data?.find(
-    ({ project_id, is_default }) => project_id === project.id && is_default,
-  );
+  const workspace = useDefaultWorkspace(project.id);
   const isOwner = project.role === "owner";
 
   async function leave(userId: string) {

@@ -4,7 +4,7 @@ import { useMemo } from "react";
 import { useParams, useSearchParams } from "wouter";
 import { ChatRows } from "@/features/sessions/ChatRows";
 import { ImportZone } from "@/features/sessions/ImportZone";
-import { workspacesQuery } from "@/features/workspaces/queries";
+import { useDefaultWorkspace } from "@/features/workspaces/queries";
 import { useIsPhone } from "@/lib/media";
 import { FailedPage, LoadingPage, NotFoundPage, Page } from "@/shell";
 import { ButtonLink, ColorDot, EmptyState, IconLink, Tabs } from "@/ui";
@@ -25,9 +25,7 @@ export default function ProjectPage() {
 
 /** The project's parts that have pages of their own. */
 function Places({ project }: { project: Project }) {
-  const workspace = useQuery(workspacesQuery).data?.find(
-    ({ project_id, is_default }) => project_id === project.id && is_default,
-  );
+  const workspace = useDefaultWorkspace(project.id);
   return (
     <>
       <ButtonLink href={`/board?project=${project.id}`} icon={SquareKanban}>

@@ -1,11 +1,11 @@
-import { type Clock, daysAgo, formatDate, formatTime } from "@/lib/time";
+import { type Clock, daysAgo, deviceZone, formatDate, formatTime } from "@/lib/time";
 
 const DAY_NAMES: Record<number, string> = { [-1]: "Tomorrow", 0: "Today", 1: "Yesterday" };
 
 export const zoneLabel = (zone: string) => zone.replaceAll("_", " ");
 
 /** The zone in which the reader sees times: their setting, or else their device's. */
-export const zoneOf = ({ timeZone }: Clock) => timeZone ?? Intl.DateTimeFormat().resolvedOptions().timeZone;
+export const zoneOf = ({ timeZone }: Clock) => timeZone ?? deviceZone();
 
 /** A clock in a schedule's zone. The server may know a zone that this browser does not, and UTC then stands in. */
 export function clockIn(zone: string, { now }: Clock): Required<Clock> {

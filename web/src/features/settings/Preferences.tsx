@@ -5,9 +5,9 @@ import { ModelRows } from "@/features/models/choices";
 import { DefaultProfileRow } from "@/features/profiles/DefaultProfileRow";
 import { workspacesQuery } from "@/features/workspaces/queries";
 import { MOD_LABEL } from "@/lib/keyboard";
+import { deviceZone } from "@/lib/time";
 import { Picker, Segmented, Select, SelectButton, SettingsRow, SettingsSection, Stack } from "@/ui";
 import { FormError, Loaded, useChange } from "@/ui/forms";
-import { deviceZone } from "./firstTimeZone";
 import { mySettingsQuery } from "./queries";
 
 type Settings = Schemas["PersonalSettings"];

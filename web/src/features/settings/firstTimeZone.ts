@@ -1,6 +1,5 @@
 import { api } from "@/api";
-
-export const deviceZone = () => Intl.DateTimeFormat().resolvedOptions().timeZone;
+import { deviceZone } from "@/lib/time";
 
 /**
  * Saves the browser's zone for someone who has none, since the server would schedule for them in UTC. Waiting for

@@ -225,6 +225,9 @@ async fn badges_are_filtered_exported_and_shown_in_a_terminal_a_chat_and_a_promp
             && !sheet.contains("Private title")
     );
 
+    // The scripted model is a local one, so her first run earns a badge, and the count changes a moment later.
+    chat.ask("Hello").await;
+    assert_eq!(badge(&ann, "open_weights_pilgrim").await["tier"], "Copper");
     let team = json!({"name": "coach", "scope_id": uuid::Uuid::nil(), "with_achievements": true});
     let coach = created(&stack.admin().await, "/profiles", team).await;
     for (new, is_told) in [
@@ -233,6 +236,7 @@ async fn badges_are_filtered_exported_and_shown_in_a_terminal_a_chat_and_a_promp
         (json!({"profile_id": coach, "project_id": project(&ann, &[]).await}), false),
     ] {
         Chat::with(&ann, new).await.ask("Hello").await;
-        assert_eq!(last_prompt(&stack).contains("1 of 60 badges"), is_told);
+        let prompt = last_prompt(&stack);
+        assert_eq!([prompt.contains("badges"), prompt.contains("2 of 60 badges")], [is_told; 2], "{prompt}");
     }
 }

@@ -19,7 +19,7 @@ use crate::schedules::{firings, preview};
 use crate::sessions::{export, fork, import};
 use crate::skills::installs;
 use crate::tasks::{board, review};
-use crate::users::links;
+use crate::users::{invitations, links, resets};
 use crate::workspaces::{archive, files};
 use crate::{
     App, achievements, activity, api_keys, approvals, attachments, audits, auth, budgets, changes, commands,
@@ -123,12 +123,12 @@ pub fn documented() -> OpenApiRouter<App> {
         .routes(routes!(tools::list_toolsets))
         .routes(routes!(tools::list_tools))
         .routes(routes!(tools::call_tool))
-        .routes(routes!(links::list_invitations, links::create_invitation))
-        .routes(routes!(links::revoke_invitation))
-        .routes(routes!(links::issue_password_reset))
+        .routes(routes!(invitations::list_invitations, invitations::create_invitation))
+        .routes(routes!(invitations::revoke_invitation))
+        .routes(routes!(resets::issue_password_reset))
         .routes(routes!(links::describe_link))
-        .routes(routes!(links::join))
-        .routes(routes!(links::reset_password))
+        .routes(routes!(invitations::join))
+        .routes(routes!(resets::reset_password))
         .routes(routes!(auth::forgotten::forgot_password))
         .routes(routes!(sso::get_sign_in_methods))
         .routes(routes!(sso::begin_sso))

@@ -1,6 +1,8 @@
 //! People.
 
+pub mod invitations;
 pub mod links;
+pub mod resets;
 
 use axum::extract::State;
 use axum::http::StatusCode;

@@ -122,7 +122,7 @@ impl Planning {
 
     /// Returns whether the plan had to be shown. A script that names a removal means it, and so is not asked.
     fn confirm(&self, plan: &Plan, is_foreign: bool) -> Result<bool> {
-        let can_ask = stdin().is_terminal();
+        let can_ask = self.may_ask();
         if self.yes || !(plan.needs_confirmation || (plan.has_breaking_changes || is_foreign) && can_ask) {
             return Ok(false);
         }

@@ -50,7 +50,10 @@ pub(crate) async fn record(connection: &mut PgConnection, claim: &Claim, changes
 pub async fn begin(store: &Store, snapshots: Snapshots, run_id: Uuid) -> Result<()> {
     match blocking(move || snapshots.begin_run(run_id)).await {
         Ok(()) => Ok(()),
-        Err(error) => note_untracked(store.pool(), run_id, &why_untracked(error)).await,
+        Err(error) => {
+            tracing::warn!(%error, "could not save the workspace's state");
+            note_untracked(store.pool(), run_id, &why_untracked(error)).await
+        }
     }
 }
 

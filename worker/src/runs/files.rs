@@ -27,7 +27,7 @@ impl Run<'_> {
     pub(super) async fn prepare_for_changes(&self) {
         let (Some(run_id), snapshots) = (self.claim.tracked_run_id, self.snapshots()) else { return };
         if let Err(error) = changes::begin(&self.worker.store, snapshots, run_id).await {
-            tracing::warn!(%error, "could not save the workspace's state");
+            tracing::warn!(%error, "could not note that a run's changes are untracked");
         }
     }
 

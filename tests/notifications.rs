@@ -57,6 +57,28 @@ async fn approvals_reviews_and_mentions_reach_those_whom_they_concern_until_they
 }
 
 #[tokio::test]
+async fn an_owner_hears_what_someone_else_has_made_of_their_task_while_it_holds() {
+    let stack = stack().start().await;
+    let (ann, bob) = (stack.member("ann").await, stack.member("bob").await);
+    let shared = project(&ann, &[(&bob, "editor")]).await;
+    let new = json!({"title": "Tidy", "text": "Hello", "project_id": shared, "reviewer_id": bob.id});
+    let task = Chat::of_task(&ann, new).await;
+    task.once_it_is("in_review").await;
+
+    for (person, status, told) in [
+        (&bob, "done", &["Accepted by bob: Tidy"][..]),
+        (&bob, "in_review", &[]),
+        (&bob, "backlog", &["Sent back by bob: Tidy"]),
+        (&bob, "in_review", &[]),
+        (&ann, "done", &[]),
+    ] {
+        person.patch(&format!("/tasks/{}", task.id), json!({"status": status})).await.expect(200);
+        assert_eq!(unread(&ann).await, told, "{status}");
+    }
+    assert!(unread(&bob).await.is_empty());
+}
+
+#[tokio::test]
 async fn a_budget_warns_once_when_it_runs_low_and_once_when_it_is_used_up() {
     let stack = stack().env("STOA_LEASE_SECONDS", 3).start().await;
     let (admin, ann, _second) = (stack.admin().await, stack.member("ann").await, stack.worker().await);

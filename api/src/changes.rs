@@ -53,6 +53,8 @@ pub struct ChangedFile {
     diff: Option<String>,
     /// The page was full. Ask for this `path` alone.
     is_diff_left_out: bool,
+    /// A person or a later turn has changed the file again. Above 1 MiB only its size is looked at.
+    is_edited_since: bool,
     bytes_before: Option<u64>,
     bytes_after: Option<u64>,
     /// As git writes them: `644`, `755`, or `120000` for a link, whose content is its target.
@@ -131,6 +133,7 @@ fn describe(
             let is_diff_left_out = diff_bytes > MAX_PAGE_DIFF_BYTES;
             let diff = (!is_diff_left_out).then(|| snapshots.diff(&delta)).flatten().map(|diff| diff.unified);
             diff_bytes += diff.as_ref().map_or(0, String::len);
+            let is_edited_since = snapshots.is_edited_since(&delta);
             let (kind, Delta { path, before, after, added, removed }) = (delta.kind(), delta);
             let [(bytes_before, mode_before), (bytes_after, mode_after)] =
                 [before, after].map(|version| version.map(|it| (it.bytes, format!("{:o}", it.mode))).unzip());
@@ -141,6 +144,7 @@ fn describe(
                 removed,
                 diff,
                 is_diff_left_out,
+                is_edited_since,
                 bytes_before,
                 bytes_after,
                 mode_before,

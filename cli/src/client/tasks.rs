@@ -124,6 +124,7 @@ pub struct ChangedFile {
     pub added: i64,
     pub removed: i64,
     pub diff: Option<String>,
+    pub is_edited_since: bool,
 }
 
 /// Also as the board's columns are headed.
@@ -249,11 +250,12 @@ async fn show(api: &Api, id: Uuid, with_diffs: bool, as_json: bool) -> Result<()
     }
     for file in files {
         output::line(format!(
-            "{:8}  {}  +{} -{}",
+            "{:8}  {}  +{} -{}{}",
             file.kind,
             file.path.replace('\n', " "),
             file.added,
-            file.removed
+            file.removed,
+            if file.is_edited_since { "  (edited since)" } else { "" }
         ))?;
         output::text(file.diff.as_deref().filter(|_| with_diffs).unwrap_or_default())?;
     }

@@ -148,8 +148,9 @@ fn report(task: &Task, changes: &Changes, width: usize) -> Rows {
     }
     for file in &changes.items {
         let (added, removed) = (format!(" +{}", file.added).green(), format!(" -{}", file.removed).red());
+        let since = if file.is_edited_since { "  edited since" } else { "" }.yellow();
         rows.extend(prose(
-            vec![file.path.as_str().bold(), format!("  {}", file.kind).dim(), added, removed],
+            vec![file.path.as_str().bold(), format!("  {}", file.kind).dim(), added, removed, since],
             width,
         ));
         rows.extend(text::diff(file.diff.as_deref().unwrap_or_default(), width));

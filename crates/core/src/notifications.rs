@@ -8,8 +8,8 @@ use uuid::Uuid;
 use crate::named_enum;
 
 named_enum! {
-    /// `schedule_failed` also covers a schedule that Stoa has paused.
-    pub enum NotificationKind { ScheduleFinished, ScheduleFailed, Approval, Question, Review, Mention, Budget, Test }
+    /// `review` asks for one, and `reviewed` gives its outcome. `schedule_failed` also covers a schedule that Stoa has paused.
+    pub enum NotificationKind { ScheduleFinished, ScheduleFailed, Approval, Question, Review, Reviewed, Mention, Budget, Test }
 }
 
 named_enum! {
@@ -20,10 +20,11 @@ named_enum! {
 
 impl NotificationKind {
     /// Those whose ways a person chooses.
-    pub const CHOSEN: [Self; 7] = [
+    pub const CHOSEN: [Self; 8] = [
         Self::Approval,
         Self::Question,
         Self::Review,
+        Self::Reviewed,
         Self::Mention,
         Self::ScheduleFinished,
         Self::ScheduleFailed,

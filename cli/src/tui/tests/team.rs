@@ -114,7 +114,8 @@ pub fn answers() -> HashMap<String, Value> {
     let reviewed = task(TASK, "Correct the tax on invoices to firms abroad", "in_review", done);
     let column =
         |status: &str, tasks: &[Value]| (format!("tasks?status={status}&limit=200"), page(tasks.to_vec()));
-    let changes = json!({"items": [{"path": "tax.py", "kind": "modified", "added": 1, "removed": 1, "diff": DIFF}],
+    let changes = json!({"items": [{"path": "tax.py", "kind": "modified", "added": 1, "removed": 1, "diff": DIFF,
+        "is_edited_since": true}],
         "commands": [{"command": "pytest -q", "exit_code": 0, "number": 2, "session_id": TASK, "tool": "terminal"}]});
     let item = |id: Uuid, kind: &str, title: &str, text: &str| json!({"id": id, "kind": kind, "title": title, "text": text, "session_id": CHAT, "unread": true, "at": AT});
     let inbox = [

@@ -6,6 +6,7 @@ use stoa_core::comments::Comment;
 use stoa_core::notifications::NotificationKind;
 use stoa_core::sessions::Session;
 use stoa_core::spending::{Budget, BudgetState};
+use stoa_core::tasks::TaskStatus;
 use uuid::Uuid;
 
 use super::{News, tell};
@@ -52,6 +53,21 @@ pub async fn review_wanted(connection: &mut PgConnection, id: Uuid, by: Option<U
     let title = format!("Ready for review: {}", task.title.as_deref().unwrap_or(UNTITLED));
     let news = News::new(NotificationKind::Review, title, task.result.unwrap_or_default(), format!("t/{id}"));
     tell(connection, &[task.reviewer_id], &news.about(id, id)).await.map(drop)
+}
+
+/// For the owner of a task that someone else has moved out of review.
+pub async fn reviewed(connection: &mut PgConnection, id: Uuid, status: TaskStatus, by: Uuid) -> Result<()> {
+    let select = sqlx::query!(
+        "SELECT title, owner_id, name FROM tasks JOIN sessions USING (id), users
+         WHERE tasks.id = $1 AND users.id = $2 AND owner_id <> $2",
+        id,
+        by
+    );
+    let Some(task) = select.fetch_optional(&mut *connection).await? else { return Ok(()) };
+    let verdict = if status == TaskStatus::Done { "Accepted" } else { "Sent back" };
+    let title = format!("{verdict} by {}: {}", task.name, task.title.as_deref().unwrap_or(UNTITLED));
+    let news = News::new(NotificationKind::Reviewed, title, String::new(), format!("t/{id}"));
+    tell(connection, &[task.owner_id], &news.about(id, id)).await.map(drop)
 }
 
 pub async fn mentioned(connection: &mut PgConnection, session: &Session, comment: &Comment) -> Result<()> {

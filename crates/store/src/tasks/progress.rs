@@ -34,10 +34,12 @@ pub async fn advance(
     .await?;
     if new.status != old.status {
         comments::record_move(connection, id, new.status, by).await?;
-        if old.status == TaskStatus::InReview {
-            causes::settled(connection, id).await?;
-        } else if new.status == TaskStatus::InReview {
-            causes::review_wanted(connection, id, by).await?;
+        // What was said of its last move no longer holds.
+        causes::settled(connection, id).await?;
+        match (old.status, new.status, by) {
+            (_, TaskStatus::InReview, _) => causes::review_wanted(connection, id, by).await?,
+            (TaskStatus::InReview, status, Some(by)) => causes::reviewed(connection, id, status, by).await?,
+            _ => {}
         }
     }
     Ok(())

@@ -53,6 +53,7 @@ export function FileChange({
         </button>
         {kind === "added" && <Chip tone="ok">New</Chip>}
         {kind === "deleted" && <Chip tone="danger">Deleted</Chip>}
+        {file.is_edited_since && <Chip tone="warn">Edited since</Chip>}
         {added + removed > 0 && <DiffStat added={added} removed={removed} />}
         {canUndo && (
           <IconButton

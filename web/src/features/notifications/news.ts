@@ -3,6 +3,7 @@ import type { Notification } from "./queries";
 /** An event also comes when a delivery of an old notification is tried again. */
 const NEW_FOR_MS = 60_000;
 const MAX_TITLE_CHARS = 70;
+const IN_THE_INBOX: Notification["kind"][] = ["approval", "question", "review", "mention", "budget"];
 
 interface Reader {
   /** By the server's clock. */
@@ -22,8 +23,7 @@ export function isNews(notification: Notification, reader: Reader): boolean {
   if (!isFresh(notification, reader.now)) return false;
   if (reader.route === "/notifications" || session_id === reader.sessionId) return false;
   if (`/${path}`.startsWith(`${reader.route}/runs/`)) return false;
-  const isInInbox = kind !== "schedule_finished" && kind !== "schedule_failed" && kind !== "test";
-  return !(isInInbox && reader.route === "/");
+  return !(IN_THE_INBOX.includes(kind) && reader.route === "/");
 }
 
 /** A result's title is its schedule's name, which alone does not say what has happened. */

@@ -19,6 +19,7 @@ export const KIND_LABELS: Record<Kind, string> = {
   approval: "The agent needs an approval",
   question: "The agent asks a question",
   review: "A task is ready for review",
+  reviewed: "Your task is accepted or sent back",
   mention: "Someone mentions you",
   schedule_finished: "A schedule has a result",
   schedule_failed: "A schedule fails",

@@ -7,7 +7,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use cap_std::fs::{Permissions, PermissionsExt};
-use stoa_core::changes::{Delta, FileVersion};
+use stoa_core::changes::{Delta, FileVersion, MAX_DIFFED_BYTES};
 
 use super::Snapshots;
 use super::scan::read_version;
@@ -51,6 +51,16 @@ impl Snapshots {
         edited.extend(folder.obstacles_to(&plan));
         refuse(edited, Error::EditedSince)?;
         self.carry_out(plan, &folder, &folder)
+    }
+
+    /// Whether the file is no longer as the change left it. One too large to compare is judged by its size.
+    pub fn is_edited_since(&self, Delta { path, after, .. }: &Delta) -> bool {
+        self.files().is_ok_and(|folder| match folder.dir.symlink_metadata(path) {
+            Ok(file) if file.is_file() && file.len() > MAX_DIFFED_BYTES => {
+                after.as_ref().is_none_or(|it| it.bytes != file.len())
+            }
+            _ => folder.version_at(path).is_ok_and(|found| found != *after),
+        })
     }
 
     pub(super) fn carry_out(&self, mut plan: Vec<Put>, folder: &Folder, other: &Folder) -> Result<()> {

@@ -9,11 +9,6 @@ async fn undo(chat: &Chat, selection: Value) -> Answer {
     chat.person.post(&chat.path("/changes/undo"), selection).await
 }
 
-async fn edited_since(chat: &Chat) -> Vec<String> {
-    let files = items(&chat.person, &chat.path("/changes")).await;
-    files.iter().filter(|file| file["is_edited_since"] == true).map(|file| field(file, "path")).collect()
-}
-
 async fn turn(chat: &Chat, command: &str) -> String {
     field(&chat.run(terminal(command)).await, "id")
 }
@@ -46,7 +41,7 @@ async fn every_kind_of_change_is_found_and_undone_without_touching_git() {
     assert_eq!(chat.changed("").await, expected);
     let changes = admin.get(&chat.path("/changes")).await.expect(200);
     assert_eq!(changes["totals"], run["changes"]);
-    assert!(edited_since(&chat).await.is_empty());
+    assert!(chat.edited_since().await.is_empty());
     assert!(changes["items"][0]["diff"].is_null() && !changes.to_string().contains("root:"));
     assert_has(&field(&changes["items"][1], "diff"), " one\n-two\n+2\n");
     assert_eq!(
@@ -67,12 +62,12 @@ async fn files_that_are_no_longer_as_the_agent_left_them_are_marked() {
     let chat = Chat::of(&stack.admin().await).await;
     chat.write("back", "1\n").await;
     turn(&chat, "rm back; echo 1 | tee gone rewritten same; seq 300000 | tee large > longer").await;
-    assert!(edited_since(&chat).await.is_empty());
+    assert!(chat.edited_since().await.is_empty());
 
     let editing = "touch back; rm gone; echo 2 > rewritten; echo 1 > same; echo 1 >> longer";
     Chat::of(&chat.person).await.shell(editing).await;
 
-    assert_eq!(edited_since(&chat).await, ["back", "gone", "longer", "rewritten"]);
+    assert_eq!(chat.edited_since().await, ["back", "gone", "longer", "rewritten"]);
 }
 
 #[tokio::test]

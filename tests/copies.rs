@@ -43,7 +43,9 @@ async fn copies_work_side_by_side_and_accepting_merges_each_back() {
     assert_eq!(items(&admin, "/workspaces").await.len(), 1);
 
     left.move_to("done").await.expect(200);
+    assert!(left.edited_since().await.is_empty() && right.edited_since().await.is_empty());
     right.move_to("done").await.expect(200);
+    assert_eq!(left.edited_since().await, ["text"]);
 
     assert_eq!(original.read("text").await.unwrap(), "ONE\ntwo\nthree\nfour\nFIVE\n");
     assert_eq!(

@@ -64,18 +64,28 @@ async fn an_owner_hears_what_someone_else_has_made_of_their_task_while_it_holds(
     let new = json!({"title": "Tidy", "text": "Hello", "project_id": shared, "reviewer_id": bob.id});
     let task = Chat::of_task(&ann, new).await;
     task.once_it_is("in_review").await;
+    let path = format!("/tasks/{}", task.id);
 
-    for (person, status, told) in [
-        (&bob, "done", &["Accepted by bob: Tidy"][..]),
-        (&bob, "in_review", &[]),
-        (&bob, "backlog", &["Sent back by bob: Tidy"]),
-        (&bob, "in_review", &[]),
-        (&ann, "done", &[]),
+    for (person, patch, told) in [
+        (&bob, json!({"status": "done"}), &["Accepted by bob: Tidy"][..]),
+        (&bob, json!({"reviewer_id": ann.id}), &["Accepted by bob: Tidy"]),
+        (&bob, json!({"reviewer_id": bob.id, "status": "in_review"}), &["Reopened by bob: Tidy"]),
+        (&bob, json!({"status": "backlog"}), &["Sent back by bob: Tidy"]),
+        (&bob, json!({"status": "in_review"}), &[]),
+        (&ann, json!({"status": "done"}), &[]),
     ] {
-        person.patch(&format!("/tasks/{}", task.id), json!({"status": status})).await.expect(200);
-        assert_eq!(unread(&ann).await, told, "{status}");
+        person.patch(&path, patch.clone()).await.expect(200);
+        assert_eq!(unread(&ann).await, told, "{patch}");
     }
     assert!(unread(&bob).await.is_empty());
+
+    task.move_to("in_review").await.expect(200);
+    let before = items(&ann, "/notifications").await.len();
+    bob.post(&task.path("/messages"), json!({"text": "Thanks"})).await.expect(202);
+    task.once_it_is("in_review").await;
+    bob.post(&format!("{path}/request-changes"), json!({"note": "Shorter"})).await.expect(202);
+    let all = items(&ann, "/notifications").await;
+    assert_eq!((all.len(), &all[0]["title"]), (before + 1, &json!("Sent back by bob: Tidy")));
 }
 
 #[tokio::test]

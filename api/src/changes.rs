@@ -85,7 +85,8 @@ pub async fn list_changes(
         (store.volume.snapshots(&workspace.folder), changes::of_session(store, id, &selection).await?);
     let next_cursor = (offset + limit < all.len()).then(|| (offset + limit).to_string());
     let (totals, items) =
-        blocking(move || std::io::Result::Ok(describe(&snapshots, all, offset, limit))).await?;
+        blocking(move || std::io::Result::Ok(describe(&snapshots.holding_the_work(), all, offset, limit)))
+            .await?;
     let has_commands = offset == 0 && selection.path.is_none();
     Ok(Json(Changes {
         totals,

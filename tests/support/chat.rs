@@ -55,6 +55,11 @@ impl Chat {
         files.iter().map(|file| format!("{} {}", field(file, "kind"), field(file, "path"))).collect()
     }
 
+    pub async fn edited_since(&self) -> Vec<String> {
+        let files = items(&self.person, &self.path("/changes")).await;
+        files.iter().filter(|file| file["is_edited_since"] == true).map(|file| field(file, "path")).collect()
+    }
+
     pub async fn send(&self, text: impl ToString) -> String {
         self.person.send(&self.id, text).await
     }

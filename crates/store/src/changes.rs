@@ -143,13 +143,8 @@ pub async fn undo(store: &Store, session: &Session, by: Uuid, selection: &Select
     let mut transaction = store.begin().await?;
     sessions::lock_idle(&mut transaction, &[session.id]).await?;
     let workspace = workspaces::of_session(&mut *transaction, session.id).await?;
-    let (written_id, folder) = match workspace.copy_of {
-        Some(original) if !store.volume.snapshots(&workspace.folder).has_copy() => {
-            (original, workspace.folder.original())
-        }
-        _ => (workspace.id, workspace.folder),
-    };
-    let snapshots = store.volume.snapshots(&folder);
+    let snapshots = store.volume.snapshots(&workspace.folder).holding_the_work();
+    let written_id = workspace.copy_of.filter(|_| !snapshots.has_copy()).unwrap_or(workspace.id);
     take_turn(&mut transaction, written_id).await?;
     let deltas: Vec<Delta> =
         select(&mut *transaction, session.id, selection).await?.into_iter().map(|it| it.delta).collect();

@@ -54,6 +54,8 @@ pub struct Progress {
 pub enum TaskEvent {
     /// A person has sent a message, or set or resumed a goal.
     WorkAccepted,
+    /// The same, as a reviewer's verdict.
+    ChangesRequested,
     /// A turn toward a goal has succeeded only if the goal is done.
     WorkEnded {
         succeeded: bool,
@@ -70,7 +72,9 @@ impl Progress {
 
     pub fn after(self, event: TaskEvent) -> Result<Self, NothingToReview> {
         match event {
-            TaskEvent::WorkAccepted => Ok(Self { status: TaskStatus::InProgress, has_result: false }),
+            TaskEvent::WorkAccepted | TaskEvent::ChangesRequested => {
+                Ok(Self { status: TaskStatus::InProgress, has_result: false })
+            }
             // A person has moved it away meanwhile, and their word stands.
             TaskEvent::WorkEnded { .. } if self.status != TaskStatus::InProgress => Ok(self),
             TaskEvent::WorkEnded { succeeded: true, is_more_queued: false } => {

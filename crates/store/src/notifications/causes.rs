@@ -6,7 +6,6 @@ use stoa_core::comments::Comment;
 use stoa_core::notifications::NotificationKind;
 use stoa_core::sessions::Session;
 use stoa_core::spending::{Budget, BudgetState};
-use stoa_core::tasks::TaskStatus;
 use uuid::Uuid;
 
 use super::{News, tell};
@@ -55,8 +54,8 @@ pub async fn review_wanted(connection: &mut PgConnection, id: Uuid, by: Option<U
     tell(connection, &[task.reviewer_id], &news.about(id, id)).await.map(drop)
 }
 
-/// For the owner of a task that someone else has moved out of review.
-pub async fn reviewed(connection: &mut PgConnection, id: Uuid, status: TaskStatus, by: Uuid) -> Result<()> {
+/// For the owner of a task on which someone else has given a verdict.
+pub async fn reviewed(connection: &mut PgConnection, id: Uuid, verdict: &str, by: Uuid) -> Result<()> {
     let select = sqlx::query!(
         "SELECT title, owner_id, name FROM tasks JOIN sessions USING (id), users
          WHERE tasks.id = $1 AND users.id = $2 AND owner_id <> $2",
@@ -64,7 +63,6 @@ pub async fn reviewed(connection: &mut PgConnection, id: Uuid, status: TaskStatu
         by
     );
     let Some(task) = select.fetch_optional(&mut *connection).await? else { return Ok(()) };
-    let verdict = if status == TaskStatus::Done { "Accepted" } else { "Sent back" };
     let title = format!("{verdict} by {}: {}", task.name, task.title.as_deref().unwrap_or(UNTITLED));
     let news = News::new(NotificationKind::Reviewed, title, String::new(), format!("t/{id}"));
     tell(connection, &[task.owner_id], &news.about(id, id)).await.map(drop)

@@ -230,7 +230,10 @@ impl<'a> Change<'a> {
             self.spent_copy = copies::set(self.store, connection, self.id, own_copy).await?;
         }
         let old = status_of(connection, self.id).await?;
-        if task.has_new_reviewer && patch.status.is_none_or(|status| status == old) {
+        if task.has_new_reviewer
+            && old == TaskStatus::InReview
+            && patch.status.is_none_or(|status| status == old)
+        {
             causes::settled(connection, self.id).await?;
             causes::review_wanted(connection, self.id, Some(self.by)).await?;
         }

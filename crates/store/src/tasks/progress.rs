@@ -20,7 +20,7 @@ pub async fn advance(
         sqlx::query_as!(Progress, r#"SELECT status AS "status: _", has_result FROM tasks WHERE id = $1"#, id);
     let Some(old) = select.fetch_optional(&mut *connection).await? else { return Ok(()) };
     let new = old.after(event).map_err(|NothingToReview| Error::NothingToReview)?;
-    let is_work = event == TaskEvent::WorkAccepted;
+    let is_work = matches!(event, TaskEvent::WorkAccepted | TaskEvent::ChangesRequested);
     sqlx::query!(
         "UPDATE tasks SET status = $2, has_result = $3, since = CASE WHEN status = $2 THEN since ELSE now() END,
              brief = CASE WHEN NOT $4 THEN brief END, goal_turns = CASE WHEN NOT $4 THEN goal_turns END
@@ -36,13 +36,24 @@ pub async fn advance(
         comments::record_move(connection, id, new.status, by).await?;
         // What was said of its last move no longer holds.
         causes::settled(connection, id).await?;
-        match (old.status, new.status, by) {
-            (_, TaskStatus::InReview, _) => causes::review_wanted(connection, id, by).await?,
-            (TaskStatus::InReview, status, Some(by)) => causes::reviewed(connection, id, status, by).await?,
-            _ => {}
+        if let Some((verdict, by)) = verdict(old.status, new.status, event).zip(by) {
+            causes::reviewed(connection, id, verdict, by).await?;
+        }
+        if new.status == TaskStatus::InReview {
+            causes::review_wanted(connection, id, by).await?;
         }
     }
     Ok(())
+}
+
+/// What a move says of the work. A mere follow-up in review says nothing of it.
+fn verdict(from: TaskStatus, to: TaskStatus, event: TaskEvent) -> Option<&'static str> {
+    match (from, to) {
+        (_, TaskStatus::Done) => Some("Accepted"),
+        (TaskStatus::Done, _) => Some("Reopened"),
+        (TaskStatus::InReview, _) if event != TaskEvent::WorkAccepted => Some("Sent back"),
+        _ => None,
+    }
 }
 
 /// Before a run is inserted. The workspace's lock makes the order of its runs the order of their commits.
@@ -72,7 +83,8 @@ pub async fn accept_run(
         new.ends_review,
     );
     let task = task.fetch_one(&mut *connection).await?;
-    advance(connection, new.session_id, TaskEvent::WorkAccepted, Some(new.user_id)).await?;
+    let event = if new.ends_review { TaskEvent::ChangesRequested } else { TaskEvent::WorkAccepted };
+    advance(connection, new.session_id, event, Some(new.user_id)).await?;
     Ok(task.brief.map(|brief| {
         let mut first = new.clone();
         if brief != new.message.text {

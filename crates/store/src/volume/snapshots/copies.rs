@@ -50,6 +50,11 @@ impl Snapshots {
         self.copy().is_some_and(|copy| copy.exists() && !copy.join(MERGED).exists())
     }
 
+    /// Of the folder that holds the work now, which after a merge is the original.
+    pub fn holding_the_work(self) -> Self {
+        if self.has_copy() { self } else { self.original() }
+    }
+
     pub(super) fn original(&self) -> Self {
         self.volume.snapshots(&self.folder.original())
     }

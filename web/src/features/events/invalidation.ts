@@ -94,13 +94,14 @@ export function invalidateFor(notice: Notice): void {
 }
 
 function invalidate(queryKey: QueryKey) {
-  // A query's first fetch is never restarted, though its answer may be from before the change. Nor is an
-  // overview's, or on a slow link it would never finish while the team is busy.
+  // A query's first fetch is never restarted, though its answer may be from before the change. Nor is one that
+  // nothing shows just now, or an overview's, which on a slow link would never finish while the team is busy.
   const cancelRefetch = !OVERVIEWS.includes(String(queryKey[0]));
   for (const query of queryClient.getQueryCache().findAll({ queryKey, fetchStatus: "fetching" })) {
     const again = () =>
       queryClient.invalidateQueries({ queryKey: query.queryKey, exact: true }, { cancelRefetch });
-    if (query.state.data === undefined || !cancelRefetch) query.promise?.then(again, () => {});
+    const isRestarted = cancelRefetch && query.state.data !== undefined && query.isActive();
+    if (!isRestarted) query.promise?.then(again, () => {});
   }
   void queryClient.invalidateQueries({ queryKey }, { cancelRefetch });
 }

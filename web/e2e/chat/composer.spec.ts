@@ -1,4 +1,5 @@
 import { expect, type Route } from "@playwright/test";
+import { finishAnimations } from "../support/checks";
 import { projectOf } from "../support/lists";
 import { checkScreen } from "../support/screen";
 import { body, test } from "../support/stack";
@@ -140,6 +141,8 @@ test("what is typed outlasts a slow start and the loss of its chat", { tag: "@fu
   await expect(page.getByRole("main").getByText("Billing")).toBeVisible();
   await checkScreen(page, "chat-archived");
   await button(page, "Restore").click();
+  await expect(page.getByText("Chat restored")).toBeVisible();
+  await finishAnimations(page);
   const toast = await page.getByText("Chat restored").locator("..").boundingBox();
   const content = await page.locator("main > header + *").boundingBox();
   if (!toast || !content) throw new Error("Both must be drawn.");

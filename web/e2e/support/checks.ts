@@ -10,7 +10,7 @@ const AXE_SOURCE = readFileSync(createRequire(import.meta.url).resolve("axe-core
 const COLOUR_RULES = ["color-contrast", "link-in-text-block"];
 
 /** Colours and positions are only final once what fades or slides has arrived. Spinners never do. */
-function finishAnimations(page: Page) {
+export function finishAnimations(page: Page) {
   return page.evaluate(() => {
     for (const each of document.getAnimations()) {
       if (each.effect?.getComputedTiming().endTime !== Infinity) each.finish();

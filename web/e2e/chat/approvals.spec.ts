@@ -117,6 +117,26 @@ test("a team sees one approval: a viewer only reads, and a late answer is no err
   await expect(conversation(page)).toContainText("Stopped by Ana");
 });
 
+test("a card takes its keys before the rest of the page has heard of it", { tag: "@full" }, async ({
+  page,
+  me,
+  model,
+}) => {
+  const chat = await me.chat();
+  model.on("Tidy", removing("build"));
+  await page.goto(`t/${chat.id}`);
+  await field(page).press("Escape");
+  await page.route(`**/v1/sessions/${chat.id}`, () => {});
+  await me.api.POST("/api/v1/sessions/{id}/messages", {
+    params: { path: { id: chat.id } },
+    body: { text: "Tidy up" },
+  });
+  await expect(card(page)).toContainText("rm -rf build");
+  await page.keyboard.press("a");
+  await page.keyboard.press("ControlOrMeta+Enter");
+  await expect(conversation(page)).toContainText("Ana allowed this once");
+});
+
 test("the home page lists what needs an answer, and takes it in place", { tag: "@full" }, async ({
   page,
   me,

@@ -1,10 +1,11 @@
-import { useEffect, useEffectEvent } from "react";
+import { useEffectEvent, useLayoutEffect } from "react";
 import { isSingleKey } from "./singleKeys";
 
 /** Hears every key that reaches the window, for as long as the component is drawn. */
 export function useKeyDown(listener: (event: KeyboardEvent) => void): void {
   const onKey = useEffectEvent(listener);
-  useEffect(() => {
+  // A plain effect may run after the first paint, and would miss a key pressed on sight.
+  useLayoutEffect(() => {
     const hear = (event: KeyboardEvent) => onKey(event);
     addEventListener("keydown", hear);
     return () => removeEventListener("keydown", hear);

@@ -21,6 +21,8 @@ interface Props {
 
 /** The cards at a step, or the one above the composer while none of those is in view. */
 export default function ChatApprovals({ waiting, canAnswer, place }: Props) {
+  // In both places, since each learns of an approval from a request of its own.
+  useApprovalKey();
   if (place === "composer") return <Pinned waiting={waiting} canAnswer={canAnswer} />;
   return waiting.map((approval) => <AtStep key={approval.id} approval={approval} canAnswer={canAnswer} />);
 }
@@ -49,7 +51,6 @@ function AtStep({ approval, canAnswer }: { approval: Approval; canAnswer: boolea
 
 function Pinned({ waiting, canAnswer }: Omit<Props, "place">) {
   const seen = useStore(inView);
-  useApprovalKey();
   const [first] = waiting;
   const awayId = waiting.some(({ id }) => seen.includes(id)) ? undefined : first?.id;
   const [pinnedId, setPinnedId] = useState<string>();

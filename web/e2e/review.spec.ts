@@ -216,7 +216,7 @@ test("any chat shows a turn's changes, and undoes them unless someone has edited
   await expect(panel.getByRole("alert")).toContainText(/edited since.*notes\.md/);
   await checkScreen(page, "changes-refused");
   await page.reload();
-  await expect(panel).toContainText(/notes\.mdEdited since.*todo\.mdNew(?!Edited)/);
+  await expect(panel).toContainText(/notes\.md.*Edited since.*todo\.md(?!.*Edited since)/);
   await checkScreen(page, "changes-edited-since");
   expect([await files.read("notes.md"), await files.read("todo.md")]).toEqual(["mine\n", "milk\n"]);
   await files.write("notes.md", "new\n");

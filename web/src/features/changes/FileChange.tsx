@@ -53,7 +53,6 @@ export function FileChange({
         </button>
         {kind === "added" && <Chip tone="ok">New</Chip>}
         {kind === "deleted" && <Chip tone="danger">Deleted</Chip>}
-        {file.is_edited_since && <Chip tone="warn">Edited since</Chip>}
         {added + removed > 0 && <DiffStat added={added} removed={removed} />}
         {canUndo && (
           <IconButton
@@ -66,6 +65,11 @@ export function FileChange({
           />
         )}
       </div>
+      {file.is_edited_since && (
+        <p className={styles.note}>
+          <Chip tone="warn">Edited since</Chip> It is no longer as shown.
+        </p>
+      )}
       {undo.error && (
         <Banner tone="danger" className={styles.refusal} onDismiss={undo.reset}>
           {messageOf(undo.error)}

@@ -1,5 +1,6 @@
 import { readFile } from "node:fs/promises";
 import { expect } from "@playwright/test";
+import { rewrite } from "./support/editor";
 import { workspaceOf } from "./support/files";
 import { projectOf } from "./support/lists";
 import { checkScreen, controlsOf } from "./support/screen";
@@ -41,7 +42,7 @@ test("an audit is run, a finding dismissed and a passage edited", async ({ page,
 
   await finding.getByRole("link", { name: "Edit CLAUDE.md line 3" }).click();
   await expect(page.locator(".cm-lineNumbers .cm-activeLineGutter")).toHaveText("3");
-  await page.getByRole("textbox", { name: "Contents of CLAUDE.md" }).fill("# Habits");
+  await rewrite(page.getByRole("textbox", { name: "Contents of CLAUDE.md" }), "# Habits");
   await button("Save").click();
   await expect.poll(() => workspace.read("CLAUDE.md")).toBe("# Habits");
   await workspace.write("AGENTS.md", "Ask before deleting files.");

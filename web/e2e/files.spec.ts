@@ -1,5 +1,6 @@
 import { mkdir, readFile, writeFile } from "node:fs/promises";
 import { expect, type Page } from "@playwright/test";
+import { rewrite } from "./support/editor";
 import { dropFromDisk, workspaceOf } from "./support/files";
 import { checkScreen, controlsOf } from "./support/screen";
 import { body, test } from "./support/stack";
@@ -25,7 +26,7 @@ test("files are made, browsed, renamed, moved, downloaded and deleted", async ({
   await button("New file").click();
   await field("Name").fill("50% #1?.txt");
   await answer("Create");
-  await page.getByRole("textbox", { name: "Contents of 50% #1?.txt" }).fill("First draft");
+  await rewrite(page.getByRole("textbox", { name: "Contents of 50% #1?.txt" }), "First draft");
   await choose("File actions", "Rename");
   await field("Name").fill("plan %2F.txt");
   await answer("Rename");

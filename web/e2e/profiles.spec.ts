@@ -1,4 +1,5 @@
 import { expect, type Page } from "@playwright/test";
+import { rewrite } from "./support/editor";
 import { projectOf } from "./support/lists";
 import { checkScreen, controlsOf } from "./support/screen";
 import { test as base, body, type Person } from "./support/stack";
@@ -37,7 +38,7 @@ test("a profile is made, becomes the default, shapes a chat and is deleted", asy
   await page.getByRole("link", { name: "New profile" }).click();
   await field("Name").fill("Stoa");
   await field("Description").fill("Reads changes, and edits nothing");
-  await persona(page).fill("You are a **strict** reviewer.");
+  await rewrite(persona(page), "You are a **strict** reviewer.");
   await checkScreen(page, "profiles-new");
   await field("Reasoning effort").selectOption("High");
   for (const name of ["spare-one", "spare-two"]) {

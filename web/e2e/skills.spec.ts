@@ -1,4 +1,5 @@
 import { expect, type Page } from "@playwright/test";
+import { rewrite } from "./support/editor";
 import { projectOf } from "./support/lists";
 import { checkScreen, controlsOf } from "./support/screen";
 import { body, type Person, test } from "./support/stack";
@@ -42,7 +43,7 @@ test("a skill is written with a script, used in a chat and deleted", async ({
   await field("Category").fill("Writing");
   const instructions =
     "# Release notes\n\n1. Run [the script](scripts/list.sh).\n2. Write **one line** a change.";
-  await page.getByRole("textbox", { name: "Instructions" }).fill(instructions);
+  await rewrite(page.getByRole("textbox", { name: "Instructions" }), instructions);
   await button("Create skill").click();
   await expect(field("Name")).toHaveAccessibleDescription(/^This may have only the letters a to z/);
   await checkScreen(page, "skills-new");
@@ -63,7 +64,7 @@ test("a skill is written with a script, used in a chat and deleted", async ({
   await checkScreen(page, "skills-add-file");
   await field("Path").fill("scripts/list.sh");
   await answer("Add file");
-  await editor(page).fill("echo $((6 * 7)) changes");
+  await rewrite(editor(page), "echo $((6 * 7)) changes");
   await editor(page).press("ControlOrMeta+s");
   await saved(page);
   await checkScreen(page, "skills-script");
@@ -112,12 +113,12 @@ test("unsaved edits outlast refusals, a reload, the agent's changes and deletion
     ["No head", "front matter"],
     [documentOf("taken", ""), "already taken"],
   ] as const) {
-    await editor(page).fill(text);
+    await rewrite(editor(page), text);
     await button("Save").click();
     await expect(page.getByRole("alert")).toContainText(complaint);
   }
   await checkScreen(page, "skills-refused");
-  await editor(page).fill(documentOf("deploy", "Test it first."));
+  await rewrite(editor(page), documentOf("deploy", "Test it first."));
 
   // Saving another file raises the version, and must not get in the way.
   await openFile(page, "notes.txt");
@@ -145,7 +146,7 @@ test("unsaved edits outlast refusals, a reload, the agent's changes and deletion
   await saved(page);
   expect(body(await me.api.GET("/api/v1/skills/{id}", at)).content).toContain("Test it first.");
 
-  await editor(page).fill("Worth keeping");
+  await rewrite(editor(page), "Worth keeping");
   await me.api.DELETE("/api/v1/skills/{id}", at);
   await expect(page.getByText("can no longer be saved here")).toBeVisible();
   await expect(page.getByRole("main")).toContainText("Worth keeping");
@@ -161,7 +162,7 @@ test("a save that the page had no warning of is refused, and compared", { tag: "
   await write(me, id, "run.sh", "first");
   await page.route(/\/v1\/events/, (route) => route.abort());
   await page.goto(`skills/${id}?file=run.sh`);
-  await editor(page).fill("mine");
+  await rewrite(editor(page), "mine");
   await write(me, id, "run.sh", "theirs");
   await button("Save").click();
   await expect(dialog).toContainText(/theirs.*mine/s);

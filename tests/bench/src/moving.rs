@@ -114,7 +114,8 @@ pub fn make_up(folder: &Path, sessions: usize) -> std::path::PathBuf {
     let mut hermes = Hermes::create(folder);
     hermes.sql("BEGIN");
     for id in (0..sessions).map(|number| number.to_string()) {
-        hermes.session(&id, json!({"title": prose(3), "model": "scripted"}));
+        // Hermes adds other columns that it misses, but cannot open a database without that of the parent.
+        hermes.session(&id, json!({"title": prose(3), "model": "scripted", "parent_session_id": null}));
         for call in (0..MESSAGES / 4).map(|number| number.to_string()) {
             hermes.talk(&id, &[&prose(30)]).call(&id, &call, "terminal", json!({"command": prose(5)}));
             hermes.result(&id, &call, &json!({"output": prose(400), "exit_code": 0}).to_string()).row(

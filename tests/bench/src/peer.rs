@@ -81,7 +81,9 @@ pub async fn export(venv: &Path, database: &Path, parent_dir: &Path, sessions: u
     let start = Instant::now();
     hermes(&["sessions", "export", "all.jsonl"]).await?;
     let seconds = start.elapsed().as_secs_f64();
-    let lines = BufReader::new(File::open(home.path().join("all.jsonl"))?).lines().count();
+    // It also exits with 0 when it cannot open the database.
+    let exported = File::open(home.path().join("all.jsonl")).context("Hermes exported nothing")?;
+    let lines = BufReader::new(exported).lines().count();
     ensure!(lines as u64 == sessions, "Hermes exported {lines} of {sessions} sessions");
     Ok(seconds)
 }

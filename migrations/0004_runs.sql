@@ -154,6 +154,19 @@ CREATE INDEX ON jobs (user_id, id) WHERE error_code IS NOT NULL;
 CREATE UNIQUE INDEX jobs_idempotency_key ON jobs (user_id, idempotency_key) WHERE idempotency_key IS NOT NULL;
 CREATE INDEX ON jobs (user_id, request_hash) WHERE idempotency_key IS NULL AND request_hash IS NOT NULL;
 
+-- The unique index alone would wait for a worker that is writing to the key's first run. That worker may in turn be
+-- waiting for the session, which the repeated request has locked. A function reads afresh, and waits for nobody.
+CREATE FUNCTION refuse_used_key() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    IF EXISTS (SELECT FROM jobs WHERE user_id = NEW.user_id AND idempotency_key = NEW.idempotency_key) THEN
+        RAISE unique_violation USING CONSTRAINT = 'jobs_idempotency_key';
+    END IF;
+    RETURN NEW;
+END
+$$;
+CREATE TRIGGER key_is_new BEFORE INSERT ON jobs FOR EACH ROW WHEN (NEW.idempotency_key IS NOT NULL)
+EXECUTE FUNCTION refuse_used_key();
+
 -- Queues a parked parent with the end of its last subagent, whichever statement ends that. It fires
 -- BEFORE, so that the same statement's `admit_runs` sees the parent. A subagent is locked before its parent.
 CREATE FUNCTION count_finished_subagent() RETURNS trigger LANGUAGE plpgsql AS $$

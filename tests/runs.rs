@@ -181,6 +181,23 @@ async fn a_message_with_an_idempotency_key_is_accepted_once() {
     assert_eq!(chat.roles().await, ["user", "assistant"]);
 }
 
+/// A worker that ends a run locks it and then its chat. A repeat, which has the chat, must not wait for the run.
+#[tokio::test]
+async fn a_repeated_message_is_answered_while_its_run_is_being_written_to() {
+    let stack = stack().no_worker().start().await;
+    let (chat, database) = (Chat::of(&stack.admin().await).await, stack.database().await);
+    let send = || {
+        let request = chat.person.request(Method::POST, &format!("/api/v1/sessions/{}/messages", chat.id));
+        Answer::of(request.header("idempotency-key", "k1").json(&json!({"text": "once"})))
+    };
+    let first = send().await.expect(202);
+
+    let mut ending = database.begin().await.unwrap();
+    sqlx::query("UPDATE jobs SET stalls = 0").execute(&mut *ending).await.unwrap();
+
+    assert_eq!(send().await.expect(202)["run_id"], first["run_id"]);
+}
+
 #[tokio::test]
 async fn the_right_to_run_is_checked_when_a_worker_claims() {
     let stack = stack().no_worker().start().await;

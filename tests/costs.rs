@@ -52,3 +52,26 @@ async fn a_turn_takes_as_many_statements_and_rows_at_two_thousand_messages_as_at
         assert_eq!(short[..2], statements, "{script}");
     }
 }
+
+#[tokio::test]
+async fn turns_that_come_one_by_one_share_a_connection_until_it_breaks() {
+    let stack = stack().no_worker().start().await;
+    let (chat, database) = (Chat::of(&stack.admin().await).await, stack.database().await);
+    let note_backends = sqlx::query("ALTER TABLE jobs ADD backend integer DEFAULT pg_backend_pid()");
+    note_backends.execute(&database).await.unwrap();
+    let backends = async || -> Vec<i32> {
+        sqlx::query_scalar("SELECT DISTINCT backend FROM jobs").fetch_all(&database).await.unwrap()
+    };
+
+    for _ in 0..5 {
+        chat.send("Hello").await;
+    }
+    assert_eq!(backends().await.len(), 1);
+
+    let cut = sqlx::query("SELECT pg_terminate_backend($1, 60000)").bind(backends().await[0]);
+    cut.execute(&database).await.unwrap();
+    // Unless the connection has rested long enough to be tried first, one request finds it broken.
+    chat.person.post(&chat.path("/messages"), json!({"text": "Hello"})).await;
+    chat.send("Hello").await;
+    assert_eq!(backends().await.len(), 2);
+}

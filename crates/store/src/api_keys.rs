@@ -35,7 +35,8 @@ pub async fn authenticate(store: &Store, key: &str) -> Result<Option<(Uuid, Acto
            FROM api_keys JOIN users ON users.id = user_id WHERE hash = $1 AND status = 'active'"#,
         sha256(key)
     );
-    let Some(row) = select.fetch_optional(store.pool()).await? else { return Ok(None) };
+    let found = store.turn_pool().run(async |connection| Ok(select.fetch_optional(connection).await?));
+    let Some(row) = found.await? else { return Ok(None) };
     if row.stale {
         sqlx::query!(
             "UPDATE api_keys SET last_used_at = now()

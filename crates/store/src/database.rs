@@ -8,19 +8,19 @@ use tokio::sync::{Mutex, Semaphore};
 use uuid::Uuid;
 
 use crate::keys::Keys;
+use crate::turn_pool::TurnPool;
 use crate::{Error, Result};
 
-const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
+pub(crate) const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 /// A connection that has rested this long is tried before it is used.
-const TRUSTED_WHILE_IDLE: Duration = Duration::from_secs(1);
+pub(crate) const TRUSTED_WHILE_IDLE: Duration = Duration::from_secs(1);
 /// See [`Database::in_turn`]. A pool for turns must have more, or one person could take it all.
 const AT_A_GATE: u32 = 2;
 
 pub struct Database {
     pub(crate) pool: PgPool,
-    /// For the short statements of every turn, so that they never queue behind a search or an import. A few
-    /// connections also cost Postgres less than many, since each plans every statement for itself.
-    pub(crate) turn_pool: PgPool,
+    /// A few connections cost Postgres less than many, since each plans every statement for itself.
+    pub(crate) turn_pool: TurnPool,
     /// For renewing leases alone, so that they do not run out in the queue for a busy pool.
     pub(crate) lease_pool: PgPool,
     gates: [Semaphore; 256],
@@ -56,7 +56,8 @@ impl Database {
         let (for_turns, lease_pool) =
             (Some(connections / 3).filter(|count| *count > AT_A_GATE).unwrap_or(0), pool(1));
         let shared = pool(connections - for_turns);
-        let turn_pool = if for_turns == 0 { shared.clone() } else { pool(for_turns) };
+        let turn_pool =
+            if for_turns == 0 { TurnPool::Shared(shared.clone()) } else { TurnPool::own(pool(for_turns)) };
         Ok(Self {
             pool: shared,
             turn_pool,

@@ -53,6 +53,7 @@ pub mod skills;
 pub mod spending;
 pub mod subagents;
 pub mod tasks;
+mod turn_pool;
 pub mod upkeep;
 pub mod users;
 pub mod volume;
@@ -69,6 +70,7 @@ use uuid::Uuid;
 use crate::database::Database;
 use crate::keys::Keys;
 use crate::redis::Redis;
+use crate::turn_pool::TurnPool;
 use crate::volume::Volume;
 
 pub struct Store {
@@ -85,7 +87,7 @@ impl Store {
         &self.database.pool
     }
 
-    fn turn_pool(&self) -> &sqlx::PgPool {
+    fn turn_pool(&self) -> &TurnPool {
         &self.database.turn_pool
     }
 

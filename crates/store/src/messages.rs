@@ -87,7 +87,7 @@ pub async fn in_context(store: &Store, session_id: Uuid, run_id: Uuid) -> Result
         session_id,
         run_id
     );
-    Ok(select.fetch_all(store.turn_pool()).await?)
+    store.turn_pool().run(async |connection| Ok(select.fetch_all(connection).await?)).await
 }
 
 /// Like [`after`], with the replaced ones too.

@@ -122,9 +122,9 @@ pub async fn accept(store: &Store, mut new: NewRun) -> Result<Accepted> {
 /// Returns the runs that were admitted.
 async fn write(store: &Store, new: &NewRun) -> Result<Vec<Uuid>> {
     // One statement does it, unless the session is a task, or is locked: a turn's connection must not wait for an undo.
+    let alone = store.turn_pool().run(async |connection| insert_row(store, connection, new, false).await);
     if matches!(new.target, Target::Existing { .. } | Target::New { .. })
-        && let Some(admitted) =
-            store.database.in_turn(new.user_id, insert_row(store, store.turn_pool(), new, false)).await?
+        && let Some(admitted) = store.database.in_turn(new.user_id, alone).await?
     {
         return Ok(admitted);
     }

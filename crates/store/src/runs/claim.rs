@@ -94,7 +94,7 @@ pub struct Belongings {
 
 /// Takes an admitted run and gives its message a place in the session. `None` if it is not to be had.
 pub async fn claim(store: &Store, run_id: Uuid, length: Duration) -> Result<Option<Claim>> {
-    let row = sqlx::query!(
+    let take = sqlx::query!(
         r#"WITH job AS (
                UPDATE jobs SET status = 'running', attempt = attempt + 1, started_at = coalesce(started_at, now()),
                    lease_until = now() + make_interval(secs => $2)
@@ -152,9 +152,8 @@ pub async fn claim(store: &Store, run_id: Uuid, length: Duration) -> Result<Opti
         run_id,
         length.as_secs_f64(),
         Scope::TEAM.id,
-    )
-    .fetch_optional(store.turn_pool())
-    .await?;
+    );
+    let row = store.turn_pool().run(async |connection| Ok(take.fetch_optional(connection).await?)).await?;
     let Some(row) = row else { return Ok(None) };
 
     let model = row.provider_id.and_then(|provider_id| {

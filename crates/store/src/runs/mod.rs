@@ -98,7 +98,8 @@ pub(crate) async fn await_disk(store: &Store, id: Uuid, must_be_finished: bool) 
         id,
         must_be_finished
     );
-    select.fetch_optional(store.turn_pool()).await?.map(drop).ok_or(Error::CommitLost)
+    let row = store.turn_pool().run(async |connection| Ok(select.fetch_optional(connection).await?)).await?;
+    row.map(drop).ok_or(Error::CommitLost)
 }
 
 pub async fn get(store: &Store, id: Uuid) -> Result<Option<Run>> {

@@ -62,7 +62,7 @@ pub async fn commit(store: &Store, claim: &Claim, step: &Step) -> Result<Option<
     let is_plain = step.edit.is_none()
         && step.changes.is_none()
         && step.ending.as_ref().and(claim.schedule_id).is_none();
-    let alone = write(store, store.turn_pool(), claim, step, false);
+    let alone = store.turn_pool().run(async |connection| write(store, connection, claim, step, false).await);
     let committed = match (is_plain, &step.ending) {
         (true, Some(_)) => store.database.in_turn(claim.actor.id, alone).await?,
         (true, None) => alone.await?,
@@ -273,5 +273,5 @@ pub async fn mark_started(store: &Store, lease: Lease, call_id: &str) -> Result<
         lease.attempt,
         call_id,
     );
-    Ok(update.fetch_optional(store.turn_pool()).await?)
+    store.turn_pool().run(async |connection| Ok(update.fetch_optional(connection).await?)).await
 }

@@ -21,7 +21,7 @@ const SETTINGS: [&str; 7] = [
     "fsync=on",
     "max_connections=200",
     "jit=off",
-    "shared_buffers=32MB",
+    "shared_buffers=16MB",
     "wal_buffers=4MB",
 ];
 

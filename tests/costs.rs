@@ -1,5 +1,7 @@
 //! What a turn asks of Postgres. One more statement on every turn should be a decision, not an accident.
 
+use std::time::Duration;
+
 use serde_json::{Value, json};
 use stoa_testkit::{Script, Stack, eventually, field};
 
@@ -74,4 +76,28 @@ async fn turns_that_come_one_by_one_share_a_connection_until_it_breaks() {
     chat.person.post(&chat.path("/messages"), json!({"text": "Hello"})).await;
     chat.send("Hello").await;
     assert_eq!(backends().await.len(), 2);
+}
+
+#[tokio::test]
+async fn callers_that_hang_up_on_a_slow_statement_open_no_more_connections() {
+    let stack = stack().no_worker().env("STOA_DATABASE_CONNECTIONS", "9").start().await;
+    let key = stack.admin().await.post("/api-keys", json!({"name": "CI"})).await.expect(201);
+    let (caller, database) = (stack.anonymous().with_token(&field(&key, "key")), stack.database().await);
+    let mut migrating = database.begin().await.unwrap();
+    sqlx::query("LOCK api_keys").execute(&mut *migrating).await.unwrap();
+
+    let hang_up = async || tokio::time::timeout(Duration::from_millis(100), caller.get("/me")).await.is_err();
+    let waiting = async || -> i64 {
+        let count = "SELECT count(*) FROM pg_locks WHERE relation = 'api_keys'::regclass AND NOT granted";
+        sqlx::query_scalar(count).fetch_one(&database).await.unwrap()
+    };
+    eventually("all three to wait", || async { (hang_up().await && waiting().await >= 3).then_some(()) })
+        .await;
+    for _ in 0..5 {
+        assert!(hang_up().await);
+    }
+    assert_eq!(waiting().await, 3);
+
+    migrating.rollback().await.unwrap();
+    caller.get("/me").await.expect(200);
 }

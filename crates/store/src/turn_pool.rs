@@ -3,11 +3,12 @@
 //! sqlx's pool pings each connection that comes back, which doubles a lone statement's round trips. It also hands
 //! them out in rotation, so that each plans every statement for itself. This one reuses whichever was used last.
 
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 use sqlx::{Connection, PgConnection, PgPool};
-use tokio::sync::{Semaphore, SemaphorePermit};
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use crate::Result;
 use crate::database::{CONNECT_TIMEOUT, TRUSTED_WHILE_IDLE};
@@ -24,18 +25,33 @@ pub(crate) enum TurnPool {
 pub(crate) struct Own {
     /// Only opens connections, which it tries again while Postgres restarts.
     opener: PgPool,
-    places: Semaphore,
+    places: Arc<Semaphore>,
     /// With the time of their last use, the latest last.
     resting: Mutex<Vec<(PgConnection, Instant)>>,
 }
 
+/// Postgres goes on with a statement whose caller has hung up, even if the connection is closed. Its place stays taken
+/// until it ends, or impatient clients could use up all of the server's connections.
+struct Loan(Option<(OwnedSemaphorePermit, PgConnection)>);
+
+impl Drop for Loan {
+    fn drop(&mut self) {
+        if let Some((place, mut connection)) = self.0.take() {
+            tokio::spawn(async move {
+                let _ = connection.ping().await;
+                drop((connection, place));
+            });
+        }
+    }
+}
+
 impl TurnPool {
     pub(crate) fn own(opener: PgPool) -> Self {
-        let places = Semaphore::new(opener.options().get_max_connections() as usize);
+        let places = Arc::new(Semaphore::new(opener.options().get_max_connections() as usize));
         Self::Own(Own { opener, places, resting: Mutex::default() })
     }
 
-    /// `statement` must leave no transaction open. If it is dropped half way, its connection is closed.
+    /// `statement` must leave no transaction open.
     pub(crate) async fn run<T>(
         &self,
         statement: impl AsyncFnOnce(&mut PgConnection) -> Result<T>,
@@ -45,10 +61,13 @@ impl TurnPool {
             Self::Own(own) => own,
         };
         let taken = tokio::time::timeout(CONNECT_TIMEOUT, own.take()).await;
-        let (_place, mut connection) = taken.unwrap_or(Err(sqlx::Error::PoolTimedOut))?;
-        let outcome = statement(&mut connection).await;
+        let mut loan = Loan(None);
+        let (_, connection) = loan.0.insert(taken.unwrap_or(Err(sqlx::Error::PoolTimedOut))?);
+        let outcome = statement(connection).await;
         // A violated constraint has a variant of its own, and says nothing against the connection.
-        if !matches!(outcome, Err(crate::Error::Database(_))) {
+        if let Some((_place, connection)) = loan.0.take()
+            && !matches!(outcome, Err(crate::Error::Database(_)))
+        {
             own.resting.lock().push((connection, Instant::now()));
         }
         outcome
@@ -64,8 +83,8 @@ impl TurnPool {
 }
 
 impl Own {
-    async fn take(&self) -> sqlx::Result<(SemaphorePermit<'_>, PgConnection)> {
-        let place = self.places.acquire().await.map_err(|_| sqlx::Error::PoolClosed)?;
+    async fn take(&self) -> sqlx::Result<(OwnedSemaphorePermit, PgConnection)> {
+        let place = self.places.clone().acquire_owned().await.map_err(|_| sqlx::Error::PoolClosed)?;
         while let Some((mut connection, used)) = self.last_used() {
             if used.elapsed() < TRUSTED_WHILE_IDLE || connection.ping().await.is_ok() {
                 return Ok((place, connection));

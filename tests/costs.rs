@@ -81,8 +81,8 @@ async fn turns_that_come_one_by_one_share_a_connection_until_it_breaks() {
 #[tokio::test]
 async fn callers_that_hang_up_on_a_slow_statement_open_no_more_connections() {
     let stack = stack().no_worker().env("STOA_DATABASE_CONNECTIONS", "9").start().await;
-    let key = stack.admin().await.post("/api-keys", json!({"name": "CI"})).await.expect(201);
-    let (caller, database) = (stack.anonymous().with_token(&field(&key, "key")), stack.database().await);
+    let key = stack.admin().await.new_api_key().await;
+    let (caller, database) = (stack.anonymous().with_token(&key), stack.database().await);
     let mut migrating = database.begin().await.unwrap();
     sqlx::query("LOCK api_keys").execute(&mut *migrating).await.unwrap();
 
